@@ -1,0 +1,28 @@
+// Bundles the CLI into one folder, a chunk for each command, so that a command loads only what it uses.
+import { readFileSync, rmSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const outdir = process.argv[2] ?? `${root}dist`;
+const { dependencies } = JSON.parse(readFileSync(`${root}package.json`, 'utf8'));
+
+// Every command needs these, and Node takes longer to find and link their many files than to run them.
+const inlined = new Set(['zod', 'yaml', 'commander', 'dotenv', 'udsv']);
+
+rmSync(outdir, { recursive: true, force: true });
+await build({
+  absWorkingDir: root,
+  entryPoints: { looptrader: 'src/cli/main.ts' },
+  outdir,
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  external: Object.keys(dependencies).filter((name) => !inlined.has(name)),
+  banner: {
+    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+  },
+  logLevel: 'warning',
+});
