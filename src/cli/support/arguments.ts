@@ -1,0 +1,38 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+
+/** What a command's file exports. It may return an exit status. */
+// biome-ignore lint/suspicious/noExplicitAny: commander gives options untyped; each command states its own
+type Handler = (options: any, ...args: any[]) => Promise<number | undefined> | Promise<void>;
+
+/** Loads a command's code only when it runs, and calls it with its options first. */
+export function lazily<Name extends string = 'default'>(
+  load: () => Promise<Record<NoInfer<Name>, Handler>>,
+  name = 'default' as Name,
+) {
+  return async function (this: Command): Promise<void> {
+    const handler = (await load())[name];
+    process.exitCode = (await handler(this.optsWithGlobals(), ...this.processedArgs)) ?? 0;
+  };
+}
+
+export function numberFrom(min: number, max: number) {
+  return (text: string): number => {
+    const value = text.trim() === '' ? Number.NaN : Number(text.replace(/%$/, ''));
+    if (value >= min && value <= max) return value;
+    throw new InvalidArgumentError(`It must be a number from ${min} to ${max}.`);
+  };
+}
+
+export function wholeFrom(min: number, max: number) {
+  return (text: string): number => {
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`);
+  };
+}
+
+export const jsonOption = () => new Option('--json', 'print one JSON value');
+export const dbOption = () =>
+  new Option('--db <file>', "use this journal, such as a replay's, instead of the daemon's");
+export const limitOption = () => new Option('--limit <n>', 'only the newest n').argParser(wholeFrom(1, 1e9));
+export const analystOption = () =>
+  new Option('--analyst <kind>', 'who gives the answers').choices(['rules', 'claude']).default('rules');

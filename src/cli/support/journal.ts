@@ -1,0 +1,43 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Config } from '../../config/schema.ts';
+import { Journal } from '../../journal/journal.ts';
+import { InputError } from '../../lib/errors.ts';
+import type { Setup } from '../../loop/setup.ts';
+import type { CommonOptions } from './output.ts';
+
+export interface JournalOptions extends CommonOptions {
+  db?: string;
+  limit?: number;
+}
+
+export const journalPath = (config: Config): string => join(config.data_dir, 'looptrader.db');
+
+/**
+ * The journal that `--db` or the configuration names, with the settings it last ran under. Before the daemon's first
+ * run there is no file: a reader then gets an empty journal in memory, and only `create` writes one.
+ */
+export async function openJournal(
+  options: JournalOptions,
+  { create = false } = {},
+): Promise<{ journal: Journal; setup: Setup }> {
+  if (options.db !== undefined) {
+    if (!existsSync(options.db)) throw new InputError(`${options.db}: no such file.`);
+    const journal = new Journal(options.db);
+    const setup = journal.setup();
+    if (!setup) throw new InputError(`${options.db} is empty: no loop has run on it.`);
+    return { journal, setup };
+  }
+
+  const [{ loadSettings }, { setupOf }] = await Promise.all([
+    import('../../config/load.ts'),
+    import('../../loop/setup.ts'),
+  ]);
+  const { config } = await loadSettings(options.config);
+  const path = journalPath(config);
+  const journal = new Journal(create || existsSync(path) ? path : undefined);
+  const configured = setupOf(config);
+  journal.assertBelongsTo(configured);
+  // Bounds come from the file as it is now, since every read of the playbook is clamped to them.
+  return { journal, setup: { ...(journal.setup() ?? configured), playbook: config.playbook } };
+}

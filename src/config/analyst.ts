@@ -1,0 +1,8 @@
+import { choice, number, section, text } from './values.ts';
+
+export const analystSection = section({
+  kind: choice('claude', 'rules').default('claude'),
+  model: text().default('claude-sonnet-5-6'),
+  effort: choice('low', 'medium', 'high', 'xhigh', 'max').default('low'),
+  max_daily_cost_usd: number(0, 10_000).default(1),
+});

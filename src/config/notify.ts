@@ -1,0 +1,3 @@
+import { section } from './values.ts';
+
+export const notifySection = section({});

@@ -1,0 +1,54 @@
+import * as z from 'zod';
+import { durationMs } from '../lib/time.ts';
+
+// Each value's error text says what is allowed; `explain.ts` adds the key and what was given.
+
+const fromText = (pattern: RegExp) => (value: unknown) =>
+  typeof value === 'string' && pattern.test(value) ? Number.parseFloat(value) : value;
+
+function within(min: number, max: number, error: string) {
+  return z.number({ error }).min(min, { error }).max(max, { error });
+}
+
+export function number(min: number, max: number) {
+  return z.preprocess(fromText(/^\d*\.?\d+$/), within(min, max, `a number from ${min} to ${max}`));
+}
+
+export function whole(min: number, max: number) {
+  const error = `a whole number from ${min} to ${max}`;
+  return z.preprocess(fromText(/^\d+$/), within(min, max, error).refine(Number.isInteger, { error }));
+}
+
+/** In percent, so `2` and `2%` are the same. */
+export function percent(min: number, max: number) {
+  return z.preprocess(fromText(/^\d*\.?\d+ ?%?$/), within(min, max, `a percentage from ${min} to ${max}`));
+}
+
+/** Written as `12h`, read as milliseconds. */
+export function duration(min: string, max: string) {
+  const error = `a duration from ${min} to ${max}, with a unit: s, m, h or d`;
+  return z
+    .string({ error })
+    .transform(durationMs)
+    .pipe(within(durationMs(min), durationMs(max), error));
+}
+
+export function choice<const T extends readonly [string, ...string[]]>(...options: T) {
+  const lowered = (value: unknown) => (typeof value === 'string' ? value.toLowerCase() : value);
+  return z.preprocess(lowered, z.enum(options, { error: `one of ${options.join(', ')}` }));
+}
+
+export const flag = () => z.boolean({ error: 'true or false' });
+
+export const text = () => z.string({ error: 'text' }).trim().min(1, { error: 'text' });
+
+export const url = () => z.url({ protocol: /^https?$/, error: 'an http:// or https:// URL' });
+
+/** A group of keys, all optional, which may itself be left out. */
+export function section<Shape extends z.ZodRawShape>(shape: Shape) {
+  const keys = Object.keys(shape);
+  const error = (issue: { code?: string }) =>
+    issue.code === 'unrecognized_keys' ? keys.join(' ') : `a group of keys: ${keys.join(', ')}`;
+  const group = z.strictObject(shape, { error });
+  return group.prefault({} as z.input<typeof group>);
+}

@@ -1,0 +1,35 @@
+import type { Side } from '../execute/position.ts';
+import type { Blocker } from './decision.ts';
+import type { Signal } from './signal.ts';
+
+/** The side on which an action takes new risk; null for hold and close. */
+export function sideOf(action: Signal['action']): Side | null {
+  if (action === 'open_long' || action === 'add_long') return 'long';
+  return action === 'open_short' || action === 'add_short' ? 'short' : null;
+}
+
+export const isAdd = (action: Signal['action']): boolean => action === 'add_long' || action === 'add_short';
+
+/** The conflict rule: the chart must point this way, and the news must not point the other. */
+export function viewsAllow(side: Side, signal: Pick<Signal, 'technical_view' | 'news_view'>): boolean {
+  return side === 'long'
+    ? signal.technical_view === 'bullish' && signal.news_view !== 'bearish'
+    : signal.technical_view === 'bearish' && signal.news_view !== 'bullish';
+}
+
+/** The first rule that a signal breaks, given the position as it is now; null if code may act on it. */
+export function vet(
+  signal: Signal,
+  position: { side: Side; adds: number } | null,
+  minConfidence: number,
+  maxAdds: number,
+): Blocker | null {
+  const side = sideOf(signal.action);
+  if (side === null) return signal.action === 'close' && !position ? 'position_mismatch' : null;
+
+  if (isAdd(signal.action) ? position?.side !== side : position) return 'position_mismatch';
+  if (!viewsAllow(side, signal)) return 'conflict';
+  if (signal.direction !== side) return 'contradiction';
+  if (signal.confidence < minConfidence) return 'min_confidence';
+  return position && position.adds >= maxAdds ? 'add_cap' : null;
+}

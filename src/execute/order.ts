@@ -1,0 +1,29 @@
+import type { OrderSide } from './position.ts';
+import type { ExitReason } from './trade.ts';
+
+/** An intent, stored before it is sent, and what has since been learned of it. */
+export interface Order {
+  id: number;
+  clientId: string;
+  role: 'entry' | 'exit' | 'stop';
+  side: OrderSide;
+  quantity: number;
+  /** A stop's level, or the quote behind a market order. */
+  price: number;
+  createdAt: number;
+  /** When it was last sent. Only a stop is ever sent twice. */
+  sentAt: number;
+  /**
+   * `unknown`: it may or may not have reached the venue. `working`: the venue has it. `ended`: it can fill no more,
+   * though not all its fills are booked yet. `done` and `failed` are final.
+   */
+  status: 'unknown' | 'working' | 'ended' | 'done' | 'failed';
+  /** The id that its fills carry. For a stop, that of the market order it fired. */
+  venueId: string | null;
+  /** How much the venue says has filled, and how much of that is in our books. */
+  filled: number;
+  booked: number;
+  exitReason: ExitReason | null;
+  tradeId: number | null;
+  decisionTime: number | null;
+}

@@ -1,0 +1,56 @@
+import type { Limits } from '../config/schema.ts';
+import { ceilToStep, clamp, floorToStep } from '../lib/numbers.ts';
+
+/** What may be traded, in coins whatever unit the venue counts in. Zero means no such constraint. */
+export interface Contract {
+  quantityStep: number;
+  minQuantity: number;
+  /** The largest market order; Infinity is written as 0, since contracts are stored as JSON. */
+  maxQuantity: number;
+  minValue: number;
+  priceStep: number;
+  takerFeePct: number;
+}
+
+export interface SizeRequest {
+  equity: number;
+  /** What the account can still post as margin. */
+  freeMargin: number;
+  price: number;
+  confidence: number;
+  basePosPct: number;
+  held: number;
+}
+
+export type Size = { quantity: number } | { blocked: 'position_cap' } | { blocked: 'min_order'; equityNeeded: number };
+
+/** Margin is checked at the venue's price, not ours, so a little of it is left free. */
+const MARGIN_HEADROOM = 0.99;
+
+export function sizeOrder(
+  request: SizeRequest,
+  limits: Pick<Limits, 'leverage' | 'max_single_pos_pct'>,
+  contract: Contract,
+): Size {
+  const { equity, price, held } = request;
+  const sizePct = request.basePosPct * clamp(request.confidence / 100, 0.4, 1);
+  const coinsPerPct = (equity * limits.leverage) / 100 / price;
+  const room = limits.max_single_pos_pct * coinsPerPct - held;
+  const affordable =
+    (request.freeMargin * MARGIN_HEADROOM) / (price * (1 / limits.leverage + contract.takerFeePct / 100));
+  // The whole position must fit one market order, or its stop could not be filled.
+  const venueRoom = contract.maxQuantity > 0 ? contract.maxQuantity - held : Number.POSITIVE_INFINITY;
+
+  const smallest = smallestOrder(contract, price);
+  const quantity = floorToStep(Math.min(sizePct * coinsPerPct, room, affordable, venueRoom), contract.quantityStep);
+  if (quantity > 0 && quantity >= smallest) return { quantity };
+  if (held > 0 && Math.min(room, venueRoom) <= smallest) return { blocked: 'position_cap' };
+
+  const usablePct = Math.min(sizePct, limits.max_single_pos_pct);
+  return { blocked: 'min_order', equityNeeded: (smallest * price * 100) / (usablePct * limits.leverage) };
+}
+
+export function smallestOrder(contract: Contract, price: number): number {
+  const { minQuantity, minValue, quantityStep } = contract;
+  return Math.max(minQuantity, quantityStep, ceilToStep(minValue / price, quantityStep));
+}

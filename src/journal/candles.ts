@@ -1,0 +1,84 @@
+import type { FundingRate } from '../execute/broker.ts';
+import type { Candle, Series } from '../perceive/series.ts';
+import { Store } from './store.ts';
+
+const FAR_FUTURE = Number.MAX_SAFE_INTEGER;
+
+/** Market history: candles of each length, and settled funding rates. */
+export class CandleStore extends Store {
+  add(stepMs: number, { time, open, high, low, close, volume }: Candle): void {
+    this.sql('INSERT OR IGNORE INTO candles VALUES (?, ?, ?, ?, ?, ?, ?)').run(
+      stepMs,
+      time,
+      open,
+      high,
+      low,
+      close,
+      volume,
+    );
+  }
+
+  /** Candle lengths held, finest first. */
+  steps(): number[] {
+    const next = this.sql<number | null>('SELECT min(step_ms) FROM candles WHERE step_ms > ?').pluck();
+    const steps: number[] = [];
+    for (let step = next.get(0); step; step = next.get(step)) steps.push(step);
+    return steps;
+  }
+
+  /** The opens of the oldest and newest candle of this length. */
+  span(stepMs: number): { first: number; last: number } | null {
+    const span = this.sql<{ first: number | null; last: number }>(
+      `SELECT (SELECT min(time) FROM candles WHERE step_ms = @stepMs) AS first,
+              (SELECT max(time) FROM candles WHERE step_ms = @stepMs) AS last`,
+    ).get({ stepMs });
+    return span?.first == null ? null : { first: span.first, last: span.last };
+  }
+
+  /** Candles that opened from `from` up to, but not at, `to`. */
+  series(stepMs: number, from = 0, to = FAR_FUTURE): Series {
+    const range = 'FROM candles WHERE step_ms = ? AND time >= ? AND time < ?';
+    return this.db.transaction(() => {
+      const length = this.sql<number>(`SELECT count(*) ${range}`).pluck().get(stepMs, from, to) ?? 0;
+      const column = () => new Float64Array(length);
+      const series = {
+        stepMs,
+        time: column(),
+        open: column(),
+        high: column(),
+        low: column(),
+        close: column(),
+        volume: column(),
+      };
+      let index = 0;
+      for (const row of this.sql<Candle>(`SELECT time, open, high, low, close, volume ${range} ORDER BY time`).iterate(
+        stepMs,
+        from,
+        to,
+      )) {
+        series.time[index] = row.time;
+        series.open[index] = row.open;
+        series.high[index] = row.high;
+        series.low[index] = row.low;
+        series.close[index] = row.close;
+        series.volume[index++] = row.volume;
+      }
+      return series;
+    })();
+  }
+
+  addFunding({ time, rate }: FundingRate): void {
+    this.sql('INSERT OR IGNORE INTO funding_rates VALUES (?, ?)').run(time, rate);
+  }
+
+  funding(from = 0, to = FAR_FUTURE): FundingRate[] {
+    return this.sql<FundingRate>('SELECT * FROM funding_rates WHERE time >= ? AND time < ? ORDER BY time').all(
+      from,
+      to,
+    );
+  }
+
+  lastFundingTime(): number | null {
+    return this.sql<number | null>('SELECT max(time) FROM funding_rates').pluck().get() ?? null;
+  }
+}

@@ -1,0 +1,84 @@
+import { InputError } from '../lib/errors.ts';
+import type { Setup } from '../loop/setup.ts';
+import { CandleStore } from './candles.ts';
+import { type Db, IN_MEMORY, openDatabase } from './database.ts';
+import { DecisionStore } from './decisions.ts';
+import { EquityStore } from './equity.ts';
+import { OrderStore } from './orders.ts';
+import { ReviewStore } from './reviews.ts';
+import { type StateKey, StateStore } from './state.ts';
+import type { Store } from './store.ts';
+import { TradeStore } from './trades.ts';
+
+const SETUP: StateKey<Setup> = 'setup';
+
+/** Everything the bot remembers, in one SQLite file. */
+export class Journal {
+  readonly db: Db;
+  readonly state: StateStore;
+  readonly candles: CandleStore;
+  readonly decisions: DecisionStore;
+  readonly orders: OrderStore;
+  readonly trades: TradeStore;
+  readonly reviews: ReviewStore;
+  readonly equity: EquityStore;
+  readonly #stores = new Map<unknown, Store>();
+  readonly #transaction: { immediate(work: () => unknown): unknown };
+
+  constructor(readonly path: string = IN_MEMORY) {
+    this.db = openDatabase(path);
+    this.state = new StateStore(this.db);
+    this.candles = new CandleStore(this.db);
+    this.decisions = new DecisionStore(this.db);
+    this.orders = new OrderStore(this.db);
+    this.trades = new TradeStore(this.db);
+    this.reviews = new ReviewStore(this.db);
+    this.equity = new EquityStore(this.db);
+    this.#transaction = this.db.transaction((work: () => unknown) => work());
+  }
+
+  /** The tables of a part that not every command loads: `journal.store(Outbox)`. */
+  store<T extends Store>(Kind: new (db: Db) => T): T {
+    if (!this.#stores.has(Kind)) this.#stores.set(Kind, new Kind(this.db));
+    return this.#stores.get(Kind) as T;
+  }
+
+  /** All of `work` is stored, or none of it. */
+  transaction<T>(work: () => T): T {
+    return this.#transaction.immediate(work) as T;
+  }
+
+  /** A transaction that is on the disk when this returns, so that it outlives a power cut too. */
+  durably(work: () => void): void {
+    this.db.pragma('synchronous = FULL');
+    try {
+      this.transaction(work);
+    } finally {
+      this.db.pragma('synchronous = NORMAL');
+    }
+  }
+
+  /** The settings it last ran under; undefined until a loop has started on it. */
+  setup(): Setup | undefined {
+    return this.state.get(SETUP);
+  }
+
+  /** A journal belongs to one mode, venue and symbol: paper profits must never count toward real ones. */
+  assertBelongsTo(wanted: Pick<Setup, 'mode' | 'venue' | 'symbol'>): void {
+    const label = ({ mode, venue, symbol }: typeof wanted) => `${mode} on ${venue} ${symbol}`;
+    const owner = this.setup();
+    if (!owner || label(owner) === label(wanted)) return;
+    throw new InputError(
+      `${this.path} belongs to ${label(owner)}, not ${label(wanted)}. Give this bot its own data_dir.`,
+    );
+  }
+
+  claim(setup: Setup): void {
+    this.assertBelongsTo(setup);
+    this.state.set(SETUP, setup);
+  }
+
+  close(): void {
+    this.db.close();
+  }
+}

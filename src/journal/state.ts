@@ -1,0 +1,18 @@
+import { Store } from './store.ts';
+
+/** The name of a stored JSON value, carrying its type. Each is declared beside the code that owns it. */
+export type StateKey<T> = string & { readonly value?: T };
+
+export class StateStore extends Store {
+  get<T>(key: StateKey<T>): T | undefined {
+    const row = this.sql<{ value: string }>('SELECT value FROM state WHERE key = ?').get(key);
+    return row && JSON.parse(row.value);
+  }
+
+  set<T>(key: StateKey<T>, value: NoInfer<T>): void {
+    this.sql('INSERT INTO state VALUES (?, ?) ON CONFLICT DO UPDATE SET value = excluded.value').run(
+      key,
+      JSON.stringify(value),
+    );
+  }
+}

@@ -1,0 +1,21 @@
+import type { Statement } from 'better-sqlite3';
+import type { Db } from './database.ts';
+
+/** A group of tables. Statements are prepared on first use, so a short command pays only for its own. */
+export abstract class Store {
+  readonly #statements = new Map<string, Statement>();
+
+  constructor(protected readonly db: Db) {}
+
+  protected sql<Row = unknown>(source: string): Statement<unknown[], Row> {
+    let statement = this.#statements.get(source);
+    if (!statement) {
+      statement = this.db.prepare(source);
+      this.#statements.set(source, statement);
+    }
+    return statement as Statement<unknown[], Row>;
+  }
+}
+
+/** SQLite's "no limit". */
+export const ALL = -1;

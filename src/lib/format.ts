@@ -1,0 +1,16 @@
+// Figures for people, the same in logs, tables, messages and on the page.
+
+export const money = (amount: number): string => amount.toFixed(2);
+
+export const signed = (amount: number, digits = 2): string => `${amount < 0 ? '' : '+'}${amount.toFixed(digits)}`;
+
+export const percent = (pct: number, digits = 1): string => `${pct.toFixed(digits)}%`;
+
+/** A price or quantity to seven significant digits, never in exponent form: 67835.2, 0.00001996. */
+export function figure(value: number): string {
+  if (value === 0) return '0';
+  const decimals = Math.min(20, Math.max(0, 6 - Math.floor(Math.log10(Math.abs(value)))));
+  return decimals === 0 ? value.toFixed(0) : value.toFixed(decimals).replace(/\.?0+$/, '');
+}
+
+export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;

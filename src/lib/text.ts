@@ -1,0 +1,30 @@
+// biome-ignore lint/suspicious/noControlCharactersInRegex: terminal escapes are what this removes
+const TERMINAL_ESCAPES = /\u001b(?:\[[0-?]*[ -/]*[@-~]|\][^\u0007\u001b]*(?:\u0007|\u001b\\))/g;
+const CONTROLS = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]+/gu;
+
+/** Outside text as one harmless line: no terminal escapes, control characters or direction overrides. */
+export const oneLine = (text: string): string =>
+  text.replace(TERMINAL_ESCAPES, '').replace(CONTROLS, ' ').replace(/ {2,}/g, ' ').trim();
+
+/** At most `max` UTF-16 units, ending in an ellipsis if cut, and never in half a character. */
+export const truncate = (text: string, max: number): string =>
+  text.length <= max ? text : `${text.slice(0, max - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+
+/** The options, most like `word` first. */
+export function nearest(word: string, options: readonly string[]): string[] {
+  const scored = options.map((option) => ({ option, edits: editDistance(word.toLowerCase(), option.toLowerCase()) }));
+  return scored.sort((a, b) => a.edits - b.edits).map(({ option }) => option);
+}
+
+function editDistance(from: string, to: string): number {
+  let above = Array.from({ length: to.length + 1 }, (_, column) => column);
+  for (let row = 0; row < from.length; row++) {
+    const current = [row + 1];
+    for (let column = 0; column < to.length; column++) {
+      const replace = (above[column] ?? 0) + (from[row] === to[column] ? 0 : 1);
+      current.push(Math.min(replace, (above[column + 1] ?? 0) + 1, (current[column] ?? 0) + 1));
+    }
+    above = current;
+  }
+  return above[to.length] ?? 0;
+}

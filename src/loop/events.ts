@@ -1,0 +1,66 @@
+import type { Decision } from '../decide/decision.ts';
+import type { Breaker } from '../execute/breakers.ts';
+import type { Position } from '../execute/position.ts';
+import type { ClosedTrade, Fill } from '../execute/trade.ts';
+import type { Review } from '../review/review.ts';
+
+/** A condition that a person should know of. It is told once when it begins, and once when it ends. */
+export type Trouble =
+  | 'market_data'
+  | 'venue'
+  | 'venue_config'
+  | 'foreign_activity'
+  | 'books_disagree'
+  | 'stop_failed'
+  | 'model'
+  | 'budget'
+  | 'news'
+  | 'journal';
+
+/** What happened, as data. Logs and notifications put it into words. */
+export type LoopEvent =
+  | { type: 'started'; mode: string; venue: string; symbol: string; timeframe: string; analyst: string; equity: number }
+  | { type: 'stopped'; position: Position | null }
+  /** `order` is what was sent for an executed open or add, so that a person can follow it by hand. */
+  | { type: 'decision'; decision: Decision; order: { quantity: number; price: number; stopPrice: number } | null }
+  | { type: 'fill'; role: 'open' | 'add' | 'exit'; tradeId: number; fill: Fill; stopPrice: number | null }
+  | { type: 'close'; trade: ClosedTrade; equity: number }
+  | { type: 'review'; trade: ClosedTrade; review: Review; analyst: string }
+  | {
+      type: 'playbook';
+      outcome: 'adopted' | 'rejected' | 'awaiting_approval' | 'rolled_back';
+      /** The version in force afterwards. */
+      version: number;
+      /** A readable diff, one change a line. */
+      changes: string[];
+      /** Why, with the evidence. */
+      reason: string;
+    }
+  | { type: 'breaker'; breaker: Breaker; on: boolean; until: number | null }
+  | { type: 'control'; command: 'pause' | 'resume' | 'flatten' }
+  | { type: 'trouble'; trouble: Trouble; on: boolean; detail: string };
+
+/** Synchronous and never throws. Trade events are emitted inside the transaction that records them. */
+export type Emit = (event: LoopEvent) => void;
+
+/** Turns a stream of "is it wrong now?" into one event at the start of a trouble and one at its end. */
+export class Troubles {
+  readonly #active = new Map<Trouble, string>();
+
+  constructor(private readonly emit: Emit) {}
+
+  raise(trouble: Trouble, detail: string): void {
+    if (this.#active.has(trouble)) return;
+    this.#active.set(trouble, detail);
+    this.emit({ type: 'trouble', trouble, on: true, detail });
+  }
+
+  clear(trouble: Trouble): void {
+    if (this.#active.size > 0 && this.#active.delete(trouble))
+      this.emit({ type: 'trouble', trouble, on: false, detail: '' });
+  }
+
+  active(): Partial<Record<Trouble, string>> {
+    return Object.fromEntries(this.#active);
+  }
+}

@@ -1,0 +1,16 @@
+export interface Headline {
+  /** When it was published. */
+  time: number;
+  title: string;
+  source: string;
+  url: string;
+}
+
+/** The news chosen for one decision. */
+export interface NewsView {
+  /** `off`: no source is configured. `down`: every source has failed for too long, so the conflict check is blind. */
+  status: 'ok' | 'off' | 'down';
+  headlines: readonly Headline[];
+}
+
+export const NO_NEWS: NewsView = { status: 'off', headlines: [] };
