@@ -3,11 +3,13 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { Failure, InputError } from '../lib/errors.ts';
 import { oneLine } from '../lib/text.ts';
+import { declareDecisions } from './usage/decisions.ts';
 import { declareDownload } from './usage/download.ts';
 import { declareGate } from './usage/gate.ts';
 import { declareOperate } from './usage/operate.ts';
 import { declarePlaybook } from './usage/playbook.ts';
 import { declareRead } from './usage/read.ts';
+import { declareReport } from './usage/report.ts';
 import { declareTrade } from './usage/trade.ts';
 
 const program = new Command('looptrader')
@@ -19,7 +21,16 @@ const program = new Command('looptrader')
   .configureHelp({ showGlobalOptions: true })
   .exitOverride();
 
-for (const declare of [declareTrade, declareRead, declarePlaybook, declareGate, declareDownload, declareOperate]) {
+for (const declare of [
+  declareTrade,
+  declareRead,
+  declareDecisions,
+  declareReport,
+  declarePlaybook,
+  declareGate,
+  declareDownload,
+  declareOperate,
+]) {
   declare(program);
 }
 
