@@ -1,0 +1,66 @@
+import { round8, sum } from '../numbers.ts';
+import { type Books, onlyReduces, openOrders, openPositions, type Position } from './books.ts';
+import { MAINTENANCE_RATE } from './rules.ts';
+import type { View } from './world.ts';
+
+/** A position's figures at the mark price. */
+export function valuation({ world, books, price }: View, position: Position) {
+  const markPrice = world.markOf(price);
+  const value = round8(Math.abs(position.size) * markPrice);
+  const leverage = world.leverage(position, books);
+  return {
+    markPrice,
+    value,
+    leverage,
+    unrealizedPnl: round8(position.size * (markPrice - position.entryPrice)),
+    initialMargin: round8(value / leverage),
+    maintenanceMargin: round8(value * MAINTENANCE_RATE),
+  };
+}
+
+export function balances(view: View) {
+  const { world, books } = view;
+  const positions = openPositions(books).map((position) => ({ ...position, ...valuation(view, position) }));
+  const cross = positions.filter((position) => position.marginMode === 'cross');
+  const unrealizedPnl = sum(positions, (position) => position.unrealizedPnl);
+  const crossUnrealizedPnl = sum(cross, (position) => position.unrealizedPnl);
+  const orderMargin = sum(
+    openOrders(books).filter((order) => !onlyReduces(order)),
+    (order) => ((order.quantity - order.filledQuantity) * (order.limitPrice ?? 0)) / world.leverage(order, books),
+  );
+  const free = crossWallet(books) + crossUnrealizedPnl - sum(cross, (position) => position.initialMargin) - orderMargin;
+  return {
+    wallet: books.wallet,
+    equity: round8(books.wallet + unrealizedPnl),
+    available: Math.max(0, round8(free)),
+    unrealizedPnl,
+    crossWallet: crossWallet(books),
+    crossUnrealizedPnl,
+    orderMargin,
+    positionMargin: sum(positions, (position) => position.initialMargin),
+    maintenanceMargin: sum(positions, (position) => position.maintenanceMargin),
+  };
+}
+
+function crossWallet(books: Books): number {
+  return round8(books.wallet - sum(books.positions, (position) => position.isolatedMargin));
+}
+
+/** The positions that stand or fall together with this one. */
+export function sharingMargin(books: Books, position: Position): Position[] {
+  if (position.marginMode === 'isolated') return [position];
+  return openPositions(books).filter(({ marginMode }) => marginMode === 'cross');
+}
+
+/**
+ * The mark price at which the margin behind a position shrinks to `rate` of its value, and on which side
+ * the danger lies. Every coin follows one price path, so cross positions can be summed.
+ */
+export function exhaustion(books: Books, position: Position, rate = MAINTENANCE_RATE) {
+  const group = sharingMargin(books, position);
+  const collateral = position.marginMode === 'isolated' ? position.isolatedMargin : crossWallet(books);
+  const cost = group.reduce((total, { size, entryPrice }) => total + size * entryPrice, 0);
+  const slope = group.reduce((total, { size }) => total + size - rate * Math.abs(size), 0);
+  const price = slope === 0 ? 0 : Math.max(0, (cost - collateral) / slope);
+  return { price: Number(price.toPrecision(12)), onRise: slope < 0 };
+}
