@@ -1,0 +1,79 @@
+// Propose, verify with deterministic code, hand back every failure so far, and stop at a pass or after a set number of tries.
+import type { Answer } from '../loop/ports.ts';
+
+export const DEFAULT_TRIES = 5;
+
+/** A verifier's word on one proposal. Each job extends it with its own evidence. */
+export interface Verdict {
+  passed: boolean;
+  /** Why, in words that the proposer can act on. */
+  feedback: string;
+}
+
+export interface VerifiedTurn<Proposal, V extends Verdict> extends Verdict {
+  proposal: Proposal;
+  verdict: V;
+}
+
+/** The analyst answered, but not with a proposal. That spends a try. */
+export interface UnusableTurn extends Verdict {
+  proposal: null;
+  verdict: null;
+}
+
+export type Turn<Proposal, V extends Verdict> = VerifiedTurn<Proposal, V> | UnusableTurn;
+
+export interface Job<Proposal, V extends Verdict> {
+  /** `failures` holds every earlier turn, oldest first. */
+  propose(failures: readonly Turn<Proposal, V>[]): Answer<Proposal> | Promise<Answer<Proposal>>;
+  verify(proposal: Proposal): V | Promise<V>;
+  maxTries?: number;
+  /** Called as each turn ends, with its number from 1. */
+  onTurn?(turn: Turn<Proposal, V>, number: number): void;
+}
+
+export interface Outcome<Proposal, V extends Verdict> {
+  turns: Turn<Proposal, V>[];
+  /** The last turn, if it passed. */
+  winner: VerifiedTurn<Proposal, V> | null;
+  /** `budget` and `unavailable`: the analyst could not be asked, which says nothing against any proposal. */
+  stop: 'passed' | 'out_of_tries' | 'budget' | 'unavailable';
+  /** The same as a clause for people: "no proposal passed in 5 tries". */
+  reason: string;
+  costUsd: number;
+}
+
+export async function proposeAndVerify<Proposal, V extends Verdict>(
+  job: Job<Proposal, V>,
+): Promise<Outcome<Proposal, V>> {
+  const { maxTries = DEFAULT_TRIES } = job;
+  const turns: Turn<Proposal, V>[] = [];
+  let costUsd = 0;
+
+  while (turns.length < maxTries) {
+    const answer = await job.propose([...turns]);
+    costUsd += answer.costUsd;
+    if (!answer.ok && answer.failure !== 'invalid') {
+      const reason = `the analyst could not be asked: ${answer.detail}`;
+      return { turns, winner: null, stop: answer.failure, reason, costUsd };
+    }
+
+    const turn = answer.ok ? verified(answer.value, await job.verify(answer.value)) : unusable(answer.detail);
+    turns.push(turn);
+    job.onTurn?.(turn, turns.length);
+    if (turn.verdict !== null && turn.passed) {
+      return { turns, winner: turn, stop: 'passed', reason: `try ${turns.length} passed`, costUsd };
+    }
+  }
+
+  const reason = `no proposal passed in ${maxTries} ${maxTries === 1 ? 'try' : 'tries'}`;
+  return { turns, winner: null, stop: 'out_of_tries', reason, costUsd };
+}
+
+function verified<Proposal, V extends Verdict>(proposal: Proposal, verdict: V): VerifiedTurn<Proposal, V> {
+  return { proposal, verdict, passed: verdict.passed, feedback: verdict.feedback };
+}
+
+function unusable(detail: string): UnusableTurn {
+  return { proposal: null, verdict: null, passed: false, feedback: `The answer was not a usable proposal: ${detail}` };
+}
