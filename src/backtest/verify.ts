@@ -17,6 +17,7 @@ export interface VerifiedTurn<Proposal, V extends Verdict> extends Verdict {
 
 /** The analyst answered, but not with a proposal. That spends a try. */
 export interface UnusableTurn extends Verdict {
+  passed: false;
   proposal: null;
   verdict: null;
 }
@@ -61,7 +62,7 @@ export async function proposeAndVerify<Proposal, V extends Verdict>(
     const turn = answer.ok ? verified(answer.value, await job.verify(answer.value)) : unusable(answer.detail);
     turns.push(turn);
     job.onTurn?.(turn, turns.length);
-    if (turn.verdict !== null && turn.passed) {
+    if (turn.passed) {
       return { turns, winner: turn, stop: 'passed', reason: `try ${turns.length} passed`, costUsd };
     }
   }
