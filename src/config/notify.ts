@@ -1,3 +1,26 @@
-import { section } from './values.ts';
+import * as z from 'zod';
+import { choice, flag, section, url } from './values.ts';
 
-export const notifySection = section({});
+/** A chat's number, negative for a group, or a public channel's @name. */
+export const CHAT_ID = /^(?:-?\d+|@\w+)$/;
+
+const chatIdError = "a chat's number, such as 123456789 or -1001234567890";
+const chatId = z.preprocess(
+  (value) => (typeof value === 'number' ? String(value) : value),
+  z.string({ error: chatIdError }).trim().regex(CHAT_ID, { error: chatIdError }),
+);
+
+const summaryError = 'a UTC time of day such as "08:00", or false';
+const timeOfDay = z.string({ error: summaryError }).regex(/^(?:[01]?\d|2[0-3]):[0-5]\d$/, { error: summaryError });
+
+export const notifySection = section({
+  telegram: section({
+    chat_id: chatId.optional(),
+    commands: flag().default(true),
+    api_root: url().default('https://api.telegram.org'),
+  }),
+  webhook: section({
+    format: choice('discord', 'slack', 'feishu', 'dingtalk', 'ntfy', 'json').optional(),
+  }),
+  daily_summary: z.union([z.literal(false), timeOfDay], { error: summaryError }).default('00:00'),
+});

@@ -1,0 +1,60 @@
+import { iso } from '../../lib/time.ts';
+import type { LoopEvent } from '../../loop/events.ts';
+import { isUrgent } from '../../messages/urgency.ts';
+
+export function levelOf(event: LoopEvent): 'info' | 'warn' | 'error' {
+  if (isUrgent(event)) return 'error';
+  if (event.type === 'trouble' || event.type === 'breaker') return event.on ? 'warn' : 'info';
+  return event.type === 'decision' && !event.decision.answered ? 'warn' : 'info';
+}
+
+/** What a script would filter or sum on. Inputs and outside text stay out: the journal has them. */
+export function fieldsOf(event: LoopEvent): Record<string, string | number | boolean | null | undefined> {
+  switch (event.type) {
+    case 'started':
+      return {
+        venue: event.venue,
+        symbol: event.symbol,
+        timeframe: event.timeframe,
+        analyst: event.analyst,
+        equity: event.equity,
+      };
+    case 'stopped':
+      return { trade_id: event.position?.tradeId };
+    case 'decision': {
+      const { decision, order } = event;
+      return {
+        candle: iso(decision.time),
+        analyst: decision.analyst,
+        action: decision.signal.action,
+        confidence: decision.signal.confidence,
+        executed: decision.executed,
+        blocked_by: decision.block?.rule ?? null,
+        price: order?.price ?? decision.input?.snapshot.price,
+        quantity: order?.quantity,
+        stop_price: order?.stopPrice,
+        cost_usd: decision.costUsd,
+      };
+    }
+    case 'fill': {
+      const { side, quantity, price, fee } = event.fill;
+      return { trade_id: event.tradeId, role: event.role, side, quantity, price, fee, stop_price: event.stopPrice };
+    }
+    case 'close': {
+      const { id, side, exitReason, netPnl } = event.trade;
+      return { trade_id: id, side, exit_reason: exitReason, net_pnl: netPnl, equity: event.equity };
+    }
+    case 'review': {
+      const { outcome, mistake_type } = event.review;
+      return { trade_id: event.trade.id, analyst: event.analyst, outcome, mistake_type };
+    }
+    case 'playbook':
+      return { outcome: event.outcome, version: event.version };
+    case 'breaker':
+      return { breaker: event.breaker, on: event.on, until: event.until === null ? null : iso(event.until) };
+    case 'control':
+      return { command: event.command };
+    case 'trouble':
+      return { trouble: event.trouble, on: event.on };
+  }
+}

@@ -1,0 +1,58 @@
+import { type Logger, pino } from 'pino';
+import type { Env } from '../../config/env.ts';
+import type { Config } from '../../config/schema.ts';
+import { InputError } from '../../lib/errors.ts';
+import { type Redact, redactor } from '../../lib/secrets.ts';
+import { oneLine, truncate } from '../../lib/text.ts';
+import type { LoopEvent } from '../../loop/events.ts';
+import type { Setup } from '../../loop/setup.ts';
+import { describe } from '../../messages/describe.ts';
+import { fieldsOf, levelOf } from './fields.ts';
+import { type LogRecord, terminalLine } from './terminal.ts';
+
+export type { Logger };
+
+type Output = Pick<NodeJS.WriteStream, 'write' | 'on' | 'writableLength'> & { isTTY?: boolean };
+
+const LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
+const MAX_TEXT_CHARS = 4000;
+/** A reader that has stalled loses lines from here on, so that the daemon neither waits for it nor grows. */
+const MAX_BACKLOG_BYTES = 1024 * 1024;
+
+/** JSON lines when piped, sentences on a terminal. */
+export function createLogger({
+  env,
+  config,
+  out = process.stdout,
+}: {
+  env: Env;
+  config: Config;
+  out?: Output;
+}): Logger {
+  const level = (env.LOG_LEVEL ?? 'info').toLowerCase();
+  if (!LEVELS.includes(level)) {
+    throw new InputError(`LOG_LEVEL is "${truncate(level, 40)}", but must be one of ${LEVELS.join(', ')}.`);
+  }
+  const redact = redactor(env, config);
+  const coloured = !env.NO_COLOR && env.TERM !== 'dumb';
+
+  // A closed pipe or a full disk costs log lines, never the daemon that guards a position.
+  out.on('error', () => {});
+  const write = (json: string) => {
+    if (out.writableLength > MAX_BACKLOG_BYTES) return;
+    const record = cleaned(json, redact);
+    out.write(`${out.isTTY ? terminalLine(record, coloured) : JSON.stringify(record)}\n`);
+  };
+  return pino({ level, base: null, timestamp: pino.stdTimeFunctions.isoTime }, { write });
+}
+
+export function logEvent(log: Logger, event: LoopEvent, setup: Setup): void {
+  log[levelOf(event)]({ event: event.type, mode: setup.mode, ...fieldsOf(event) }, describe(event, setup));
+}
+
+/** Each string is redacted by itself, so that the line stays JSON, and before it is cut, so that no half secret stays. */
+function cleaned(json: string, redact: Redact): LogRecord {
+  return JSON.parse(json, (_key, value) =>
+    typeof value === 'string' ? truncate(redact(oneLine(value)), MAX_TEXT_CHARS) : value,
+  );
+}

@@ -1,0 +1,32 @@
+import { styleText } from 'node:util';
+import { levels } from 'pino';
+
+export interface LogRecord {
+  level: number;
+  time: string;
+  msg?: string;
+  event?: string;
+}
+
+type Style = Parameters<typeof styleText>[0];
+
+const LABEL_WIDTH = 8;
+const STYLES: Record<string, Style> = {
+  fatal: 'red',
+  error: 'red',
+  warn: 'yellow',
+  decision: 'blue',
+  fill: 'green',
+  close: 'green',
+  review: 'magenta',
+  playbook: 'magenta',
+};
+
+/** `2025-03-01 14:00:05Z fill     Paper trade 3: bought…` The sentence already holds what the other fields say. */
+export function terminalLine({ level, time, msg = '', event }: LogRecord, coloured: boolean): string {
+  const paint = (style: Style, text: string) => (coloured ? styleText(style, text, { validateStream: false }) : text);
+  const levelName = levels.labels[level] ?? 'info';
+  const label = event ?? levelName;
+  const style = STYLES[levelName] ?? STYLES[label] ?? 'dim';
+  return `${paint('dim', `${time.slice(0, 19).replace('T', ' ')}Z`)} ${paint(style, label.padEnd(LABEL_WIDTH))} ${msg}`;
+}

@@ -1,0 +1,70 @@
+import { unescape as unescapeUrl } from 'node:querystring';
+import type { Env } from '../config/env.ts';
+import type { Config } from '../config/schema.ts';
+
+export type Redact = (text: string) => string;
+
+const MASK = '[redacted]';
+const SECRET_NAME = /(?:^|_)(?:KEY|SECRET|PASSPHRASE|PASSWORD|TOKEN)$/;
+/** Whoever holds one of these URLs can post to it. */
+const SECRET_URL_NAMES = ['WEBHOOK_URL', 'HEARTBEAT_URL'];
+
+/** A secret such as `test` or `1234` also occurs in ordinary sentences, so it is removed only after a label. */
+const ORDINARY = /^(?:\p{L}{1,7}|\d{1,7}|.{1,3})$/u;
+const LABEL = String.raw`(?:(?:key|secret|passphrase|password|token)\\?["']?\s?[:=]\s?\\?["']?|bearer )`;
+/** From this length on, a match inside a longer word is no coincidence. */
+const DISTINCT_LENGTH = 8;
+
+const URL_LOGIN = /(?<=:\/\/)[^\s/"']+(?=@)/g;
+const SIGNED_PARAMETER = /(\b(?:signature|sign)=|[?&][\w-]{0,20}(?:key|token|secret|password|auth)=)[^\s&"']+/gi;
+
+/** Removes every secret that the settings hold, in each spelling that an error message may quote it in. */
+export function redactor(env: Env, config: Config): Redact {
+  const spellings = new Set(secretsOf(env, config).filter(Boolean).flatMap(spellingsOf));
+  const longestFirst = [...spellings].sort((a, b) => b.length - a.length);
+  const known = longestFirst.length > 0 ? new RegExp(longestFirst.map(patternOf).join('|'), 'gi') : null;
+  return (text) =>
+    (known ? text.replace(known, MASK) : text).replace(URL_LOGIN, MASK).replace(SIGNED_PARAMETER, `$1${MASK}`);
+}
+
+function secretsOf(env: Env, config: Config): string[] {
+  const named = Object.entries(env).flatMap(([name, value]) => (SECRET_NAME.test(name) ? (value ?? []) : []));
+  const configuredUrls = JSON.stringify(config).match(/https?:\/\/[^"]+/g) ?? [];
+  return [
+    ...named,
+    env.TELEGRAM_BOT_TOKEN?.split(':')[1] ?? '',
+    ...SECRET_URL_NAMES.flatMap((name) => secretPartsOf(env[name] ?? '')),
+    ...[...Object.values(env), ...configuredUrls].flatMap((value) => loginOf(value ?? '')),
+  ];
+}
+
+function secretPartsOf(address: string): string[] {
+  if (!URL.canParse(address)) return [address];
+  const { href, host, pathname, search, searchParams } = new URL(address);
+  const path = pathname + search;
+  const parts = [...pathname.split('/'), ...searchParams.values()];
+  // Paths also hold plain words, such as `webhooks`, which are no secret on their own.
+  const tokens = parts.filter((part) => part.length >= DISTINCT_LENGTH && !/^[a-z]{1,12}$|^open-apis$/.test(part));
+  return path === '/' ? [] : [address, href, host + path, ...tokens];
+}
+
+function loginOf(address: string): string[] {
+  const url = URL.canParse(address) ? new URL(address) : null;
+  return url?.password ? [url.password, unescapeUrl(url.password), basicCredentials(url)] : [];
+}
+
+/** What follows `Basic` in the header that carries a URL's user and password. */
+export const basicCredentials = ({ username, password }: URL): string =>
+  Buffer.from(`${unescapeUrl(username)}:${unescapeUrl(password)}`).toString('base64');
+
+function spellingsOf(secret: string): string[] {
+  const inJson = JSON.stringify(secret).slice(1, -1);
+  const inForm = new URLSearchParams({ '': secret }).toString().slice(1);
+  return [secret, encodeURIComponent(secret), inForm, inJson, inJson.replaceAll('/', '\\/')];
+}
+
+function patternOf(spelling: string): string {
+  const literal = spelling.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  if (ORDINARY.test(spelling)) return `(?<=${LABEL})${literal}(?!\\w)`;
+  return spelling.length < DISTINCT_LENGTH ? `(?<![a-z\\d])${literal}(?![a-z\\d])` : literal;
+}

@@ -1,0 +1,143 @@
+import type { Blocker } from '../decide/decision.ts';
+import type { Signal } from '../decide/signal.ts';
+import type { Breaker } from '../execute/breakers.ts';
+import type { ExitReason } from '../execute/trade.ts';
+import { figure, money, signed } from '../lib/format.ts';
+import { minuteText } from '../lib/time.ts';
+import type { Trouble } from '../loop/events.ts';
+import type { Review } from '../review/review.ts';
+import type { Words } from './english.ts';
+
+export const ACCOUNTS = { paper: '模拟盘', testnet: '测试网', live: '实盘' };
+export const SIDES = { long: '多单', short: '空单', buy: '买入', sell: '卖出' };
+const ROLES = { open: '开仓', add: '加仓', exit: '平仓' };
+const VIEWS = { bullish: '看涨', bearish: '看跌', neutral: '中性', no_data: '无数据' };
+const OUTCOMES = { win: '盈利', loss: '亏损', breakeven: '持平' };
+const BREAKERS: Record<Breaker, string> = { daily_loss: '单日亏损', drawdown: '回撤', loss_streak: '连续亏损' };
+
+const ACTIONS: Record<Signal['action'], string> = {
+  open_long: '开多',
+  open_short: '开空',
+  add_long: '加多',
+  add_short: '加空',
+  hold: '观望',
+  close: '平仓',
+};
+
+const BLOCKERS: Record<Blocker, string> = {
+  analyst_failed: '分析师没有给出可用的回答',
+  budget: '模型预算已用完',
+  stale_data: '行情数据过期或异常',
+  late: '回答来得太晚，已不宜交易',
+  contradiction: '信号自相矛盾',
+  position_mismatch: '信号与当前持仓不符',
+  conflict: '技术面与消息面没有同时支持',
+  min_confidence: '置信度低于下限',
+  add_cap: '加仓次数已达上限',
+  position_cap: '仓位已达上限',
+  min_order: '订单低于交易所的最小下单量',
+  price_moved: '信号发出后价格已偏离过远',
+  news_down: '所有新闻源均不可用，无法检查冲突',
+  paused: '交易已被人工暂停',
+  daily_loss: '已达单日亏损上限',
+  drawdown: '已达回撤上限',
+  loss_streak: '连续亏损后正在暂停',
+  foreign_activity: '账户在该合约上有不属于本程序的仓位或订单',
+  unsettled: '账本与交易所尚未对齐',
+  venue: '交易所拒绝了订单或无法连接',
+  interrupted: '程序在执行前已停止',
+};
+
+const EXIT_REASONS: Record<ExitReason, string> = {
+  signal: '分析师信号',
+  hard_stop: '硬止损',
+  trailing_stop: '移动止损',
+  flatten: '人工清仓',
+  manual: '在本程序之外平仓',
+  liquidation: '强制平仓',
+  unprotected: '无法挂出止损单',
+  end_of_data: '数据结束',
+};
+
+const MISTAKES: Record<Review['mistake_type'], string> = {
+  none: '没有失误',
+  chased_move: '失误在于追涨杀跌',
+  ignored_news_conflict: '失误在于忽视了消息面冲突',
+  stop_too_tight: '失误在于止损过紧',
+  stop_too_wide: '失误在于止损过宽',
+  overleveraged: '失误在于杠杆过高',
+  held_too_long: '失误在于持仓过久',
+  other: '存在其他失误',
+};
+
+const TROUBLES: Record<Trouble, [began: string, ended: string]> = {
+  market_data: ['行情数据过期或缺失，暂停开仓和加仓。', '行情数据已恢复。'],
+  venue: ['无法连接交易所，暂停开仓和加仓。', '交易所已恢复连接。'],
+  venue_config: ['交易所拒绝了密钥或账户设置，需要人工处理。', '交易所已重新接受该账户。'],
+  foreign_activity: [
+    '账户在该合约上有不属于本程序的仓位或订单。程序不会动它们，并暂停开仓和加仓。',
+    '该合约上只剩本程序的仓位和订单。',
+  ],
+  books_disagree: ['账本与交易所不一致，暂停开仓和加仓。', '账本与交易所已恢复一致。'],
+  stop_failed: ['止损单未能挂出，请立即到交易所检查持仓。', '止损单的问题已解除。'],
+  model: ['模型没有响应。止损照常工作，复盘顺延。', '模型已恢复响应。'],
+  budget: ['模型预算已用完，不再产生新信号。止损照常工作。', '模型预算已恢复。'],
+  news: ['无法获取新闻。', '新闻已恢复。'],
+  journal: ['数据库无法写入，暂停开仓和加仓。请检查磁盘。', '数据库已恢复写入。'],
+};
+
+const MODES: Record<string, string> = { ...ACCOUNTS, replay: '回放', demo: '演示' };
+
+export const chinese: Words = {
+  gap: '',
+
+  started: ({ mode, venue, symbol, timeframe, analyst, equity }) =>
+    `已启动（${MODES[mode] ?? mode}）：${venue} ${symbol}，${timeframe} K线，分析师 ${analyst}，权益 ${money(equity)} USDT。`,
+  stopped: ({ account, coin }, position) => {
+    if (!position) return '已停止，当前没有持仓。';
+    const stop = account === 'paper' ? '将在下次启动时按错过的K线核对' : '仍挂在交易所，但不再移动';
+    return `已停止，仍持有${ACCOUNTS[account]}${SIDES[position.side]} ${figure(position.quantity)} ${coin}。止损 ${figure(position.stopPrice)} ${stop}。`;
+  },
+
+  signal: (analyst, { action, confidence, technical_view, news_view }, price) =>
+    `分析师 ${analyst} 建议${ACTIONS[action]}${price === undefined ? '' : `，价格 ${figure(price)}`}` +
+    `（置信度 ${Math.round(confidence)}，技术面${VIEWS[technical_view]}，消息面${VIEWS[news_view]}）。`,
+  unanswered: (analyst, rule) => `分析师 ${analyst} 没有给出信号，按观望处理：${BLOCKERS[rule]}。`,
+  order: ({ account, coin }, side, { quantity, price, stopPrice }) =>
+    `${ACCOUNTS[account]}下单：${SIDES[side]} ${figure(quantity)} ${coin}（${money(quantity * price)} USDT），价格约 ${figure(price)}，止损 ${figure(stopPrice)}。`,
+  closing: ({ account }) => `${ACCOUNTS[account]}下单：市价平仓。`,
+  blocked: (rule) => `未执行：${BLOCKERS[rule]}。`,
+  reason: (text) => `理由：${text}`,
+
+  fill: ({ account, coin }, tradeId, role, fill) =>
+    `${ACCOUNTS[account]}第 ${tradeId} 笔交易${ROLES[role]}：以 ${figure(fill.price)} ${SIDES[fill.side]} ${figure(fill.quantity)} ${coin}，手续费 ${money(fill.fee)} USDT。`,
+  stopAt: (price) => `止损价 ${figure(price)}。`,
+  closed: ({ account, coin }, trade) =>
+    `${ACCOUNTS[account]}第 ${trade.id} 笔交易已结束（${EXIT_REASONS[trade.exitReason]}）：${SIDES[trade.side]} ${figure(trade.quantity)} ${coin}，` +
+    `开仓价 ${figure(trade.entryPrice)}，平仓价 ${figure(trade.exitPrice)}，净盈亏 ${signed(trade.netPnl)} USDT。`,
+  equity: (equity) => `当前权益 ${money(equity)} USDT。`,
+  reviewed: ({ account }, analyst, trade, { outcome, mistake_type }) =>
+    `分析师 ${analyst} 复盘了${ACCOUNTS[account]}第 ${trade.id} 笔交易（${OUTCOMES[outcome]}，${signed(trade.netPnl)} USDT）：${MISTAKES[mistake_type]}。`,
+  lesson: (text) => `教训：${text}`,
+
+  playbook: (analyst, { outcome, version }) =>
+    ({
+      adopted: `已采用策略手册第 ${version} 版（分析师 ${analyst}）。`,
+      rejected: `分析师 ${analyst} 对策略手册的提案被否决，仍用第 ${version} 版。`,
+      awaiting_approval: `分析师 ${analyst} 对策略手册的提案等待人工批准，在此之前仍用第 ${version} 版。`,
+      rolled_back: `策略手册已回滚，现为第 ${version} 版。`,
+    })[outcome],
+
+  breaker: ({ breaker, on, until }) => {
+    if (!on) return `${BREAKERS[breaker]}熔断已解除。`;
+    const end = until === null ? '人工恢复交易' : `${minuteText(until)} UTC `;
+    return `${BREAKERS[breaker]}熔断已触发：${end}之前不再开仓或加仓。止损和平仓照常工作。`;
+  },
+  control: ({ command }) =>
+    ({
+      pause: '交易已被人工暂停：恢复之前不再开仓或加仓。止损和平仓照常工作。',
+      resume: '交易已被人工恢复。',
+      flatten: '收到人工清仓指令：持仓将按市价平掉，交易暂停至人工恢复。',
+    })[command],
+  trouble: (trouble, on) => TROUBLES[trouble][on ? 0 : 1],
+};

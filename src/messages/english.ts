@@ -1,0 +1,130 @@
+import { BLOCKERS, type Blocker } from '../decide/decision.ts';
+import type { Signal } from '../decide/signal.ts';
+import type { Breaker } from '../execute/breakers.ts';
+import type { OrderSide, Position } from '../execute/position.ts';
+import { type ClosedTrade, EXIT_REASONS, type Fill } from '../execute/trade.ts';
+import { figure, money, signed } from '../lib/format.ts';
+import { minuteText } from '../lib/time.ts';
+import type { Trouble } from '../loop/events.ts';
+import type { Review } from '../review/review.ts';
+import type { EventOf } from './describe.ts';
+
+/** Whose money a trade moves. Replays and the demo trade on paper. */
+export type Account = 'paper' | 'testnet' | 'live';
+
+/** What every sentence about a trade needs to know of the bot. */
+export interface Subject {
+  account: Account;
+  coin: string;
+}
+
+const ACCOUNTS: Record<Account, string> = { paper: 'Paper', testnet: 'Testnet', live: 'Live' };
+
+const TROUBLES: Record<Trouble, [began: string, ended: string]> = {
+  market_data: ['Market data is stale or missing, so no new risk is taken.', 'Market data is back.'],
+  venue: ['The venue cannot be reached, so no new risk is taken.', 'The venue answers again.'],
+  venue_config: [
+    'The venue refuses the key or an account setting; a person must fix it.',
+    'The venue accepts the account again.',
+  ],
+  foreign_activity: [
+    "The account holds size or orders on this symbol that are not this bot's. They are left alone, and no new risk is taken.",
+    "Only this bot's size and orders remain on the symbol.",
+  ],
+  books_disagree: [
+    'The books and the venue disagree, so no new risk is taken.',
+    'The books and the venue agree again.',
+  ],
+  stop_failed: [
+    'A stop could not be placed. Check the position on the venue now.',
+    'The trouble with the stop is over.',
+  ],
+  model: ['The model is not answering. Stops keep working, and reviews wait.', 'The model answers again.'],
+  budget: [
+    'The model budget is spent, so there are no new signals. Stops keep working.',
+    'The model budget allows calls again.',
+  ],
+  news: ['News cannot be fetched.', 'News is back.'],
+  journal: [
+    'The journal cannot be written, so no new risk is taken. Check the disk.',
+    'The journal can be written again.',
+  ],
+};
+
+const BREAKERS: Record<Breaker, string> = {
+  daily_loss: 'daily loss',
+  drawdown: 'drawdown',
+  loss_streak: 'losing streak',
+};
+
+const spaced = (name: string) => name.replaceAll('_', ' ');
+const at = (price: number | undefined) => (price === undefined ? '' : ` at ${figure(price)}`);
+
+export const english = {
+  /** Between two sentences on one line. */
+  gap: ' ',
+
+  started: ({ mode, venue, symbol, timeframe, analyst, equity }: EventOf<'started'>) =>
+    `Started in ${mode} mode: ${symbol} on ${venue}, ${timeframe} candles, analyst ${analyst}, equity ${money(equity)} USDT.`,
+  stopped: ({ account, coin }: Subject, position: Position | null) => {
+    if (!position) return 'Stopped, with no position open.';
+    const stop =
+      account === 'paper'
+        ? 'is checked against the missed candles at the next start'
+        : 'stays on the venue, but no longer trails';
+    return `Stopped with a ${account} ${position.side} of ${figure(position.quantity)} ${coin} open. Its stop at ${figure(position.stopPrice)} ${stop}.`;
+  },
+
+  signal: (analyst: string, { action, confidence, technical_view, news_view }: Signal, price: number | undefined) =>
+    `Analyst ${analyst} says ${spaced(action)}${at(price)} ` +
+    `(confidence ${Math.round(confidence)}, chart ${technical_view}, news ${news_view === 'no_data' ? 'none' : news_view}).`,
+  unanswered: (analyst: string, rule: Blocker) =>
+    `No signal from analyst ${analyst}, so this is a hold: ${BLOCKERS[rule]}.`,
+  order: (
+    { account, coin }: Subject,
+    side: OrderSide,
+    { quantity, price, stopPrice }: NonNullable<EventOf<'decision'>['order']>,
+  ) =>
+    `${ACCOUNTS[account]} order: ${side} ${figure(quantity)} ${coin} (${money(quantity * price)} USDT) at about ${figure(price)}, stop ${figure(stopPrice)}.`,
+  closing: ({ account }: Subject) => `${ACCOUNTS[account]} order: close the position at market.`,
+  blocked: (rule: Blocker) => `Blocked: ${BLOCKERS[rule]}.`,
+  reason: (text: string) => `Reason: ${text}`,
+
+  fill: ({ account, coin }: Subject, tradeId: number, role: EventOf<'fill'>['role'], fill: Fill) =>
+    `${ACCOUNTS[account]} trade ${tradeId}: ${fill.side === 'buy' ? 'bought' : 'sold'} ${figure(fill.quantity)} ${coin} ` +
+    `at ${figure(fill.price)} to ${role}, fee ${money(fill.fee)} USDT.`,
+  stopAt: (price: number) => `The stop is at ${figure(price)}.`,
+  closed: ({ account, coin }: Subject, trade: ClosedTrade) =>
+    `${ACCOUNTS[account]} trade ${trade.id} was ended by ${EXIT_REASONS[trade.exitReason]}: ${trade.side} ${figure(trade.quantity)} ${coin} ` +
+    `from ${figure(trade.entryPrice)} to ${figure(trade.exitPrice)}, net ${signed(trade.netPnl)} USDT.`,
+  equity: (equity: number) => `Equity is ${money(equity)} USDT.`,
+  reviewed: ({ account }: Subject, analyst: string, trade: ClosedTrade, { outcome, mistake_type }: Review) =>
+    `Analyst ${analyst} reviewed ${account} trade ${trade.id} (${outcome}, ${signed(trade.netPnl)} USDT): ` +
+    `${mistake_type === 'none' ? 'no mistake' : `the mistake was "${spaced(mistake_type)}"`}.`,
+  lesson: (text: string) => `Lesson: ${text}`,
+
+  playbook: (analyst: string, { outcome, version }: EventOf<'playbook'>) =>
+    ({
+      adopted: `Playbook version ${version} is adopted (analyst ${analyst}).`,
+      rejected: `A playbook proposal from analyst ${analyst} was rejected, so version ${version} stays.`,
+      awaiting_approval: `A playbook proposal from analyst ${analyst} waits for a person to approve it. Until then version ${version} stays.`,
+      rolled_back: `The playbook was rolled back, and is now version ${version}.`,
+    })[outcome],
+
+  breaker: ({ breaker, on, until }: EventOf<'breaker'>) => {
+    if (!on) return `The ${BREAKERS[breaker]} breaker has lifted.`;
+    const end = until === null ? 'a person resumes trading' : `${minuteText(until)} UTC`;
+    return `The ${BREAKERS[breaker]} breaker tripped: no new risk until ${end}. Stops and exits keep working.`;
+  },
+  control: ({ command }: EventOf<'control'>): string =>
+    ({
+      pause: 'A person paused trading: no new risk until it is resumed. Stops and exits keep working.',
+      resume: 'A person resumed trading.',
+      flatten:
+        'A person asked to flatten: any position is closed at market, and trading is paused until it is resumed.',
+    })[command],
+  trouble: (trouble: Trouble, on: boolean) => TROUBLES[trouble][on ? 0 : 1],
+};
+
+/** A language is one file of this shape. */
+export type Words = typeof english;

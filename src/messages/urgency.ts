@@ -1,0 +1,16 @@
+import type { LoopEvent, Trouble } from '../loop/events.ts';
+
+/** The other troubles usually pass by themselves. */
+const NEEDS_A_PERSON: readonly Trouble[] = [
+  'venue_config',
+  'foreign_activity',
+  'books_disagree',
+  'stop_failed',
+  'journal',
+];
+
+export function isUrgent(event: LoopEvent): boolean {
+  if (event.type === 'close')
+    return event.trade.exitReason === 'liquidation' || event.trade.exitReason === 'unprotected';
+  return event.type === 'trouble' && event.on && NEEDS_A_PERSON.includes(event.trouble);
+}

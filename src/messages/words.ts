@@ -1,0 +1,9 @@
+import type { Setup } from '../loop/setup.ts';
+import { chinese } from './chinese.ts';
+import { english, type Words } from './english.ts';
+
+/** `language` is free text, since the model reads it too. */
+export const isChinese = (language: string): boolean =>
+  /^(?:zh|cn)(?:$|[-_ ])|chinese|中文|[汉漢][语語]/i.test(language);
+
+export const wordsFor = ({ language }: Pick<Setup, 'language'>): Words => (isChinese(language) ? chinese : english);
