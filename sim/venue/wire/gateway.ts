@@ -139,7 +139,7 @@ export class Gateway {
   }
 
   private refusal(status: number, retryAfterSeconds: number | undefined): Reply {
-    const headers = retryAfterSeconds === undefined ? {} : { 'retry-after': String(retryAfterSeconds) };
+    const headers = retryAfterSeconds === undefined ? undefined : { 'retry-after': String(retryAfterSeconds) };
     return { ...this.protocol.failure(status), status, headers };
   }
 }
