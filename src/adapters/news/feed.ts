@@ -1,0 +1,23 @@
+import { unescape as percentDecoded } from 'node:querystring';
+import type { Source } from './source.ts';
+
+const ACCEPT = 'application/rss+xml, application/atom+xml, application/xml;q=0.9, */*;q=0.5';
+
+export function feedSource(address: string, everyMs: number): Source {
+  const url = new URL(address);
+  const headers: Record<string, string> = { accept: ACCEPT };
+  if (url.username || url.password) {
+    // `fetch` refuses a URL with a password in it, and drops this header when a redirect leaves the origin.
+    headers.authorization = `Basic ${Buffer.from(percentDecoded(`${url.username}:${url.password}`)).toString('base64')}`;
+    url.username = '';
+    url.password = '';
+  }
+  return {
+    id: address,
+    url: url.href,
+    init: { headers },
+    keyed: false,
+    everyMs,
+    parse: async (body, contentType) => (await import('./xml.ts')).parseFeed(body, contentType),
+  };
+}

@@ -1,0 +1,40 @@
+// A headline's fields as strangers write them, made plain.
+import { decodeHTMLStrict } from 'entities/decode';
+import { oneLine, truncate } from '../lib/text.ts';
+
+export const MAX_TITLE_CHARS = 240;
+export const MAX_SOURCE_CHARS = 40;
+const MAX_MARKUP_CHARS = 4000;
+
+const HIDDEN_MARKUP = /<(script|style)\b.*?<\/\1\s*>|<!--.*?-->|<!\[CDATA\[|\]\]>/gis;
+const BREAKING_TAG = /<\/?(?:br|p|div|li|h\d)\b[^<>]*>/gi;
+const TAG = /<\/?[a-z][^<>]*>/gi;
+const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu;
+const NEEDS_CLEANING = /[^ -~‘’“”–—…]|[<>&]| {2}/;
+
+/** One line with no markup, entities, control characters or invisible text. */
+export function plainText(markup: string, maxChars: number): string {
+  let text = markup.slice(0, MAX_MARKUP_CHARS);
+  // Feeds escape markup twice or more. A pass that changes anything shortens the text or leaves only spaces, so this ends.
+  for (let before = ''; text !== before && NEEDS_CLEANING.test(text); ) {
+    before = text;
+    const visible = oneLine(decodeHTMLStrict(text)).replace(INVISIBLE, '');
+    text = visible.replace(HIDDEN_MARKUP, '').replace(BREAKING_TAG, ' ').replace(TAG, '').replace(/\s+/g, ' ');
+  }
+  return truncate(text.trim(), maxChars);
+}
+
+const TRACKING = /^(?:utm_|wt_|mc_|at_|ns_|(?:fbclid|gclid|ref|ref_src|src|source|from|cmp|oc|ocid|spm|amp)$)/i;
+
+/** The same for every link to one article; empty for a link that names none, such as a home page. */
+export function canonicalUrl(link: string): string {
+  const url = URL.parse(link);
+  if (!url?.protocol.startsWith('http')) return '';
+  const path = url.pathname.replace(/(?:\/amp)?\/?$/, '');
+  const params = url.search ? [...url.searchParams].filter(([name]) => !TRACKING.test(name)) : [];
+  const query = params.length > 0 ? `?${new URLSearchParams(params.sort())}` : '';
+  // A fragment is a place in an article, unless it is a single-page site's route.
+  const route = /^#[!/]/.test(url.hash) ? url.hash : '';
+  const page = path + query + route;
+  return page && url.host.replace(/^(?:www|m|amp)\./, '') + page;
+}
