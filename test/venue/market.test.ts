@@ -118,3 +118,13 @@ describe.each(EXCHANGES)('%s market data', (exchange) => {
     expect(venue.position().quantity).toBe(50_000_000);
   });
 });
+
+test.each(EXCHANGES)('%s quotes a book, mark candles and the funding interval', async (exchange) => {
+  const { client, venue } = await connect(exchange, { markOffsetPct: 1 });
+  venue.setPrice(60_000);
+  const quote = exchange === 'okx' ? await client.fetchTicker(S) : (await client.fetchBidsAsks([S]))[S];
+  expect(quote).toMatchObject({ bid: 60_000, ask: 60_000.1 });
+  expect((await client.fetchOrderBook(S)).asks[0][0]).toBe(60_000.1);
+  expect((await client.fetchMarkOHLCV(S, '5m')).at(-1)[4]).toBe(60_600);
+  expect((await client.fetchFundingInterval('XAU/USDT:USDT')).interval).toBe('4h');
+});
