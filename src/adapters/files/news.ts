@@ -1,0 +1,29 @@
+import type { Headline } from '../../perceive/headline.ts';
+import { eachRow } from './rows.ts';
+import { openSheet } from './sheet.ts';
+import { checkLines, MIB, RowFault, sizeWithin } from './text.ts';
+
+/** Lower than for numbers, because the text stays in memory. */
+const MAX_BYTES = 256 * MIB;
+const MAX_LINES = 2_000_000;
+
+/** Headlines may share a time; a row repeated whole counts once. A header with no rows is a time without news. */
+export function readNews(path: string): Headline[] {
+  if (sizeWithin(path, MAX_BYTES) > 8 * MAX_LINES) checkLines(path, MAX_LINES);
+  const sheet = openSheet(path, { required: ['time', 'title'], optional: ['source', 'url'] });
+  const headlines: Headline[] = [];
+  eachRow(sheet, [], ({ time, cells }) => {
+    const text = (field: 'title' | 'source' | 'url') => cells[sheet.index[field] ?? -1]?.trim() ?? '';
+    if (text('title') === '') throw new RowFault('the title is missing.');
+    headlines.push({ time, title: text('title'), source: text('source'), url: text('url') });
+  });
+  // Ties are ordered by their text, so that the result does not depend on the order of the file's rows.
+  return headlines
+    .sort(compare)
+    .filter((headline, row) => row === 0 || compare(headline, headlines[row - 1] as Headline));
+}
+
+const byText = (a: string, b: string): number => Number(a > b) - Number(a < b);
+
+const compare = (a: Headline, b: Headline): number =>
+  a.time - b.time || byText(a.title, b.title) || byText(a.source, b.source) || byText(a.url, b.url);

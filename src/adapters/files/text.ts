@@ -1,0 +1,61 @@
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { InputError, messageOf } from '../../lib/errors.ts';
+import { truncate } from '../../lib/text.ts';
+
+export const MIB = 1024 * 1024;
+const CHUNK_BYTES = 64 * 1024;
+
+/** What is wrong with one row or cell. Whoever knows the file and line turns it into an `InputError`. */
+export class RowFault extends Error {}
+
+export const quoted = (cell: string): string => `"${truncate(cell, 60)}"`;
+
+export function sizeWithin(path: string, maxBytes: number): number {
+  const stats = explained(path, () => statSync(path));
+  if (!stats.isFile()) throw new InputError(`${path} is a folder, pipe or device. Give a saved file.`);
+  if (stats.size > maxBytes) throw new InputError(`${path} is larger than the limit of ${maxBytes / MIB} MiB.`);
+  return stats.size;
+}
+
+/** The file's text a piece at a time, with every line ending as "\n". */
+export function* chunksOf(path: string): Generator<string> {
+  const file = explained(path, () => openSync(path, 'r'));
+  const decoder = new TextDecoder('utf-8', { fatal: true });
+  const bytes = new Uint8Array(CHUNK_BYTES);
+  try {
+    let heldBack = '';
+    for (let more = true; more; ) {
+      const length = explained(path, () => readSync(file, bytes));
+      more = length > 0;
+      const text = heldBack + explained(path, () => decoder.decode(bytes.subarray(0, length), { stream: more }));
+      // The other half of a Windows line ending may open the next piece.
+      heldBack = more ? (/\r+$/.exec(text.slice(-2))?.[0] ?? '') : '';
+      const whole = text.slice(0, text.length - heldBack.length);
+      yield whole.includes('\r') ? whole.replace(/\r\r?\n|\r/g, '\n') : whole;
+    }
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** A pass that keeps nothing, so that too long a file is refused before it fills memory. */
+export function checkLines(path: string, maxLines: number): void {
+  let lines = 0;
+  for (const chunk of chunksOf(path)) {
+    for (let at = chunk.indexOf('\n'); at >= 0; at = chunk.indexOf('\n', at + 1)) lines++;
+    if (lines > maxLines) throw new InputError(`${path} has more than the limit of ${maxLines / 1e6} million lines.`);
+  }
+}
+
+const CAUSES: Record<string, string> = {
+  ENOENT: 'no such file.',
+  ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8 text. Unpack it if it is an archive, or save it as CSV UTF-8.',
+};
+
+function explained<T>(path: string, attempt: () => T): T {
+  try {
+    return attempt();
+  } catch (error) {
+    throw new InputError(`${path}: ${CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error)}`);
+  }
+}
