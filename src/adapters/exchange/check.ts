@@ -1,0 +1,75 @@
+import { VenueError } from '../../execute/broker.ts';
+import type { Check } from '../../lib/check.ts';
+import { InputError } from '../../lib/errors.ts';
+import { figure, money } from '../../lib/format.ts';
+import { SECOND_MS } from '../../lib/time.ts';
+import { coinOf } from '../../loop/setup.ts';
+import { connect, type ExchangeParts } from './connect.ts';
+import { contractOf, loadListing } from './listing.ts';
+import { requireActive, requireKeys, requireSafeKey, requireUsableModes } from './startup.ts';
+
+/** Only reads. It stops at a failure that the later checks would only repeat. */
+export async function checkExchange(parts: ExchangeParts): Promise<Check[]> {
+  const { config, env } = parts;
+  const checks: Check[] = [];
+
+  async function check<T>(name: string, run: () => Promise<T>, describe: (value: T) => string) {
+    try {
+      const value = await run();
+      checks.push({ name, ok: true, detail: describe(value) });
+      return { value };
+    } catch (error) {
+      if (!(error instanceof VenueError || error instanceof InputError)) throw error;
+      checks.push({ name, ok: false, detail: error.message });
+      return null;
+    }
+  }
+
+  const reach = async () => {
+    const link = await connect(parts);
+    await link.syncClock();
+    return link;
+  };
+  const link = (await check('exchange', reach, ({ venue }) => `${venue.name} answers`))?.value;
+  if (!link) return checks;
+  const { venue } = link;
+  checks.push({ name: 'exchange clock', ok: true, detail: describeOffset(link.offsetMs) });
+
+  const listed = await check(
+    'symbol',
+    async () => requireActive(venue, await loadListing(link, config.exchange.symbol)),
+    (ours) => `${ours.symbol} trades, from ${figure(contractOf(ours).minQuantity)} ${coinOf(ours.symbol)} an order`,
+  );
+  if (!listed || config.mode === 'paper') return checks;
+
+  const account = venue.account(link, listed.value);
+  const vetKey = async () => {
+    requireKeys(venue, config, env);
+    return requireSafeKey(venue, account);
+  };
+  const rights = (known: boolean) =>
+    known ? 'may trade, and may not withdraw' : 'a demo key, whose rights are not shown';
+  if (!(await check('exchange key', vetKey, rights))) return checks;
+
+  await check(
+    'account mode',
+    () => requireUsableModes(venue, account),
+    () => 'one-way positions, and isolated margin is allowed',
+  );
+  const funded = async () => {
+    const balance = await account.balance();
+    if (balance.total > 0) return balance;
+    throw new VenueError('config', `The ${venue.name} trading account holds no USDT. Transfer some into it.`);
+  };
+  await check('balance', funded, ({ total, free }) => {
+    const short = total < (config.limits.capital ?? 0) ? '; less than limits.capital, so orders are sized by it' : '';
+    return `${money(total)} USDT, ${money(free)} free${short}`;
+  });
+  return checks;
+}
+
+function describeOffset(offsetMs: number): string {
+  if (Math.abs(offsetMs) < SECOND_MS) return 'within a second of ours';
+  const seconds = (Math.abs(offsetMs) / SECOND_MS).toFixed(1);
+  return `${seconds} s ${offsetMs > 0 ? 'ahead of' : 'behind'} ours. Requests allow for that, but turn on NTP.`;
+}

@@ -1,0 +1,53 @@
+// A venue's candles and funding rates, a page at a time. Their times are the venue's, which puts them on the UTC grid.
+import * as z from 'zod';
+import type { FundingRate } from '../../execute/broker.ts';
+import { durationText, floorTo, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../lib/time.ts';
+import type { Candle } from '../../perceive/series.ts';
+import type { Link } from './link.ts';
+
+/** How long after its end a venue may still be adding a candle's last trades, unless the next one has begun. */
+const SETTLE_MS = 2 * SECOND_MS;
+
+const candleRows = z.array(z.tuple([z.int(), z.number(), z.number(), z.number(), z.number(), z.number().nullish()]));
+const rateRows = z.array(z.object({ timestamp: z.int(), fundingRate: z.number() }));
+
+export interface Page<Row> {
+  /** Oldest first. Empty where the venue has nothing for the stretch, which need not be the end. */
+  rows: Row[];
+  /** Where the next page starts; null once the present is reached. */
+  next: number | null;
+}
+
+export async function candlePage(link: Link, symbol: string, stepMs: number, since: number): Promise<Page<Candle>> {
+  const size = link.venue.history.candlesPerPage;
+  const from = Math.ceil(since / stepMs) * stepMs;
+  // Taken before asking: a candle that closes while the reply is on its way was still forming in it.
+  const askedAt = link.venueTime();
+  if (from + stepMs > askedAt) return { rows: [], next: null };
+
+  const wanted = Math.min(size, Math.floor((askedAt - from) / stepMs) + 1);
+  const all = await link.read(candleRows, link.client.fetchOHLCV(symbol, durationText(stepMs), from, wanted));
+  const newest = all.at(-1)?.[0] ?? from;
+  // A page's last candle is either forming or left to open the next page, where its successor shows that it is whole.
+  const last = Math.max(from + (wanted - 1) * stepMs, newest);
+  const rows = all
+    .filter(([time]) => time >= from && time < last && time + stepMs + (time === newest ? SETTLE_MS : 0) <= askedAt)
+    .map(([time, open, high, low, close, volume]) => ({ time, open, high, low, close, volume: volume ?? 0 }));
+  return { rows, next: last + stepMs <= askedAt ? last : null };
+}
+
+export async function ratePage(link: Link, symbol: string, since: number): Promise<Page<FundingRate>> {
+  const { ratesPerPage, ratesKeptMs, ratesBefore } = link.venue.history;
+  const askedAt = link.venueTime();
+  const from = Math.ceil(Math.max(since, askedAt - ratesKeptMs, 1));
+  if (from > askedAt) return { rows: [], next: null };
+
+  // No venue settles more often than hourly, so this stretch always fits one page.
+  const before = floorTo(from, HOUR_MS) + ratesPerPage * HOUR_MS;
+  const reply = link.client.fetchFundingRateHistory(symbol, from, ratesPerPage, ratesBefore(before));
+  const rows = (await link.read(rateRows, reply))
+    // Binance stamps a settlement some milliseconds after the hour.
+    .map(({ timestamp, fundingRate }) => ({ time: floorTo(timestamp, MINUTE_MS), rate: fundingRate }))
+    .filter(({ time }) => time >= since);
+  return { rows, next: before > askedAt ? null : before };
+}

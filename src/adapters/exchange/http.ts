@@ -1,0 +1,51 @@
+import { VenueError } from '../../execute/broker.ts';
+
+/** Binance's list of markets, the largest reply, is about 1 MiB. */
+const MAX_REPLY_BYTES = 16 * 1024 * 1024;
+
+export interface HttpReply {
+  status: number;
+  retryAfter: string | null;
+  text: string;
+}
+
+/** One request and its whole body, within the timeout. Any failure leaves the outcome unknown. */
+export async function roundTrip(
+  send: typeof fetch,
+  url: URL,
+  init: RequestInit,
+  timeoutMs: number,
+): Promise<HttpReply> {
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(), timeoutMs);
+  try {
+    // Following a redirect would hand the key to another host.
+    const response = await send(url.href, { ...init, redirect: 'manual', signal: deadline.signal });
+    return { status: response.status, retryAfter: response.headers.get('retry-after'), text: await bodyOf(response) };
+  } catch (error) {
+    throw new VenueError('unknown', `no answer from ${url.host} (${causeOf(error)})`);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+class Oversize extends Error {}
+
+async function bodyOf(response: Response): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of response.body ?? []) {
+    bytes += chunk.length;
+    if (bytes > MAX_REPLY_BYTES) throw new Oversize();
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+/** Never the error's own message, which can quote the signed URL or a header. */
+function causeOf(error: unknown): string {
+  if (error instanceof Oversize) return 'the reply is larger than the limit of 16 MiB';
+  const { name, cause } = Object(error) as { name?: string; cause?: { code?: unknown } };
+  if (name === 'AbortError' || name === 'TimeoutError') return 'timed out';
+  return typeof cause?.code === 'string' ? cause.code : 'the connection failed';
+}

@@ -1,0 +1,147 @@
+import type { Exchange as Client } from 'ccxt';
+import type * as z from 'zod';
+import { VenueError } from '../../execute/broker.ts';
+import { oneLine, truncate } from '../../lib/text.ts';
+import { MINUTE_MS, SECOND_MS } from '../../lib/time.ts';
+import type { Clock } from '../../loop/ports.ts';
+import { BackOff } from './backoff.ts';
+import { positive } from './fields.ts';
+import { type HttpReply, roundTrip } from './http.ts';
+import { meaningOfReply, Refusal } from './refusal.ts';
+import type { Venue } from './venue.ts';
+
+const CLOCK_REFRESH_MS = 10 * MINUTE_MS;
+/** A request refused for its timestamp is signed again only this soon, so that the broker's `doubtMs` still covers it. */
+export const SIGN_AGAIN_WITHIN_MS = 5 * SECOND_MS;
+const FIREWALL_STATUS = 403;
+
+export interface LinkOptions {
+  clock: Clock;
+  fetch: typeof fetch;
+  baseUrl: URL | undefined;
+  timeoutMs: number;
+}
+
+type Call = Parameters<Client['sign']>;
+
+/**
+ * A ccxt client on our own transport. ccxt builds and signs each request; its own transport is replaced, since that
+ * queues a close behind reads, waits for ever on a stalled body, and reads an HTML page as an empty list.
+ */
+export class Link<VenueClient extends Client = Client> {
+  /** How far the venue's clock runs ahead of ours. */
+  offsetMs = 0;
+  readonly clock: Clock;
+  readonly backOff: BackOff;
+  private syncedAt: number | null = null;
+
+  constructor(
+    readonly venue: Venue,
+    readonly client: VenueClient,
+    private readonly options: LinkOptions,
+  ) {
+    this.clock = options.clock;
+    this.backOff = new BackOff(options.clock);
+    client.milliseconds = () => this.venueTime();
+    client.fetch2 = (path, api, method, params) => this.request([path, api, method, params]);
+  }
+
+  venueTime(): number {
+    return Math.floor(this.clock.now() + this.offsetMs);
+  }
+
+  /** Learns the offset if it is older than `maxAgeMs`. Once one is known, a failed refresh holds nothing up. */
+  async syncClock(maxAgeMs = CLOCK_REFRESH_MS): Promise<void> {
+    if (this.syncedAt === null) return this.measureOffset();
+    if (Math.abs(this.clock.now() - this.syncedAt) < maxAgeMs) return;
+    this.syncedAt = this.clock.now();
+    await this.measureOffset().catch(() => {});
+  }
+
+  read<T>(schema: z.ZodType<T>, reply: Promise<unknown>): Promise<T> {
+    return this.checked(schema, reply, false);
+  }
+
+  write<T>(schema: z.ZodType<T>, reply: Promise<unknown>): Promise<T> {
+    return this.checked(schema, reply, true);
+  }
+
+  private async checked<T>(schema: z.ZodType<T>, reply: Promise<unknown>, writing: boolean): Promise<T> {
+    try {
+      return schema.parse(await reply);
+    } catch (error) {
+      if (error instanceof VenueError) throw error;
+      const field = (error as Partial<z.ZodError>).issues?.[0]?.path.join('.');
+      const message = `${this.venue.name} sent a reply of an unexpected shape${field ? ` (at ${field})` : ''}`;
+      throw new Refusal('uncertain', message, writing);
+    }
+  }
+
+  /**
+   * The venue read its clock somewhere within the round trip. An offset that fits is kept, so that a fill's time does
+   * not wander between reads. Otherwise the lowest is taken: running behind is harmless, and running ahead is refused.
+   */
+  private async measureOffset({ distrust = false } = {}): Promise<void> {
+    const askedAt = this.clock.now();
+    const told = await this.read(positive, this.client.fetchTime());
+    this.syncedAt = this.clock.now();
+    const [lowest, highest] = [told - this.syncedAt, told - askedAt];
+    if (distrust || this.offsetMs < lowest || this.offsetMs > highest) this.offsetMs = Math.round(lowest);
+  }
+
+  private async request(call: Call): Promise<unknown> {
+    const startedAt = this.clock.now();
+    try {
+      return await this.attempt(call);
+    } catch (error) {
+      const asksTheTime = /(^|\/)time$/.test(call[0]);
+      if (!(error instanceof Refusal) || error.meaning !== 'clock' || asksTheTime) throw error;
+      await this.measureOffset({ distrust: true });
+      if (this.clock.now() - startedAt > SIGN_AGAIN_WITHIN_MS) throw error;
+      return this.attempt(call);
+    }
+  }
+
+  private async attempt(call: Call): Promise<unknown> {
+    const waitSeconds = Math.ceil(this.backOff.remainingMs() / SECOND_MS);
+    if (waitSeconds > 0) {
+      throw new Refusal('rate_limit', `${this.venue.name} limits our requests: none for ${waitSeconds} s more`, false);
+    }
+
+    const signed = this.client.sign(...call);
+    const own = new URL(signed.url);
+    const url = this.options.baseUrl ? new URL(own.pathname + own.search, this.options.baseUrl.origin) : own;
+    const init = { method: signed.method, headers: { ...this.client.headers, ...signed.headers }, body: signed.body };
+    const label = `${this.venue.name} ${signed.method} ${url.pathname}`;
+    const writing = signed.method !== 'GET';
+
+    const reply = await roundTrip(this.options.fetch, url, init, this.options.timeoutMs).catch((error: VenueError) => {
+      throw new Refusal('uncertain', `${label}: ${error.message}`, writing);
+    });
+    return this.bodyOf(reply, label, writing);
+  }
+
+  private bodyOf(reply: HttpReply, label: string, writing: boolean): unknown {
+    const body: unknown = this.client.parseJson(reply.text.trim());
+    const complaint = this.venue.complaintIn(body);
+    if (reply.status === 200 && body !== undefined && !complaint) {
+      this.backOff.forgive();
+      return body;
+    }
+
+    const meaning = meaningOfReply(reply.status, complaint ? this.venue.meaningOf(complaint) : undefined);
+    const firewalled = reply.status === FIREWALL_STATUS && !complaint;
+    if (meaning === 'rate_limit' || firewalled || reply.retryAfter !== null) this.backOff.strike(reply);
+    const said = complaint
+      ? `error ${complaint.code}, ${this.harmless(complaint.message)}`
+      : `HTTP ${reply.status}${body === undefined ? ', not JSON' : ''}`;
+    throw new Refusal(meaning, `${label}: ${said}`, writing);
+  }
+
+  /** A venue or a proxy may quote the request back. */
+  private harmless(text: string): string {
+    const secrets = [this.client.apiKey, this.client.secret, this.client.password].filter(Boolean);
+    const hidden = secrets.reduce((rest, secret) => rest.replaceAll(secret, '…'), text);
+    return truncate(oneLine(hidden.replace(/signature=\S+/gi, '…')), 240);
+  }
+}

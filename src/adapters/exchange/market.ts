@@ -1,0 +1,83 @@
+import * as z from 'zod';
+import { type FundingRate, VenueError } from '../../execute/broker.ts';
+import type { Tick } from '../../execute/simulate.ts';
+import { DAY_MS, MINUTE_MS, SECOND_MS } from '../../lib/time.ts';
+import type { Market } from '../../loop/ports.ts';
+import type { Candle } from '../../perceive/series.ts';
+import { positive } from './fields.ts';
+import { candlePage, type Page, ratePage } from './history.ts';
+import type { Link } from './link.ts';
+import type { Listing } from './listing.ts';
+
+const MAX_CANDLES = 100_000;
+const MAX_FUNDING_SPAN_MS = 90 * DAY_MS;
+const MAX_QUOTE_AGE_MS = MINUTE_MS;
+/** A quote dated this far from now may mean that a clock has jumped. */
+const SUSPECT_SKEW_MS = 5 * SECOND_MS;
+
+const ticker = z.object({ last: positive, timestamp: positive });
+const upcomingRate = z.object({ fundingRate: z.number(), fundingTimestamp: positive });
+
+export class VenueMarket implements Market {
+  private newestRate: number | null = null;
+
+  constructor(
+    private readonly link: Link,
+    private readonly listing: () => Promise<Listing>,
+  ) {}
+
+  async candles(stepMs: number, since: number): Promise<Candle[]> {
+    const symbol = await this.ready();
+    const candles: Candle[] = [];
+    let from: number | null = Math.max(since, this.link.venueTime() - MAX_CANDLES * stepMs, stepMs);
+    try {
+      while (from !== null) {
+        const page: Page<Candle> = await candlePage(this.link, symbol, stepMs, from);
+        candles.push(...page.rows);
+        from = page.next;
+      }
+    } catch (error) {
+      // Weeks of minutes take more pages than a rate limit allows at once. Starting over would never get through them.
+      if (candles.length === 0 || this.link.backOff.remainingMs() === 0) throw error;
+    }
+    return candles;
+  }
+
+  async price(): Promise<Tick> {
+    const { link } = this;
+    const { last, timestamp } = await link.read(ticker, link.client.fetchTicker(await this.ready()));
+    if (Math.abs(link.venueTime() - timestamp) > SUSPECT_SKEW_MS) await link.syncClock(SUSPECT_SKEW_MS);
+    const ageMs = link.venueTime() - timestamp;
+    if (ageMs > MAX_QUOTE_AGE_MS) {
+      throw new VenueError('retry', `${link.venue.name}'s last price is ${Math.round(ageMs / SECOND_MS)} s old`);
+    }
+    return { time: link.clock.now(), price: last, swept: false };
+  }
+
+  async funding(since: number): Promise<FundingRate[]> {
+    const { link } = this;
+    const symbol = await this.ready();
+    const rates: FundingRate[] = [];
+    let from: number | null = Math.max(since + 1, link.venueTime() - MAX_FUNDING_SPAN_MS);
+    while (from !== null) {
+      const page: Page<FundingRate> = await ratePage(link, symbol, from);
+      rates.push(...page.rows);
+      from = page.next;
+    }
+
+    const { fundingRate, fundingTimestamp } = await link.read(upcomingRate, link.client.fetchFundingRate(symbol));
+    this.newestRate = fundingRate;
+    // Just after a settlement, the venue may still call it the next one.
+    if (fundingTimestamp > (rates.at(-1)?.time ?? since)) rates.push({ time: fundingTimestamp, rate: fundingRate });
+    return rates;
+  }
+
+  fundingRate(): number | null {
+    return this.newestRate;
+  }
+
+  private async ready(): Promise<string> {
+    await this.link.syncClock();
+    return (await this.listing()).symbol;
+  }
+}

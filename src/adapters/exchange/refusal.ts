@@ -1,0 +1,47 @@
+import { VenueError, type VenueErrorKind } from '../../execute/broker.ts';
+import { BANNED_STATUS } from './backoff.ts';
+import type { Meaning } from './venue.ts';
+
+const KINDS: Record<Extract<Meaning, string>, VenueErrorKind> = {
+  uncertain: 'unknown',
+  duplicate: 'unknown',
+  busy: 'retry',
+  rate_limit: 'retry',
+  clock: 'retry',
+  not_found: 'rejected',
+  rejected: 'rejected',
+  would_trigger: 'would_trigger',
+};
+
+/** A request that did not succeed, with what that means in more detail than its kind. */
+export class Refusal extends VenueError {
+  constructor(
+    readonly meaning: Meaning,
+    message: string,
+    writing: boolean,
+  ) {
+    const kind = typeof meaning === 'string' ? KINDS[meaning] : 'config';
+    super(
+      kind === 'unknown' && !writing ? 'retry' : kind,
+      typeof meaning === 'string' ? message : `${message.replace(/\.$/, '')}. ${meaning.fix}`,
+    );
+  }
+}
+
+/** Weighs what the venue's code says, if there is one, against the HTTP status. */
+export function meaningOfReply(status: number, coded: Meaning = 'uncertain'): Meaning {
+  if (status === 429 || status === BANNED_STATUS) return 'rate_limit';
+  if (status === 451) return { fix: 'The venue does not serve the country that this machine is in.' };
+  // A failing server's word that it did nothing is not to be relied on.
+  return status >= 500 && coded !== 'busy' ? 'uncertain' : coded;
+}
+
+/** Null if the venue refuses for this one reason. */
+export async function unless<T>(meaning: Meaning, request: Promise<T>): Promise<T | null> {
+  try {
+    return await request;
+  } catch (error) {
+    if (error instanceof Refusal && error.meaning === meaning) return null;
+    throw error;
+  }
+}

@@ -1,0 +1,90 @@
+// What a venue's file must supply. Here sizes are in the venue's contracts and times on the venue's clock.
+import type { Exchange as Client } from 'ccxt';
+import type { FundingPayment, OrderStatus, StopStatus, VenueFill } from '../../execute/broker.ts';
+import type { OrderSide } from '../../execute/position.ts';
+import type { Link } from './link.ts';
+import type { Listing } from './listing.ts';
+
+export interface Venue<VenueClient extends Client = Client> {
+  name: string;
+  ccxtClass: string;
+  needsPassphrase: boolean;
+  /** How long the venue accepts a signed request. */
+  requestWindowMs: number;
+  history: {
+    candlesPerPage: number;
+    ratesPerPage: number;
+    ratesKeptMs: number;
+    /** The venue's parameter for funding rates before a time. */
+    ratesBefore(time: number): object;
+    /** The pause between pages that keeps a download well inside the rate limit. */
+    paceMs: number;
+  };
+  configure(client: VenueClient, options: { demo: boolean; baseUrl: URL | undefined }): void;
+  /** The error that a reply carries, whatever its HTTP status. */
+  complaintIn(body: unknown): Complaint | null;
+  meaningOf(complaint: Complaint): Meaning;
+  account(link: Link<VenueClient>, listing: Listing): Account;
+}
+
+export interface Complaint {
+  code: number;
+  message: string;
+}
+
+export type Meaning =
+  /** The request may have taken effect. */
+  | 'uncertain'
+  /** Turned away unread, under load. */
+  | 'busy'
+  | 'rate_limit'
+  | 'clock'
+  | 'not_found'
+  | 'duplicate'
+  | 'would_trigger'
+  | 'rejected'
+  /** What a person must do. */
+  | { fix: string };
+
+export interface Ticket {
+  id: string;
+  side: OrderSide;
+  /** A decimal on the venue's step. */
+  contracts: string;
+}
+
+export interface AccountFill extends VenueFill {
+  feeAsset: string;
+}
+
+export interface AccountModes {
+  hedged: boolean;
+  /** How to leave a margin mode that cannot hold an isolated position with reduce-only exits; null if usable. */
+  unusable: string | null;
+}
+
+export interface Account {
+  /** Null where the venue cannot tell. */
+  keyRights(): Promise<{ trade: boolean; withdraw: boolean } | null>;
+  modes(): Promise<AccountModes>;
+  /** Null if the symbol is not on isolated margin. */
+  isolatedLeverage(): Promise<number | null>;
+  setIsolatedLeverage(leverage: number): Promise<void>;
+  takerFeeRate(): Promise<number>;
+  balance(): Promise<{ total: number; free: number }>;
+
+  send(order: Ticket & { reduceOnly: boolean }): Promise<unknown>;
+  order(by: { id: string } | { venueId: string }): Promise<OrderStatus>;
+  placeStop(stop: Ticket & { price: string }): Promise<unknown>;
+  stop(id: string): Promise<StopStatus>;
+  cancelStop(id: string): Promise<unknown>;
+  openOrderIds(): Promise<string[]>;
+  restingStopIds(): Promise<string[]>;
+  /** `reachable` marks the one position that our orders act on; the venue may keep others beside it. */
+  positions(): Promise<{ contracts: number; reachable: boolean }[]>;
+
+  /** What happened to the reachable position, in any order. */
+  activity(since: number): Promise<{ fills: AccountFill[]; payments: FundingPayment[] }>;
+  /** What liquidations cost beyond their fills' fees; positive when paid. */
+  penalties(since: number): Promise<{ time: number; amount: number }[]>;
+}
