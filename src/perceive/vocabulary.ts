@@ -2,26 +2,36 @@
 import { KNOWN_INSTRUMENTS } from './instrument.ts';
 
 /** Crude, but the same on both sides: approve, approves, approved and approving all give "approv". */
-export const stem = (word: string): string => (word.length > 3 ? word.replace(/(?:ing|e[ds]?|(?<!s)s)$/, '') : word);
+export const stem = (word: string): string =>
+  word.length > 3 ? word.replace(/(?:(?:(?<=p)p|(?<=n)n)?(?:ing|ed)|es?|(?<!s)s)$/, '') : word;
 
 const stems = (words: string) => words.split(/\s+/).map(stem);
 
 /** Dropped before comparing. */
 export const FILLER = new Set(
   stems(`a an the of in on at for by as and with is are has have its it this that here just breaking update exclusive
-    report says today now officially price news rt 的 了 已`),
+    report says said according announces reveals today now officially price news rt 的 了 已`),
+);
+
+const OUTLETS = `reuters bloomberg cnbc cnn bbc ap wsj ft forbes fortune axios benzinga marketwatch kitco fxstreet yahoo
+  coindesk cointelegraph decrypt block blockworks`.split(/\s+/);
+
+/** An outlet's name, as it ends a title that reached us through someone else. */
+export const OUTLET = new RegExp(
+  `^(?:the )?(?:${OUTLETS.join('|')})(?: news| finance)?$|(?:\\.com| times| journal|财经|日报|新闻|网)$`,
 );
 
 /** Words that outlets swap freely. Each line is read as its first word. */
 const SYNONYMS = [
   'rise rose gain climb jump surge soar rally rallies rallied spike',
-  'fall fell drop dropped slide slip dip dipped sink sank tumble plunge plummet slump decline',
+  'fall fell drop slide slip dip sink sank tumble plunge plummet slump decline',
   'approve greenlight okay',
   'buy bought purchase acquire',
   'sell sold',
   'hit reach touch',
   'above past',
   'below under',
+  'launch unveil introduce debut',
   ...KNOWN_INSTRUMENTS.filter(({ sector }) => sector === 'crypto').map(({ tickers, names }) =>
     [...tickers, ...names.filter((name) => /^[a-z]+$/.test(name))].join(' ').toLowerCase(),
   ),

@@ -1,12 +1,12 @@
 // Whether two titles tell one story. A wrong merge hides news and a missed one only repeats it, so this errs toward two.
 import type { Headline } from './headline.ts';
-import { DECISIVE, FALLING, FILLER, NEGATIONS, PREFERRED, RISING, stem } from './vocabulary.ts';
+import { DECISIVE, FALLING, FILLER, NEGATIONS, OUTLET, PREFERRED, RISING, stem } from './vocabulary.ts';
 
 /** A title's words in order, in a form that ignores case, punctuation, inflection and the spelling of figures. */
 export type Wording = readonly string[];
 
 /** The shorter title must hold this share of the longer one's words. */
-const MIN_SHARE = 0.7;
+const MIN_SHARE = 0.65;
 
 const SCALES: Record<string, number> = {
   ...{ k: 1e3, m: 1e6, b: 1e9, bn: 1e9, t: 1e12 },
@@ -17,8 +17,8 @@ const WORD = String.raw`\p{sc=Han}|(?:(?!\p{sc=Han})[\p{L}\p{M}])+|\?`;
 const TOKEN = new RegExp(`${FIGURE}|${WORD}`, 'gu');
 
 const LABEL = /^(?:just in|rt @\w+|update \d|【[^】]{1,6}】|快讯|突发)[:| -]*/;
-/** Up to three words after a dash or bar, or in brackets, at the end of a sentence: usually the outlet's name. */
-const SIGNATURE = /(?<=.{12})(?: [-–—] | ?\| ?| \()((?:[^\s|()]+ ?){1,3})\)?$/;
+/** Up to three words after a dash or bar, or in brackets, at the end of a sentence. */
+const SIGNATURE = /(?<=.{12})(?: [-–—] | ?\| ?| \()([^\s|(),]+(?: [^\s|(),]+){0,2})\)?$/;
 
 const isDecisive = (word: string) => DECISIVE.has(word) || /\d/.test(word);
 
@@ -28,34 +28,53 @@ function wordsOf(text: string): string[] {
   for (const [token, minus, digits, scale = ''] of spelledOut.matchAll(TOKEN)) {
     const amount = digits && Math.round(Number(digits.replaceAll(',', '')) * (SCALES[scale] ?? 1) * 1e9) / 1e9;
     const word = digits ? `${minus ? '-' : ''}${amount}` : stem(token);
-    if (!FILLER.has(word)) words.push(PREFERRED.get(word) ?? word);
+    const preferred = PREFERRED.get(word) ?? word;
+    // "Bitcoin (BTC)" names the coin once.
+    if (!FILLER.has(word) && preferred !== words.at(-1)) words.push(preferred);
   }
   return words;
 }
 
 export function wordingOf({ title, source }: Pick<Headline, 'title' | 'source'>): Wording {
   const text = title.normalize('NFKC').toLowerCase().replace(LABEL, '');
-  const [ending, outlet] = SIGNATURE.exec(text) ?? [];
-  const signed = ending && outlet && (outlet === source.toLowerCase() || !wordsOf(outlet).some(isDecisive));
-  const words = wordsOf(signed ? text.slice(0, -ending.length) : text);
+  const words = wordsOf(withoutSignature(text, source));
   return words.length > 0 ? words : [text];
 }
 
+/** Drops " - Reuters", but not " - granted". */
+function withoutSignature(text: string, source: string): string {
+  const [ending, name] = SIGNATURE.exec(text) ?? [];
+  if (!ending || !name) return text;
+  const squeezed = (words: string) => words.toLowerCase().replace(/^the |[ .]/g, '');
+  const isOutlet = OUTLET.test(name) || squeezed(source).startsWith(squeezed(name));
+  return isOutlet ? text.slice(0, -ending.length) : text;
+}
+
 /**
- * True if one title is the other with a few harmless words added. Any replaced or reordered word makes two stories,
- * so "approved" and "rejected", or "A sues B" and "B sues A", stay apart with no list of opposites.
+ * True if one title is the other with a few harmless words added or moved. Any replaced word makes two stories,
+ * so "approved" and "rejected", or "Binance" and "Kraken", stay apart with no list of opposites or names.
  */
 export function nearIdentical(one: Wording, other: Wording): boolean {
   const shorter = one.length <= other.length ? one : other;
   const longer = shorter === one ? other : one;
   if (shorter.length < longer.length * MIN_SHARE) return false;
-  let spare = longer.length - shorter.length;
-  let matched = 0;
-  for (const word of longer) {
-    if (word === shorter[matched]) matched++;
-    else if (--spare < 0 || isDecisive(word)) return false;
+  const places: number[] = [];
+  for (const word of shorter) {
+    let place = longer.indexOf(word);
+    while (places.includes(place)) place = longer.indexOf(word, place + 1);
+    if (place < 0) return false;
+    places.push(place);
   }
-  return true;
+  const claim = (words: Wording) => words.filter(isDecisive).join(' ');
+  return claim(one) === claim(other) && !swapsRoles(places);
+}
+
+/** "A sues B" against "B sues A" has three words in reverse order. A phrase that merely moved has two at most. */
+function swapsRoles(places: readonly number[]): boolean {
+  return places.some(
+    (middle, index) =>
+      places.slice(0, index).some((before) => before > middle) && places.slice(index).some((after) => after < middle),
+  );
 }
 
 /** True if a new title for an article takes back the old one. */

@@ -35,7 +35,9 @@ export async function startFeed(items: unknown[] = []) {
     host,
     url: `http://${host}/rss`,
     requests,
-    handle: (next) => void (handler = next),
+    handle(next) {
+      handler = next;
+    },
     reply: (body, { status = 200, headers = {} } = {}) =>
       feed.handle((_request, response) => response.writeHead(status, headers).end(body)),
     publish: (next) => feed.reply(rss(next), { headers: { 'content-type': 'application/rss+xml' } }),

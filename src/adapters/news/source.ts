@@ -94,7 +94,7 @@ const ZONE = /\dZ$|\b(?:Z|UTC?|GMT|[ECMP][SD]T)\b|:\d\d(?:\.\d+)?\s*[+-]\d\d/i;
 /** RFC 822 or ISO 8601. A date with no zone is UTC, never the machine's own time. */
 function timeOf(date: string): number | null {
   const text = date.trim();
-  if (!/\d{4}-\d\d-\d\d|\d [a-z]{3,9},? \d\d|[a-z]{3} \d\d?, \d{4}/i.test(text)) return null;
+  if (!/\d{4}[-/]\d\d?[-/]\d|\d [a-z]{3,9},? \d\d|[a-z]{3} \d\d?, \d{4}/i.test(text)) return null;
   const time = Date.parse(ZONE.test(text) ? text : `${text.replace(/(?<=\d)T/, ' ')} UTC`);
   return time > 0 ? time : null;
 }

@@ -4,7 +4,7 @@ import type { RawItem } from './source.ts';
 
 const ROOTS = new Set(['rss', 'feed', 'rdf:rdf']);
 const ITEMS = new Set(['item', 'entry']);
-const FIELDS = new Set(['title', 'link', 'pubdate', 'published', 'dc:date', 'updated', 'source']);
+const FIELDS = new Set(['title', 'link', 'guid', 'pubdate', 'published', 'dc:date', 'updated', 'source']);
 const MAX_DEPTH = 100;
 
 type Fields = Record<string, string>;
@@ -18,7 +18,7 @@ export function parseFeed(body: Uint8Array, contentType: string): RawItem[] {
   }
   return entries.map((entry) => ({
     title: entry.title,
-    link: entry.href ?? entry.link,
+    link: entry.href ?? entry.link ?? entry.guid,
     date: entry.pubdate ?? entry.published ?? entry['dc:date'] ?? entry.updated,
     source: entry.source,
   }));
@@ -62,18 +62,19 @@ function entriesOf(xml: string): Fields[] {
         const wanted = path.length === entry.depth + 1 || field === 'title' || path.at(-1) === 'title';
         if (wanted) entry.fields[field] = (entry.fields[field] ?? '') + text;
       },
-      onclosetag(_name, implied) {
+      onclosetag() {
         if (entry?.depth === path.length) {
           entries.push(entry.fields);
           entry = null;
         }
         path.pop();
-        complete ||= path.length === 0 && !implied;
+        complete ||= path.length === 0;
       },
     },
     { xmlMode: true, lowerCaseTags: true },
   );
-  parser.end(xml);
+  // Not `end`, which would close the tags that a feed cut short left open.
+  parser.write(xml);
   if (!complete) throw new Failure('the reply is not a complete RSS or Atom feed');
   return entries;
 }
