@@ -11,7 +11,7 @@ export interface Order {
   /** A stop's level, or the quote behind a market order. */
   price: number;
   createdAt: number;
-  /** When it was last sent. Only a stop is ever sent twice. */
+  /** When we last sent, cancelled or saw the end of it. Only a stop is ever sent twice. */
   sentAt: number;
   /**
    * `unknown`: it may or may not have reached the venue. `working`: the venue has it. `ended`: it can fill no more,
@@ -27,3 +27,6 @@ export interface Order {
   tradeId: number | null;
   decisionTime: number | null;
 }
+
+export const isResting = (order: Order): boolean =>
+  order.role === 'stop' && (order.status === 'working' || order.status === 'unknown');

@@ -1,4 +1,5 @@
 // How simulated orders fill. The paper broker and the playbook gate share these assumptions; docs/simulator.md lists them.
+import type { Candle } from '../perceive/series.ts';
 import { type Exposure, type OrderSide, type Side, signOf } from './position.ts';
 import { behind, crosses } from './stops.ts';
 
@@ -43,4 +44,20 @@ export const bankruptcyPrice = (side: Side, entryPrice: number, leverage: number
 export function highComesFirst(position: Pick<Exposure, 'side' | 'stopPrice'>, high: number, low: number): boolean {
   const long = position.side === 'long';
   return long !== crosses(position.side, position.stopPrice, long ? low : high);
+}
+
+export const openTick = (candle: Candle): Tick => ({ time: candle.time, price: candle.open, swept: false });
+
+/** The prices that follow a candle's open. With no position, only its close matters. */
+export function ticksWithin(candle: Candle, spanMs: number, position: Exposure | null): Tick[] {
+  const { time, high, low } = candle;
+  const close = { time: time + spanMs - 1, price: candle.close, swept: true };
+  if (!position) return [close];
+  const highFirst = highComesFirst(position, high, low);
+  const thirdMs = Math.floor(spanMs / 3);
+  return [
+    { time: time + thirdMs, price: highFirst ? high : low, swept: true },
+    { time: time + 2 * thirdMs, price: highFirst ? low : high, swept: true },
+    close,
+  ];
 }

@@ -50,12 +50,24 @@ export class Journal {
 
   /** A transaction that is on the disk when this returns, so that it outlives a power cut too. */
   durably(work: () => void): void {
+    if (this.db.inTransaction) {
+      work();
+      return;
+    }
     this.db.pragma('synchronous = FULL');
     try {
       this.transaction(work);
     } finally {
       this.db.pragma('synchronous = NORMAL');
     }
+  }
+
+  /** One transaction around a whole replay, which has no use for half a journal and is far faster this way. */
+  async inBulk<T>(work: () => Promise<T>): Promise<T> {
+    this.db.exec('BEGIN');
+    const result = await work();
+    this.db.exec('COMMIT');
+    return result;
   }
 
   /** The settings it last ran under; undefined until a loop has started on it. */

@@ -1,0 +1,233 @@
+import {
+  type Broker,
+  type FundingRate,
+  type LedgerEntry,
+  type MarketOrder,
+  type StopOrder,
+  type StopStatus,
+  VenueError,
+} from '../../execute/broker.ts';
+import { averageEntry, exitSide, type OrderSide, profitAt, type Side, signOf } from '../../execute/position.ts';
+import {
+  bankruptcyPrice,
+  liquidationPrice,
+  marketFillPrice,
+  stopFillPrice,
+  type Tick,
+} from '../../execute/simulate.ts';
+import { smallestOrder } from '../../execute/sizing.ts';
+import { crosses } from '../../execute/stops.ts';
+import { tidy } from '../../lib/numbers.ts';
+import { MINUTE_MS } from '../../lib/time.ts';
+import type { Setup } from '../../loop/setup.ts';
+
+/** How many past orders, stops and ledger entries it remembers. The books read them as they happen. */
+const REMEMBERED = 24;
+
+export interface PaperState {
+  position: { side: Side; quantity: number; entryPrice: number } | null;
+  /** Realised, after fees and funding. */
+  profit: number;
+  resting: StopOrder[];
+  ended: (StopStatus & { id: string })[];
+  orders: { id: string; venueId: string; filled: number }[];
+  ledger: LedgerEntry[];
+  sequence: number;
+  fundedAt: number;
+}
+
+/** Where the account lives between runs. A replay needs none. */
+export interface PaperStorage {
+  load(): PaperState | undefined;
+  save(state: PaperState): void;
+}
+
+function remember<T>(list: T[], item: T): void {
+  if (list.push(item) > REMEMBERED) list.shift();
+}
+
+/** A venue of one contract, filled at the prices it is shown, with fees, slippage, funding and liquidation. */
+export class PaperBroker implements Broker {
+  readonly contract;
+  readonly doubtMs = 0;
+  readonly simulation = {
+    mark: (tick: Tick) => this.#mark(tick),
+    expectFunding: (rates: readonly FundingRate[]) => {
+      this.#funding = rates.filter(({ time }) => time > this.#time).reverse();
+    },
+  };
+
+  readonly #state: PaperState;
+  #price = 0;
+  #time = 0;
+  /** Newest first, so that the next one due is popped. */
+  #funding: FundingRate[] = [];
+
+  constructor(
+    private readonly setup: Pick<Setup, 'capital' | 'contract' | 'slippagePct'> & { limits: { leverage: number } },
+    private readonly storage?: PaperStorage,
+  ) {
+    this.contract = setup.contract;
+    this.#state = storage?.load() ?? {
+      position: null,
+      profit: 0,
+      resting: [],
+      ended: [],
+      orders: [],
+      ledger: [],
+      sequence: 0,
+      fundedAt: 0,
+    };
+  }
+
+  async send({ id, side, quantity, reduceOnly }: MarketOrder): Promise<void> {
+    const { position } = this.#state;
+    if (this.#price === 0) throw new VenueError('retry', 'There is no price to fill at yet.');
+    const price = marketFillPrice(side, this.#price, this.setup.slippagePct);
+    const reducing = position !== null && side === exitSide(position.side);
+    if (reduceOnly && !reducing) throw new VenueError('rejected', 'A reduce-only order has nothing to reduce.');
+    if (!reducing) this.#checkEntry(quantity, price);
+
+    const filled = reducing ? Math.min(quantity, position.quantity) : quantity;
+    remember(this.#state.orders, { id, venueId: this.#fill(side, filled, price), filled });
+    this.storage?.save(this.#state);
+  }
+
+  async findOrder(id: string) {
+    const order = this.#state.orders.findLast((order) => order.id === id);
+    return order ? { venueId: order.venueId, filled: order.filled, working: false } : null;
+  }
+
+  async placeStop(stop: StopOrder): Promise<void> {
+    if (this.#state.resting.some(({ id }) => id === stop.id)) return;
+    if (this.#price > 0 && this.#reaches(stop, this.#price))
+      throw new VenueError('would_trigger', 'Price is already past the stop.');
+    this.#state.resting.push(stop);
+    this.storage?.save(this.#state);
+  }
+
+  async findStop(id: string): Promise<StopStatus | null> {
+    if (this.#state.resting.some((stop) => stop.id === id)) return { state: 'resting', venueId: null };
+    const ended = this.#state.ended.findLast((stop) => stop.id === id);
+    return ended ? { state: ended.state, venueId: ended.venueId } : null;
+  }
+
+  async cancelStop(id: string): Promise<void> {
+    if (!this.#state.resting.some((stop) => stop.id === id)) return;
+    this.#endStop(id, null);
+    this.storage?.save(this.#state);
+  }
+
+  async book() {
+    const { position, resting } = this.#state;
+    return {
+      position: position ? signOf(position.side) * position.quantity : 0,
+      restingIds: resting.map(({ id }) => id),
+    };
+  }
+
+  async ledger(since: number): Promise<LedgerEntry[]> {
+    return this.#state.ledger.filter(({ time }) => time >= since);
+  }
+
+  async balance() {
+    return this.#balance();
+  }
+
+  #balance() {
+    const { position, profit } = this.#state;
+    const wallet = this.setup.capital + profit;
+    if (!position) return { total: wallet, free: wallet };
+    const margin = (position.quantity * position.entryPrice) / this.setup.limits.leverage;
+    return {
+      total: wallet + profitAt(position, this.#price || position.entryPrice, position.quantity),
+      free: wallet - margin,
+    };
+  }
+
+  #checkEntry(quantity: number, price: number): void {
+    if (quantity < smallestOrder(this.contract, this.#price))
+      throw new VenueError('rejected', 'The order is below the minimum.');
+    const needed = quantity * price * (1 / this.setup.limits.leverage + this.contract.takerFeePct / 100);
+    if (needed > this.#balance().free) throw new VenueError('rejected', 'There is not enough margin.');
+  }
+
+  #mark(tick: Tick): boolean {
+    this.#price = tick.price;
+    this.#time = tick.time;
+    const before = this.#state.sequence;
+    while ((this.#funding.at(-1)?.time ?? Number.POSITIVE_INFINITY) <= tick.time)
+      this.#pay(this.#funding.pop() as FundingRate);
+    if (this.#state.position || this.#state.resting.length > 0) this.#trigger(tick);
+    if (this.#state.sequence === before) return false;
+    this.storage?.save(this.#state);
+    return true;
+  }
+
+  #pay({ time, rate }: FundingRate): void {
+    const state = this.#state;
+    // A rate is seen twice, as expected and as settled, and the two times can differ by a moment.
+    if (!state.position || time < state.fundedAt + MINUTE_MS) return;
+    const amount = signOf(state.position.side) * state.position.quantity * this.#price * rate;
+    state.fundedAt = time;
+    state.profit -= amount;
+    remember(state.ledger, { kind: 'funding', id: `paper${++state.sequence}`, time, amount });
+  }
+
+  #trigger({ price, swept }: Tick): void {
+    const state = this.#state;
+    for (const stop of state.resting) {
+      if (!this.#reaches(stop, price)) continue;
+      const { position } = state;
+      const fillPrice = position && stopFillPrice(position.side, stop.price, price, swept, this.setup.slippagePct);
+      const fills = position && fillPrice && stop.side === exitSide(position.side) && !this.#liquidates(fillPrice);
+      this.#endStop(
+        stop.id,
+        fills ? this.#fill(stop.side, Math.min(stop.quantity, position.quantity), fillPrice) : null,
+      );
+    }
+    const { position } = state;
+    if (!position || !this.#liquidates(price)) return;
+    const bankruptcy = bankruptcyPrice(position.side, position.entryPrice, this.setup.limits.leverage);
+    this.#fill(exitSide(position.side), position.quantity, bankruptcy, true);
+  }
+
+  #reaches(stop: StopOrder, price: number): boolean {
+    return crosses(stop.side === 'sell' ? 'long' : 'short', stop.price, price);
+  }
+
+  #liquidates(price: number): boolean {
+    const { position } = this.#state;
+    if (!position) return false;
+    return crosses(
+      position.side,
+      liquidationPrice(position.side, position.entryPrice, this.setup.limits.leverage),
+      price,
+    );
+  }
+
+  #endStop(id: string, venueId: string | null): void {
+    this.#state.resting = this.#state.resting.filter((stop) => stop.id !== id);
+    remember(this.#state.ended, { id, state: venueId === null ? 'gone' : 'fired', venueId });
+  }
+
+  #fill(side: OrderSide, quantity: number, price: number, forced = false): string {
+    const state = this.#state;
+    const { position } = state;
+    if (!position) {
+      state.position = { side: side === 'buy' ? 'long' : 'short', quantity, entryPrice: price };
+    } else if (side === exitSide(position.side)) {
+      state.profit += profitAt(position, price, quantity);
+      position.quantity = tidy(position.quantity - quantity);
+      if (position.quantity === 0) state.position = null;
+    } else {
+      position.entryPrice = averageEntry(position, quantity, price);
+      position.quantity = tidy(position.quantity + quantity);
+    }
+    const fee = forced ? 0 : (quantity * price * this.contract.takerFeePct) / 100;
+    const id = `paper${++state.sequence}`;
+    state.profit -= fee;
+    remember(state.ledger, { kind: 'fill', id, venueId: id, time: this.#time, side, quantity, price, fee, forced });
+    return id;
+  }
+}

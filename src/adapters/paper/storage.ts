@@ -1,0 +1,21 @@
+import type { Journal } from '../../journal/journal.ts';
+import type { StateKey } from '../../journal/state.ts';
+import { messageOf } from '../../lib/errors.ts';
+import type { Troubles } from '../../loop/events.ts';
+import type { PaperState, PaperStorage } from './broker.ts';
+
+const PAPER: StateKey<PaperState> = 'paper';
+
+/** Keeps the paper account in the journal. On a full disk it lives on in memory, so its stop still works. */
+export function journalStorage(journal: Journal, troubles: Troubles): PaperStorage {
+  return {
+    load: () => journal.state.get(PAPER),
+    save(state) {
+      try {
+        journal.state.set(PAPER, state);
+      } catch (error) {
+        troubles.raise('journal', messageOf(error));
+      }
+    },
+  };
+}

@@ -1,0 +1,186 @@
+import { tidy } from '../lib/numbers.ts';
+import { MINUTE_MS } from '../lib/time.ts';
+import type { Setup } from '../loop/setup.ts';
+import type { Params } from '../playbook/playbook.ts';
+import { ownEquity } from './account.ts';
+import type { Books } from './books.ts';
+import { countTrade } from './breakers.ts';
+import type { FundingPayment, VenueFill } from './broker.ts';
+import type { Order } from './order.ts';
+import { averageEntry, exitSide, type Position, profitAt, signOf } from './position.ts';
+import { follow, openExposure } from './stops.ts';
+import type { ExitReason, Fill, Trade } from './trade.ts';
+
+/** A venue may date a funding payment a little after the position that owed it was closed. */
+const FUNDING_LAG_MS = 5 * MINUTE_MS;
+
+/** Turns the venue's fills and funding into trades. Only this class changes the size of the position. */
+export class Bookkeeper {
+  constructor(
+    private readonly books: Books,
+    private readonly setup: Setup,
+    private readonly params: () => Params,
+  ) {}
+
+  ownFill(fill: VenueFill, order: Order): void {
+    const { account } = this.books;
+    const against = account.position !== null && fill.side === exitSide(account.position.side);
+    let rest = fill.quantity;
+    if (against) rest = this.#reduce(fill, rest, order.exitReason ?? 'manual');
+    else if (order.role === 'entry') rest = this.#increase(fill, order);
+    account.foreignSize = tidy(account.foreignSize + signOf(fill.side) * rest);
+
+    const tradeId = order.tradeId ?? account.position?.tradeId ?? null;
+    this.books.orderChanged(order, { booked: tidy(order.booked + fill.quantity), tradeId });
+    // A stop that filled in part has still been hit.
+    if (order.role === 'stop' && against && account.position) {
+      account.exitWanted ??= { reason: order.exitReason ?? 'hard_stop', since: fill.time };
+    }
+    this.#netOff(fill);
+  }
+
+  /** A person's trade counts against their own size first, and only then closes ours. */
+  foreignFill(fill: VenueFill): void {
+    const { account } = this.books;
+    account.foreignSize = tidy(account.foreignSize + signOf(fill.side) * fill.quantity);
+    this.#netOff(fill, fill.fee);
+  }
+
+  funding({ time, amount }: FundingPayment): void {
+    const { account } = this.books;
+    const trade = this.books.tradeBefore(time);
+    if (!trade) return;
+    const theirs = Math.abs(account.foreignSize);
+    if (trade.closedAt !== null && time > trade.closedAt + (theirs > 0 ? 0 : FUNDING_LAG_MS)) return;
+
+    const ours = account.position?.tradeId === trade.id ? account.position.quantity : trade.quantity;
+    const paid = (amount * ours) / (ours + theirs);
+    trade.funding += paid;
+    this.#earn(trade, -paid);
+  }
+
+  /** The venue holds one net position, so someone else's size against ours has closed that much of ours. */
+  #netOff(fill: VenueFill, fee = 0): void {
+    const { account } = this.books;
+    const { position, exitWanted } = account;
+    if (!position || signOf(position.side) * account.foreignSize >= 0) return;
+
+    // A fill that no order explains, just as the stop was crossed, is the stop's.
+    const stopped = exitWanted?.reason === 'hard_stop' || exitWanted?.reason === 'trailing_stop';
+    const reason = fill.forced ? 'liquidation' : stopped ? exitWanted.reason : 'manual';
+    const rest = this.#reduce({ ...fill, side: exitSide(position.side), fee }, Math.abs(account.foreignSize), reason);
+    account.foreignSize = tidy(-signOf(position.side) * rest);
+  }
+
+  #increase(fill: VenueFill, order: Order): 0 {
+    const { account, journal } = this.books;
+    const opening = !account.position || !this.books.trade;
+    const { position, trade } = this.#current() ?? this.#open(fill, order);
+    if (!opening) {
+      position.entryPrice = averageEntry(position, fill.quantity, fill.price);
+      position.quantity = tidy(position.quantity + fill.quantity);
+      if (order.booked === 0) position.adds++;
+      trade.entryPrice = averageEntry(trade, fill.quantity, fill.price);
+      trade.quantity = tidy(trade.quantity + fill.quantity);
+      trade.adds = position.adds;
+      follow(position, position.bestPrice, this.params());
+    }
+    this.#record(trade, fill, fill.venueId, position.adds > 0 ? 'add' : 'open');
+
+    const { decisionTime } = order;
+    if (decisionTime !== null)
+      this.books.write(() => journal.decisions.settle(decisionTime, { executed: true, block: null }));
+    return 0;
+  }
+
+  #current(): { position: Position; trade: Trade } | null {
+    const { account, trade } = this.books;
+    return account.position && trade && { position: account.position, trade };
+  }
+
+  #open({ side: orderSide, quantity, price, time }: VenueFill, { decisionTime }: Order) {
+    const side = orderSide === 'buy' ? 'long' : 'short';
+    const tradeId = this.books.nextTradeId();
+    const thesis = (decisionTime !== null && this.books.journal.decisions.at(decisionTime)?.signal.reason) || '';
+    const position: Position = {
+      ...openExposure(side, quantity, price, this.params()),
+      tradeId,
+      openedAt: time,
+      thesis,
+    };
+    const trade: Trade = {
+      id: tradeId,
+      side,
+      openedAt: time,
+      closedAt: null,
+      adds: 0,
+      quantity,
+      entryPrice: price,
+      exitPrice: null,
+      bestPrice: price,
+      worstPrice: price,
+      fees: 0,
+      funding: 0,
+      netPnl: 0,
+      exitReason: null,
+      decisionTime,
+    };
+    this.books.account.position = position;
+    this.books.trade = trade;
+    return { position, trade };
+  }
+
+  /** Closes up to `most` of the position at this fill's price, and returns how much of `most` was left over. */
+  #reduce(fill: VenueFill, most: number, reason: ExitReason): number {
+    const current = this.#current();
+    if (!current) return most;
+    const { position, trade } = current;
+    const quantity = Math.min(most, position.quantity);
+    const closedBefore = trade.quantity - position.quantity;
+    trade.exitPrice = averageEntry({ quantity: closedBefore, entryPrice: trade.exitPrice ?? 0 }, quantity, fill.price);
+    this.#earn(trade, profitAt(position, fill.price, quantity));
+    position.quantity = tidy(position.quantity - quantity);
+    this.#record(trade, { ...fill, quantity, fee: (fill.fee * quantity) / fill.quantity }, fill.venueId, 'exit');
+    if (position.quantity === 0) this.#close(position, trade, fill, reason);
+    return tidy(most - quantity);
+  }
+
+  #close(position: Position, trade: Trade, { time, price }: Fill, exitReason: ExitReason): void {
+    const { account, journal } = this.books;
+    follow(position, price, this.params());
+    const { bestPrice, worstPrice } = position;
+    const closed = Object.assign(trade, {
+      closedAt: time,
+      exitPrice: trade.exitPrice ?? price,
+      exitReason,
+      bestPrice,
+      worstPrice,
+    });
+    account.position = null;
+    this.books.trade = null;
+    countTrade(account.breakers, time, trade.netPnl, this.setup.limits);
+    this.books.write(() => journal.reviews.enqueue({ tradeId: trade.id, dueAt: 0, tries: 0 }));
+    this.books.tell({ type: 'close', trade: closed, equity: ownEquity(account, this.setup.capital) });
+  }
+
+  #record(
+    trade: Trade,
+    { time, side, quantity, price, fee }: Fill,
+    venueId: string,
+    role: 'open' | 'add' | 'exit',
+  ): void {
+    const { account, journal } = this.books;
+    const fill = { time, side, quantity, price, fee };
+    trade.fees += fee;
+    this.#earn(trade, -fee);
+    this.books.write(() => journal.trades.addFill(trade.id, fill, venueId));
+    const stopPrice = account.position?.quantity ? account.position.stopPrice : null;
+    this.books.tell({ type: 'fill', role, tradeId: trade.id, fill, stopPrice });
+  }
+
+  #earn(trade: Trade, amount: number): void {
+    trade.netPnl += amount;
+    this.books.account.realised += amount;
+    this.books.tradeChanged(trade);
+  }
+}

@@ -1,0 +1,94 @@
+import type { Journal } from '../journal/journal.ts';
+import { messageOf } from '../lib/errors.ts';
+import type { Emit, LoopEvent, Troubles } from '../loop/events.ts';
+import { ACCOUNT, type Account, freshAccount } from './account.ts';
+import type { Order } from './order.ts';
+import type { Trade } from './trade.ts';
+
+/**
+ * The account in memory, and the way it reaches the journal: changes gather here, and `save` stores them in one
+ * transaction. If the disk is full they wait, so stops and exits go on working while new risk, which must be stored
+ * first, cannot be taken. After a crash the journal holds an earlier whole state, and the venue tells the rest.
+ */
+export class Books {
+  readonly account: Account;
+  /** The open trade. */
+  trade: Trade | null;
+
+  readonly #orders = new Set<Order>();
+  readonly #trades = new Map<number, Trade>();
+  #writes: (() => void)[] = [];
+  #events: LoopEvent[] = [];
+
+  constructor(
+    readonly journal: Journal,
+    private readonly emit: Emit,
+    private readonly troubles: Troubles,
+    now: number,
+  ) {
+    this.account = journal.state.get(ACCOUNT) ?? freshAccount(now);
+    this.trade = this.account.position && journal.trades.get(this.account.position.tradeId);
+  }
+
+  orderChanged(order: Order, changes: Partial<Order>): void {
+    this.#orders.add(Object.assign(order, changes));
+    if (order.status === 'done' || order.status === 'failed') {
+      this.account.orders = this.account.orders.filter((other) => other !== order);
+    }
+  }
+
+  tradeChanged(trade: Trade): void {
+    this.#trades.set(trade.id, trade);
+  }
+
+  nextTradeId(): number {
+    return Math.max(this.journal.trades.nextId(), ...[...this.#trades.keys()].map((id) => id + 1));
+  }
+
+  /** The last trade opened before `time`, saved or not. */
+  tradeBefore(time: number): Trade | null {
+    const unsaved = [this.trade, ...this.#trades.values()].filter((trade) => trade !== null);
+    const known = [...unsaved, this.journal.trades.openedBefore(time)];
+    return known.reduce(
+      (best, trade) => (trade && trade.openedAt < time && trade.id > (best?.id ?? 0) ? trade : best),
+      null,
+    );
+  }
+
+  write(toJournal: () => void): void {
+    this.#writes.push(toJournal);
+  }
+
+  tell(event: LoopEvent): void {
+    this.#events.push(event);
+  }
+
+  /** False if the journal could not be written. An order's intent is saved `durably`, to outlive a power cut. */
+  save(how: 'durably' | 'transaction' = 'transaction'): boolean {
+    try {
+      this.journal[how](() => {
+        for (const trade of this.#trades.values()) this.journal.trades.save(trade);
+        for (const order of this.#orders) this.journal.orders.save(order);
+        for (const write of this.#writes) write();
+        this.journal.state.set(ACCOUNT, this.account);
+        // Inside the transaction, so that a trade and the message about it are stored together.
+        this.#announce();
+      });
+    } catch (error) {
+      this.#announce();
+      this.troubles.raise('journal', messageOf(error));
+      return false;
+    }
+    this.#trades.clear();
+    this.#orders.clear();
+    this.#writes = [];
+    this.troubles.clear('journal');
+    return true;
+  }
+
+  #announce(): void {
+    const events = this.#events;
+    this.#events = [];
+    for (const event of events) this.emit(event);
+  }
+}

@@ -1,0 +1,141 @@
+import type { Blocker, Decision } from '../decide/decision.ts';
+import type { DecisionInput, Signal } from '../decide/signal.ts';
+import { ownEquity } from '../execute/account.ts';
+import type { Books } from '../execute/books.ts';
+import { VenueError } from '../execute/broker.ts';
+import { DAY_MS, floorTo, MINUTE_MS } from '../lib/time.ts';
+import { Perception } from '../perceive/perception.ts';
+import type { Candle } from '../perceive/series.ts';
+import type { Execution } from './execution.ts';
+import type { Parts } from './parts.ts';
+
+const MAX_ANSWER_MS = 5 * MINUTE_MS;
+
+/** Once for each candle: perceive, decide, execute. */
+export class Cycle {
+  /** When the last decided candle closed. */
+  decidedAt: number;
+  /** Why the last candle could not be traded on; null if it could. */
+  doubt: string | null = null;
+  readonly #perception: Perception;
+  #nextEquityAt = 0;
+
+  constructor(
+    private readonly parts: Parts,
+    private readonly books: Books,
+    private readonly execution: Execution,
+  ) {
+    this.#perception = new Perception(parts.setup.timeframeMs);
+    this.decidedAt = parts.journal.decisions.lastTime() ?? 0;
+  }
+
+  /**
+   * Decides the newest closed candle, unless that is done. A venue can be slow to publish one, so for `patienceMs`
+   * after the close, bad data is left for the next try instead of becoming the candle's decision.
+   */
+  async run(patienceMs = 0): Promise<Decision | null> {
+    const { market, clock, setup, analyst } = this.parts;
+    const { timeframeMs } = setup;
+
+    let fault: string | null = null;
+    try {
+      this.#perceive(await market.candles(timeframeMs, this.#perception.since(clock.now())));
+    } catch (error) {
+      if (!(error instanceof VenueError)) throw error;
+      fault = error.message;
+    }
+    const now = clock.now();
+    const { snapshot } = this.#perception;
+    const doubt = this.#perception.doubt(now);
+    const missing = !snapshot || now >= snapshot.time + 2 * timeframeMs;
+    const time = missing ? floorTo(now, timeframeMs) : snapshot.time + timeframeMs;
+    if (time <= this.decidedAt || (missing && now - time < patienceMs)) return null;
+    this.decidedAt = time;
+    this.doubt = doubt && (fault ?? doubt);
+    if (!snapshot || this.doubt) return this.#record(this.#standIn(time, null, 'stale_data', this.doubt ?? undefined));
+
+    const { position, obeyed } = this.books.account;
+    const input: DecisionInput = {
+      time,
+      snapshot,
+      fundingRate: market.fundingRate(),
+      news: this.parts.news.at(now),
+      position: position && { ...position },
+      playbook: this.parts.learner.playbook(),
+    };
+    this.#noteEquity(time, snapshot.price);
+    if (obeyed.paused && !position) return this.#record(this.#standIn(time, input, 'paused'));
+
+    const answer = await analyst.decide(input);
+    const decision = answer.ok
+      ? this.#decision(time, input, answer.value)
+      : this.#standIn(time, input, answer.failure === 'budget' ? 'budget' : 'analyst_failed', answer.detail);
+    decision.costUsd = answer.costUsd;
+    decision.callId = answer.callId;
+    if (decision.signal.action === 'hold') return this.#record(decision);
+
+    const late = clock.now() - now > Math.min(timeframeMs / 2, MAX_ANSWER_MS);
+    decision.block = late ? { rule: 'late' } : this.execution.blockWhileFlat(decision);
+    if (decision.block) return this.#record(decision);
+    await this.execution.act(decision);
+    this.parts.learner.observe(decision);
+    return decision;
+  }
+
+  #perceive(candles: Candle[]): void {
+    const { journal, lean, setup } = this.parts;
+    for (const candle of candles) {
+      if (this.#perception.add(candle) && !lean) this.books.write(() => journal.candles.add(setup.timeframeMs, candle));
+    }
+  }
+
+  #noteEquity(time: number, price: number): void {
+    const { journal, lean, setup } = this.parts;
+    if (time < this.#nextEquityAt) return;
+    if (lean) this.#nextEquityAt = floorTo(time, DAY_MS) + DAY_MS;
+    const equity = ownEquity({ ...this.books.account, price }, setup.capital);
+    this.books.write(() => journal.equity.add({ time, equity, price }));
+  }
+
+  #decision(time: number, input: DecisionInput | null, signal: Signal): Decision {
+    const { analyst, learner } = this.parts;
+    const playbookVersion = (input?.playbook ?? learner.playbook()).version;
+    return {
+      time,
+      analyst: analyst.name,
+      answered: true,
+      signal,
+      input,
+      executed: false,
+      block: null,
+      playbookVersion,
+      costUsd: 0,
+      callId: null,
+    };
+  }
+
+  /** The hold that stands for a candle on which the analyst failed or was not asked. */
+  #standIn(time: number, input: DecisionInput | null, rule: Blocker, detail?: string): Decision {
+    const hold: Signal = {
+      action: 'hold',
+      direction: 'none',
+      confidence: 0,
+      technical_view: 'neutral',
+      news_view: 'no_data',
+      reason: detail ?? '',
+    };
+    return { ...this.#decision(time, input, hold), answered: false, block: { rule, detail } };
+  }
+
+  /** For a decision that sent no order. */
+  #record(decision: Decision): Decision {
+    const { journal, lean, setup, learner } = this.parts;
+    if (!lean) {
+      this.books.write(() => journal.decisions.add(decision, setup.timeframeMs));
+      this.books.tell({ type: 'decision', decision, order: null });
+      this.books.save();
+    }
+    learner.observe(decision);
+    return decision;
+  }
+}

@@ -1,0 +1,154 @@
+import type { Block, Decision } from '../decide/decision.ts';
+import { sideOf, vet } from '../decide/vet.ts';
+import { ownEquity } from '../execute/account.ts';
+import type { Books } from '../execute/books.ts';
+import { activeBreaker } from '../execute/breakers.ts';
+import { VenueError } from '../execute/broker.ts';
+import type { Desk } from '../execute/desk.ts';
+import { isResting } from '../execute/order.ts';
+import { averageEntry, entrySide, type Side } from '../execute/position.ts';
+import { sizeOrder } from '../execute/sizing.ts';
+import { behind, tighter } from '../execute/stops.ts';
+import { figure, money, percent } from '../lib/format.ts';
+import { floorToStep } from '../lib/numbers.ts';
+import type { Guard } from './guard.ts';
+import type { Parts } from './parts.ts';
+
+/** Quantities are summed to nine decimals, so no order is finer than that. */
+const FINEST_QUANTITY = 1e-9;
+
+/** The one road from a signal to an order. Every limit is checked here, against things as they are now. */
+export class Execution {
+  constructor(
+    private readonly parts: Parts,
+    private readonly books: Books,
+    private readonly desk: Desk,
+    private readonly guard: Guard,
+  ) {}
+
+  /** What stops a signal without asking the venue. While flat, no fresh price could change the answer. */
+  blockWhileFlat(decision: Decision): Block | null {
+    return this.books.account.position ? null : this.#ruleAgainst(decision);
+  }
+
+  /** Acts on the decision, or sets its `block`; either way it is stored and told. */
+  act(decision: Decision): Promise<void> {
+    return this.guard.exclusive(async () => {
+      const { books } = this;
+      const { journal, setup, lean } = this.parts;
+      const priceDoubt = await this.guard.round();
+      const side = sideOf(decision.signal.action);
+      const plan = this.#ruleAgainst(decision) ?? (side && (await this.#plan(decision, side, priceDoubt)));
+
+      if (plan && 'rule' in plan) {
+        decision.block = plan;
+        if (!lean) books.write(() => journal.decisions.add(decision, setup.timeframeMs));
+        books.tell({ type: 'decision', decision, order: null });
+        books.save();
+        return;
+      }
+
+      // Stored with the order's intent and before it is sent, so that a restart cannot decide this candle again.
+      books.write(() =>
+        journal.decisions.add({ ...decision, executed: false, block: { rule: 'interrupted' } }, setup.timeframeMs),
+      );
+      if (side && plan) decision.block = await this.#enter(decision, side, plan);
+      else this.desk.wantExit('signal');
+      decision.executed = decision.block === null;
+      books.write(() => journal.decisions.settle(decision.time, decision));
+      books.tell({ type: 'decision', decision, order: plan });
+      await this.guard.settle();
+    });
+  }
+
+  #ruleAgainst({ signal, input }: Decision): Block | null {
+    const { account } = this.books;
+    const { learner, setup, clock } = this.parts;
+    const floor = learner.playbook().params.min_confidence;
+    const broken = vet(signal, account.position, floor, setup.limits.max_total_add_count);
+    if (broken === 'min_confidence') return { rule: broken, detail: `${signal.confidence} is below ${floor}.` };
+    if (broken) return { rule: broken };
+    if (signal.action === 'close') return null;
+
+    if (account.obeyed.paused) return { rule: 'paused' };
+    const breaker = activeBreaker(account.breakers, clock.now());
+    if (breaker) return { rule: breaker };
+    return input?.news.status === 'down' ? { rule: 'news_down' } : null;
+  }
+
+  async #plan(decision: Decision, side: Side, priceDoubt: string | null): Promise<Block | Plan> {
+    const { account } = this.books;
+    const { position, price } = account;
+    const { setup, broker, learner } = this.parts;
+    const unfit = priceDoubt ? { rule: 'stale_data' as const, detail: priceDoubt } : this.#venueUnfit(decision);
+    if (unfit) return unfit;
+
+    let balance: Awaited<ReturnType<typeof broker.balance>>;
+    try {
+      balance = await broker.balance();
+    } catch (error) {
+      if (error instanceof VenueError) return { rule: 'venue', detail: error.message };
+      throw error;
+    }
+    const { params } = learner.playbook();
+    const equity = Math.min(ownEquity(account, setup.capital), balance.total);
+    const { confidence } = decision.signal;
+    const request = {
+      equity,
+      freeMargin: balance.free,
+      price,
+      confidence,
+      basePosPct: params.base_pos_pct,
+      held: position?.quantity ?? 0,
+    };
+    const size = sizeOrder(request, setup.limits, broker.contract);
+    if ('equityNeeded' in size) {
+      const detail = `It needs equity of ${money(size.equityNeeded + 0.005)} USDT; there is ${money(equity)}, with ${money(balance.free)} free.`;
+      return { rule: size.blocked, detail };
+    }
+    if ('blocked' in size) return { rule: size.blocked };
+
+    const quantity = floorToStep(size.quantity, broker.contract.quantityStep || FINEST_QUANTITY);
+    if (quantity === 0) return { rule: 'position_cap' };
+    const hardStop = behind(side, position ? averageEntry(position, quantity, price) : price, params.hard_stop_pct);
+    return { quantity, price, stopPrice: tighter(side, hardStop, position?.stopPrice ?? hardStop) };
+  }
+
+  #venueUnfit({ input }: Decision): Block | null {
+    const { account } = this.books;
+    if (account.foreignSize !== 0 || account.foreignOrders > 0) return { rule: 'foreign_activity' };
+    if (!this.desk.reconciler.book) return { rule: 'venue' };
+    // A position has one sure stop and a flat account none; anything else is still being put right.
+    const stops = account.orders.filter(isResting);
+    const stopsInOrder =
+      stops.length === (account.position ? 1 : 0) && stops.every(({ status }) => status === 'working');
+    if (!this.desk.reconciler.agreed || account.exitWanted || !stopsInOrder) return { rule: 'unsettled' };
+
+    const signalPrice = input?.snapshot.price ?? account.price;
+    const driftPct = Math.abs(account.price / signalPrice - 1) * 100;
+    if (driftPct <= this.parts.setup.limits.max_entry_drift_pct) return null;
+    return {
+      rule: 'price_moved',
+      detail: `${percent(driftPct, 2)}, from ${figure(signalPrice)} to ${figure(account.price)}.`,
+    };
+  }
+
+  async #enter({ time }: Decision, side: Side, { quantity, price }: Plan): Promise<Block | null> {
+    const { error } = await this.desk.intents.submit({
+      role: 'entry',
+      side: entrySide(side),
+      quantity,
+      price,
+      decisionTime: time,
+    });
+    if (!error) return null;
+    if (error.kind !== 'unknown') return { rule: 'venue', detail: error.message };
+    return { rule: 'unsettled', detail: `The order's outcome is being looked up: ${error.message}` };
+  }
+}
+
+interface Plan {
+  quantity: number;
+  price: number;
+  stopPrice: number;
+}

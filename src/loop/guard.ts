@@ -1,0 +1,128 @@
+import { openProfit } from '../execute/account.ts';
+import type { Books } from '../execute/books.ts';
+import { activeBreaker, type Breaker, liftDrawdown, markProfit } from '../execute/breakers.ts';
+import type { VenueError } from '../execute/broker.ts';
+import type { Desk } from '../execute/desk.ts';
+import type { Tick } from '../execute/simulate.ts';
+import { crosses, follow } from '../execute/stops.ts';
+import { figure } from '../lib/format.ts';
+import { SECOND_MS } from '../lib/time.ts';
+import { readControl } from './control.ts';
+import type { Parts } from './parts.ts';
+import { PriceFeed } from './price-feed.ts';
+
+/** One failed request is routine. A venue is reported as down once it has failed for this long. */
+const OUTAGE_MS = 30 * SECOND_MS;
+
+/** Stops, breakers, a person's commands and reconciliation. It never waits for the model, the news or a notifier. */
+export class Guard {
+  readonly feed: PriceFeed;
+  #turn: Promise<unknown> = Promise.resolve();
+  #breaker: Breaker | null;
+  #failingSince: number | null = null;
+
+  constructor(
+    private readonly parts: Parts,
+    private readonly books: Books,
+    private readonly desk: Desk,
+  ) {
+    this.feed = new PriceFeed(parts, books.account, this);
+    this.#breaker = activeBreaker(books.account.breakers, books.account.priceAt);
+  }
+
+  /** Position changes take turns. */
+  exclusive<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.#turn.then(work);
+    this.#turn = result.catch(() => {});
+    return result;
+  }
+
+  /** Call inside `exclusive`. Returns why the price cannot be trusted, if it cannot. */
+  async round(): Promise<string | null> {
+    this.#obey();
+    const doubt = await this.feed.poll();
+    await this.settle();
+    return doubt;
+  }
+
+  /** Takes in one price, with no request and no write. True if `settle` has something to do. */
+  see(tick: Tick): boolean {
+    const { account } = this.books;
+    const { position } = account;
+    account.price = tick.price;
+    account.priceAt = tick.time;
+    let urgent = this.parts.broker.simulation?.mark(tick) ?? false;
+    if (urgent) this.desk.reconciler.ledgerChanged = true;
+
+    if (position) {
+      const stopBefore = position.stopPrice;
+      // If the stop fills, the position never saw this price: it is neither an excursion nor a drawdown.
+      if (!crosses(position.side, stopBefore, tick.price))
+        follow(position, tick.price, this.parts.learner.playbook().params);
+      if (crosses(position.side, position.stopPrice, tick.price)) {
+        this.desk.wantExit(position.trailing ? 'trailing_stop' : 'hard_stop');
+        return true;
+      }
+      urgent ||= position.stopPrice !== stopBefore;
+    }
+    return this.#mark() || urgent;
+  }
+
+  /** Call inside `exclusive`, or where nothing else runs. */
+  async settle(): Promise<void> {
+    this.#report(await this.desk.settle());
+    this.#mark();
+    this.books.save();
+  }
+
+  /** Marks profit to the last price. True if a breaker tripped or lifted. */
+  #mark(): boolean {
+    const { account } = this.books;
+    const { breakers, priceAt } = account;
+    const { capital, limits } = this.parts.setup;
+    markProfit(breakers, priceAt, account.realised + openProfit(account), capital, limits);
+
+    const breaker = activeBreaker(breakers, priceAt);
+    if (breaker === this.#breaker) return false;
+    const until =
+      breaker && { daily_loss: breakers.dayEndsAt, loss_streak: breakers.restUntil, drawdown: null }[breaker];
+    const subject = breaker ?? this.#breaker;
+    if (subject) this.books.tell({ type: 'breaker', breaker: subject, on: breaker !== null, until });
+    this.#breaker = breaker;
+    return true;
+  }
+
+  #obey(): void {
+    const { account } = this.books;
+    const asked = readControl(this.parts.journal);
+    const done = account.obeyed;
+    if (asked.flattens > done.flattens) {
+      this.desk.wantExit('flatten');
+      this.books.tell({ type: 'control', command: 'flatten' });
+    }
+    if (asked.resumes > done.resumes) {
+      liftDrawdown(account.breakers);
+      if (!asked.paused) this.books.tell({ type: 'control', command: 'resume' });
+    }
+    if (asked.paused && !done.paused && asked.flattens === done.flattens)
+      this.books.tell({ type: 'control', command: 'pause' });
+    account.obeyed = asked;
+  }
+
+  #report(error: VenueError | null): void {
+    const { troubles, clock } = this.parts;
+    const { foreignSize, foreignOrders } = this.books.account;
+    if (foreignSize === 0 && foreignOrders === 0) troubles.clear('foreign_activity');
+    else troubles.raise('foreign_activity', `Size ${figure(foreignSize)}, open orders ${foreignOrders}.`);
+
+    if (!error) {
+      this.#failingSince = null;
+      troubles.clear('venue');
+      troubles.clear('venue_config');
+      return;
+    }
+    this.#failingSince ??= clock.now();
+    if (error.kind === 'config') troubles.raise('venue_config', error.message);
+    else if (clock.now() - this.#failingSince >= OUTAGE_MS) troubles.raise('venue', error.message);
+  }
+}

@@ -1,0 +1,92 @@
+import type { Account } from '../execute/account.ts';
+import { VenueError } from '../execute/broker.ts';
+import { isResting } from '../execute/order.ts';
+import { openTick, type Tick, ticksWithin } from '../execute/simulate.ts';
+import { figure } from '../lib/format.ts';
+import { floorTo, MINUTE_MS, SECOND_MS } from '../lib/time.ts';
+import { impossibility } from '../perceive/series.ts';
+import type { Parts } from './parts.ts';
+
+/** No perpetual worth trading stands at one price for this long. */
+const FROZEN_MS = 10 * MINUTE_MS;
+const OUTAGE_MS = 30 * SECOND_MS;
+/** After this many failed tries, guarding the present price matters more than the missed ones. */
+const MAX_CATCH_UP_TRIES = 3;
+
+interface Watcher {
+  see(tick: Tick): boolean;
+  settle(): Promise<void>;
+}
+
+/** One unbroken stream of prices for the guard: polled, with any gap filled from one-minute candles. */
+export class PriceFeed {
+  /** Why the last poll gave no price to trust; null if it gave one. */
+  doubt: string | null = null;
+  #lastPolled = 0;
+  #unchanged = { since: 0, polls: 0 };
+  #failingSince: number | null = null;
+  #catchUpTries = 0;
+
+  constructor(
+    private readonly parts: Parts,
+    private readonly account: Account,
+    private readonly guard: Watcher,
+  ) {}
+
+  async poll(): Promise<string | null> {
+    const { clock, market } = this.parts;
+    try {
+      let tick = await market.price();
+      if (this.account.position && clock.now() - this.account.priceAt > MINUTE_MS && (await this.#catchUp())) {
+        tick = await market.price();
+      }
+      this.guard.see(tick);
+      this.#failingSince = null;
+      this.doubt = this.#frozen(tick) ? `The price has stood at ${figure(tick.price)} for ten minutes.` : null;
+    } catch (error) {
+      if (!(error instanceof VenueError)) throw error;
+      this.#failingSince ??= clock.now();
+      this.doubt = error.message;
+    }
+    return this.doubt;
+  }
+
+  /** The doubt, once it has lasted long enough to tell a person. */
+  outage(): string | null {
+    return this.#failingSince === null || this.parts.clock.now() - this.#failingSince >= OUTAGE_MS ? this.doubt : null;
+  }
+
+  #frozen({ price, time }: Tick): boolean {
+    if (price !== this.#lastPolled) this.#unchanged = { since: time, polls: 0 };
+    this.#lastPolled = price;
+    // Counting polls too keeps two equal prices, far apart in time, from looking like a dead feed.
+    return ++this.#unchanged.polls >= 20 && time - this.#unchanged.since >= FROZEN_MS;
+  }
+
+  /** True if there were missed candles to walk. */
+  async #catchUp(): Promise<boolean> {
+    const { account, guard } = this;
+    const { market, broker } = this.parts;
+    // The minute in which we stopped looking counts only if the stop stood all through it.
+    const minute = floorTo(account.priceAt, MINUTE_MS);
+    const stood = account.orders.some((order) => isResting(order) && order.createdAt <= minute);
+    try {
+      const candles = await market.candles(MINUTE_MS, stood ? minute : minute + MINUTE_MS);
+      broker.simulation?.expectFunding(await market.funding(account.priceAt));
+      this.#catchUpTries = 0;
+      // A real venue has lived through these prices already; it only needs to hear where they left the stop.
+      const step = async (tick: Tick) => guard.see(tick) && broker.simulation && (await guard.settle());
+      for (const candle of candles) {
+        if (!account.position || (account.exitWanted && !broker.simulation)) break;
+        if (impossibility(candle)) continue;
+        await step(openTick(candle));
+        for (const tick of ticksWithin(candle, MINUTE_MS, account.position)) await step(tick);
+      }
+      return candles.length > 0;
+    } catch (error) {
+      if (!(error instanceof VenueError) || ++this.#catchUpTries < MAX_CATCH_UP_TRIES) throw error;
+      this.#catchUpTries = 0;
+      return false;
+    }
+  }
+}

@@ -1,0 +1,37 @@
+import { InputError } from '../lib/errors.ts';
+import { durationText, floorTo } from '../lib/time.ts';
+import { type Candle, candleAt, type Series, seriesOf } from './series.ts';
+
+/** Finer candles merged into whole candles of `timeframeMs`. One that the series starts or ends inside is left out. */
+export function mergeSeries(series: Series, timeframeMs: number): Series {
+  const { stepMs, time } = series;
+  if (timeframeMs === stepMs) return series;
+  if (timeframeMs % stepMs !== 0) {
+    throw new InputError(
+      `${durationText(stepMs)} candles cannot make a ${durationText(timeframeMs)} timeframe. Use a whole multiple of ${durationText(stepMs)}.`,
+    );
+  }
+
+  const merged: Candle[] = [];
+  for (let index = 0; index < time.length; index++) {
+    const candle = candleAt(series, index);
+    const opensAt = floorTo(candle.time, timeframeMs);
+    const current = merged.at(-1);
+    if (candle.time + stepMs > opensAt + timeframeMs) {
+      throw new InputError(
+        `These ${durationText(stepMs)} candles straddle the UTC boundaries of a ${durationText(timeframeMs)} timeframe.`,
+      );
+    }
+    if (current?.time === opensAt) {
+      current.high = Math.max(current.high, candle.high);
+      current.low = Math.min(current.low, candle.low);
+      current.close = candle.close;
+      current.volume += candle.volume;
+    } else {
+      merged.push({ ...candle, time: opensAt });
+    }
+  }
+  const [from = 0, to = 0] = [time.at(0), time.at(-1)];
+  const whole = merged.filter((candle) => candle.time >= from && candle.time + timeframeMs <= to + stepMs);
+  return seriesOf(whole, timeframeMs);
+}

@@ -1,0 +1,49 @@
+import { minuteText } from '../lib/time.ts';
+import { Indicators } from './indicators.ts';
+import { type Candle, impossibility } from './series.ts';
+import { type Snapshot, WARM_UP_CANDLES } from './snapshot.ts';
+
+/** After this many candles an average has forgotten its seed to one part in a billion, so a restart changes nothing. */
+const HISTORY_CANDLES = 300;
+
+/** This many candles in a row with one price and no volume is a dead feed, not a quiet market. */
+const FROZEN_CANDLES = 3;
+
+/** The market as closed candles show it, and whether that view can be trusted. */
+export class Perception {
+  snapshot: Snapshot | null = null;
+  readonly #indicators = new Indicators();
+  #frozenCandles = 0;
+  #rejected: string | null = null;
+
+  constructor(private readonly timeframeMs: number) {}
+
+  /** The open time from which it needs candles. */
+  since(now: number): number {
+    return Math.max((this.snapshot?.time ?? 0) + 1, now - HISTORY_CANDLES * this.timeframeMs);
+  }
+
+  /** False for a candle that is impossible or not new, which is left out. */
+  add(candle: Candle): boolean {
+    const last = this.#indicators.last;
+    if (last && candle.time <= last.time) return false;
+    const fault = impossibility(candle);
+    this.#rejected = fault && `In the candle of ${minuteText(candle.time)}, ${fault}.`;
+    if (fault) return false;
+
+    const frozen = candle.volume === 0 && candle.high === candle.low && candle.close === last?.close;
+    this.#frozenCandles = frozen ? this.#frozenCandles + 1 : 0;
+    this.snapshot = this.#indicators.add(candle);
+    return true;
+  }
+
+  /** Why the snapshot must not be traded on at `now`; null if it may. */
+  doubt(now: number): string | null {
+    if (!this.snapshot || now >= this.snapshot.time + 2 * this.timeframeMs) {
+      return this.#rejected ?? 'The newest closed candle is missing.';
+    }
+    const { count } = this.#indicators;
+    if (count < WARM_UP_CANDLES) return `There are only ${count} closed candles, and ${WARM_UP_CANDLES} are needed.`;
+    return this.#frozenCandles >= FROZEN_CANDLES ? 'The candles repeat one price, with no volume.' : null;
+  }
+}
