@@ -1,0 +1,33 @@
+import type { Signal } from '../../decide/signal.ts';
+import type { Analyst } from '../../loop/ports.ts';
+import type { Setup } from '../../loop/setup.ts';
+import type { Headline } from '../../perceive/headline.ts';
+import { ruleReview } from './reviews.ts';
+import { sentimentOf } from './sentiment.ts';
+import { ruleSignal } from './signals.ts';
+import { wordingFor } from './wording.ts';
+
+/** The deterministic baseline: for the demo, for free replays, and to compare a model with. */
+export function rulesAnalyst({ language, limits }: Pick<Setup, 'language' | 'limits'>): Analyst {
+  const say = wordingFor(language);
+  let headlines: readonly Headline[] = [];
+  let newsView: Signal['news_view'] = 'no_data';
+  return {
+    name: 'rules',
+    async decide(input) {
+      if (input.news.headlines !== headlines) {
+        headlines = input.news.headlines;
+        newsView = sentimentOf(headlines);
+      }
+      return {
+        ok: true,
+        value: ruleSignal(input, newsView, limits.max_total_add_count, say),
+        costUsd: 0,
+        callId: null,
+      };
+    },
+    async review(input) {
+      return { ok: true, value: ruleReview(input, say), costUsd: 0, callId: null };
+    },
+  };
+}

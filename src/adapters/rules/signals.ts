@@ -1,0 +1,48 @@
+import type { DecisionInput, Signal } from '../../decide/signal.ts';
+import { gainPct, type Side, signOf } from '../../execute/position.ts';
+import type { Snapshot } from '../../perceive/snapshot.ts';
+import type { Wording } from './wording.ts';
+
+const ADD_CONFIDENCE = 80;
+
+/** A textbook trend follower, tuned to nothing. It reports the news and leaves the conflict rule to the loop. */
+export function ruleSignal(input: DecisionInput, newsView: Signal['news_view'], maxAdds: number, say: Wording): Signal {
+  const { snapshot, position } = input;
+  const side = trendOf(snapshot);
+  const confidence = side ? confidenceIn(side, snapshot, newsView) : 40;
+  const confident = confidence >= input.playbook.params.min_confidence;
+
+  let action: Signal['action'] = 'hold';
+  let reason = position ? say.keep : side ? say.weak : say.noTrend;
+  if (side && !position && confident) {
+    action = side === 'long' ? 'open_long' : 'open_short';
+    reason = say.open(side, Math.round(snapshot.momentum.rsi14));
+  } else if (side && position && side !== position.side) {
+    action = 'close';
+    reason = say.turned;
+  } else if (side && position && confident && confidence >= ADD_CONFIDENCE && position.adds < maxAdds) {
+    if (gainPct(position, snapshot.price) >= position.adds + 1) {
+      action = side === 'long' ? 'add_long' : 'add_short';
+      reason = say.add;
+    }
+  }
+  const technicalView = side === null ? 'neutral' : side === 'long' ? 'bullish' : 'bearish';
+  return { action, direction: side ?? 'none', confidence, technical_view: technicalView, news_view: newsView, reason };
+}
+
+function trendOf({ trend, momentum }: Snapshot): Side | null {
+  if (trend.ema_fast > trend.ema_slow && trend.macd_hist > 0 && momentum.rsi14 < 70) return 'long';
+  return trend.ema_fast < trend.ema_slow && trend.macd_hist < 0 && momentum.rsi14 > 30 ? 'short' : null;
+}
+
+/** An even chance, and a few points for each thing that agrees. */
+function confidenceIn(side: Side, snapshot: Snapshot, newsView: Signal['news_view']): number {
+  const { trend, momentum, volatility, volume, price } = snapshot;
+  const spreadInAtrs = Math.abs(trend.ema_fast - trend.ema_slow) / ((price * volatility.atr_pct) / 100) || 0;
+  let confidence = 50 + 15 * Math.min(1, spreadInAtrs);
+  if (trend.macd_hist_rising === (side === 'long')) confidence += 8;
+  if (signOf(side) * (momentum.kdj_k - momentum.kdj_d) > 0) confidence += 7;
+  if ((volume.vol_ratio_to_ma20 ?? 0) > 1) confidence += 5;
+  if (newsView === (side === 'long' ? 'bullish' : 'bearish')) confidence += 5;
+  return Math.round(confidence);
+}

@@ -1,0 +1,54 @@
+import { type FundingRate, VenueError } from '../execute/broker.ts';
+import { openTick } from '../execute/simulate.ts';
+import type { Clock, Market } from '../loop/ports.ts';
+import { type Candle, candleAt, type Series } from '../perceive/series.ts';
+
+/** Time in a replay: the replay sets it, and everything else reads it. */
+export class ReplayClock implements Clock {
+  time = 0;
+
+  now(): number {
+    return this.time;
+  }
+}
+
+/** History, shown only as far as the replay has got. */
+export class RecordedMarket implements Market {
+  /** How many candles of the timeframe have closed, and how many of the finest have been lived through. */
+  closed = 0;
+  walked = 0;
+  #delivered = 0;
+  #settled = 0;
+
+  constructor(
+    private readonly coarse: Series,
+    private readonly fine: Series,
+    private readonly rates: readonly FundingRate[],
+    private readonly clock: ReplayClock,
+  ) {}
+
+  /** Each candle is given once, and only at the timeframe: a replay misses none, so it has nothing to catch up on. */
+  async candles(stepMs: number): Promise<Candle[]> {
+    const candles: Candle[] = [];
+    while (stepMs === this.coarse.stepMs && this.#delivered < this.closed)
+      candles.push(candleAt(this.coarse, this.#delivered++));
+    return candles;
+  }
+
+  /** The next open, which after a weekend is a long wait. */
+  async price() {
+    if (this.walked === this.fine.time.length) throw new VenueError('retry', 'The history ends here.');
+    const tick = openTick(candleAt(this.fine, this.walked));
+    this.clock.time = tick.time;
+    return tick;
+  }
+
+  async funding(since: number): Promise<FundingRate[]> {
+    return this.rates.filter(({ time }) => time > since);
+  }
+
+  fundingRate(): number | null {
+    while ((this.rates[this.#settled]?.time ?? Number.POSITIVE_INFINITY) <= this.clock.time) this.#settled++;
+    return this.#settled === 0 ? null : (this.rates[this.#settled - 1]?.rate ?? null);
+  }
+}

@@ -1,0 +1,95 @@
+import type { FundingRate } from '../execute/broker.ts';
+import { type Random, seededRandom } from '../lib/random.ts';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../lib/time.ts';
+import type { Headline } from '../perceive/headline.ts';
+import { type Candle, type Series, seriesOf } from '../perceive/series.ts';
+
+const START = Date.UTC(2025, 0, 1);
+const DAILY_VOLATILITY = 0.02;
+const DAILY_TREND = 0.009;
+const REGIME_DAYS = 5;
+const STORIES_A_DAY = 3;
+const STEPS_IN_CANDLE = 4;
+
+const SUBJECTS = ['Bitcoin', 'BTC', 'The crypto market', 'Bitcoin open interest', 'Demand for Bitcoin funds'];
+const VERBS = {
+  up: ['climbs', 'rallies', 'jumps'],
+  flat: ['steadies', 'drifts', 'waits'],
+  down: ['falls', 'slumps', 'tumbles'],
+};
+const SETTINGS = [
+  'in Asian hours',
+  'ahead of jobs data',
+  'as options expire',
+  'after the rate decision',
+  'on thin volume',
+];
+
+export interface History {
+  series: Series;
+  headlines: Headline[];
+  funding: FundingRate[];
+}
+
+/** A made-up market that drifts up, down or nowhere for days at a time. Real markets are less obliging. */
+export function syntheticMarket({
+  seed,
+  days,
+  stepMs = 5 * MINUTE_MS,
+}: {
+  seed: number;
+  days: number;
+  stepMs?: number;
+}): History {
+  const random = seededRandom(seed);
+  const stepDays = stepMs / DAY_MS;
+  const candles: Candle[] = [];
+  const headlines: Headline[] = [];
+  const funding: FundingRate[] = [];
+  let trend = 0;
+  let heat = 0;
+
+  for (let time = START; time < START + days * DAY_MS; time += stepMs) {
+    if (random.next() < stepDays / REGIME_DAYS) trend = Math.floor(random.next() * 3) - 1;
+    heat += -heat * (stepDays / 3) + 0.25 * Math.sqrt(stepDays) * random.normal();
+    const open = candles.at(-1)?.close ?? 60_000;
+    candles.push(
+      candleFrom(
+        time,
+        open,
+        trend * DAILY_TREND * stepDays,
+        DAILY_VOLATILITY * Math.exp(heat) * Math.sqrt(stepDays),
+        random,
+      ),
+    );
+    if (random.next() < STORIES_A_DAY * stepDays) headlines.push(story(time, trend, random));
+    if (time % (8 * HOUR_MS) === 0) funding.push({ time, rate: 0.0001 + 0.00005 * trend });
+  }
+  return { series: seriesOf(candles, stepMs), headlines, funding };
+}
+
+function candleFrom(time: number, open: number, drift: number, volatility: number, random: Random): Candle {
+  const candle = {
+    time,
+    open,
+    high: open,
+    low: open,
+    close: open,
+    volume: Math.round(100 * Math.exp(0.5 * random.normal())),
+  };
+  for (let step = 0; step < STEPS_IN_CANDLE; step++) {
+    const move = drift / STEPS_IN_CANDLE + (volatility * random.normal()) / Math.sqrt(STEPS_IN_CANDLE);
+    candle.close = Number((candle.close * Math.exp(move)).toPrecision(7));
+    candle.high = Math.max(candle.high, candle.close);
+    candle.low = Math.min(candle.low, candle.close);
+  }
+  return candle;
+}
+
+/** Half of the stories follow the trend, and the rest are noise. */
+function story(time: number, trend: number, random: Random): Headline {
+  const pick = (options: string[]) => options[Math.floor(random.next() * options.length)];
+  const mood = random.next() < 0.5 ? trend : Math.floor(random.next() * 3) - 1;
+  const verbs = mood === 0 ? VERBS.flat : mood > 0 ? VERBS.up : VERBS.down;
+  return { time, title: `${pick(SUBJECTS)} ${pick(verbs)} ${pick(SETTINGS)}`, source: 'synthetic', url: '' };
+}
