@@ -1,0 +1,34 @@
+import { decisionQuestion, LESSONS_CHARS } from '../../decide/prompt.ts';
+import type { Journal } from '../../journal/journal.ts';
+import { truncate } from '../../lib/text.ts';
+import type { Model } from '../../loop/model.ts';
+import type { Analyst } from '../../loop/ports.ts';
+import type { Setup } from '../../loop/setup.ts';
+import { relevantLessons } from '../../playbook/lessons.ts';
+import { reviewQuestion } from '../../review/prompt.ts';
+
+// The prompts ask for less than this. A wordy answer is still an answer, so it is cut and not refused.
+const MAX_REASON_CHARS = 600;
+const MAX_LESSON_CHARS = 400;
+const MAX_TAG_CHARS = 40;
+const MAX_TAGS = 6;
+
+export function modelAnalyst(model: Model, setup: Setup, journal: Journal): Analyst {
+  return {
+    name: model.name,
+
+    async decide(input) {
+      const answer = await model.ask(decisionQuestion(input, setup, relevantLessons(journal, input, LESSONS_CHARS)));
+      if (!answer.ok) return answer;
+      return { ...answer, value: { ...answer.value, reason: truncate(answer.value.reason, MAX_REASON_CHARS) } };
+    },
+
+    async review(input) {
+      const answer = await model.ask(reviewQuestion(input, setup));
+      if (!answer.ok) return answer;
+      const lesson = truncate(answer.value.lesson, MAX_LESSON_CHARS);
+      const tags = new Set(answer.value.tags.filter(Boolean).map((tag) => truncate(tag, MAX_TAG_CHARS)));
+      return { ...answer, value: { ...answer.value, lesson, tags: [...tags].slice(0, MAX_TAGS) } };
+    },
+  };
+}

@@ -1,0 +1,112 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { BaseAnthropic } from '@anthropic-ai/sdk/client';
+import { type MessageCreateParamsNonStreaming, Messages } from '@anthropic-ai/sdk/resources/messages/messages';
+import type { Env } from '../../config/env.ts';
+import { InputError } from '../../lib/errors.ts';
+import { readBody } from '../../lib/http.ts';
+import { type Fault, faultOf } from './faults.ts';
+import { parseJson } from './reply.ts';
+
+const MAX_REPLY_BYTES = 512 * 1024;
+const RETRY_WAITS_MS = [500, 1500];
+
+/** One limit on a whole call: waiting for its turn, every try, and the pauses between them. */
+export class Deadline {
+  readonly signal: AbortSignal;
+  readonly #endsAt: number;
+
+  constructor(readonly ms: number) {
+    this.signal = AbortSignal.timeout(ms);
+    this.#endsAt = performance.now() + ms;
+  }
+
+  leftMs(): number {
+    return this.#endsAt - performance.now();
+  }
+}
+
+export type Sent = { body: string; fault?: undefined } | { fault: Fault };
+
+/** The wire. Its retries are its own, since the SDK's would also resend a call that may have been billed. */
+export class Client {
+  readonly host: string;
+  readonly #messages: Messages;
+
+  constructor(
+    env: Env,
+    private readonly redact: (text: string) => string,
+    fetch?: typeof globalThis.fetch,
+  ) {
+    const baseURL = baseUrlOf(env);
+    this.host = new URL(baseURL).hostname;
+    // The base class and one resource, so that a bundler can leave the rest of the SDK out.
+    const base = new BaseAnthropic({
+      apiKey: keyOf(env),
+      baseURL,
+      maxRetries: 0,
+      timeout: 600_000,
+      logLevel: 'off',
+      openTelemetry: false,
+      fetch: async (url, init) => bounded(await (fetch ?? globalThis.fetch)(url, init)),
+    });
+    this.#messages = new Messages(base);
+  }
+
+  /** In a known outage it tries again only when the provider says when, so that a replay does not crawl through it. */
+  async send(params: MessageCreateParamsNonStreaming, deadline: Deadline, inOutage: boolean): Promise<Sent> {
+    let sent = await this.#sendOnce(params, deadline);
+    for (const usualWaitMs of RETRY_WAITS_MS) {
+      if (sent.fault?.kind !== 'passing' || (inOutage && sent.fault.waitMs === undefined)) break;
+      const waitMs = sent.fault.waitMs ?? usualWaitMs;
+      // A try begun with little time left would likely be paid for and then dropped.
+      if (deadline.leftMs() - waitMs < deadline.ms / 3) break;
+      await sleep(waitMs);
+      sent = await this.#sendOnce(params, deadline);
+    }
+    return sent;
+  }
+
+  async #sendOnce(params: MessageCreateParamsNonStreaming, { signal, ms }: Deadline): Promise<Sent> {
+    try {
+      const response = await this.#messages.create(params, { signal }).asResponse();
+      return { body: this.#withoutSecrets(await response.text()) };
+    } catch (error) {
+      if (signal.aborted) return { fault: { kind: 'lost', detail: `no reply came within ${ms / 1000} s` } };
+      const fault = faultOf(error);
+      return { fault: { ...fault, detail: this.redact(fault.detail) } };
+    }
+  }
+
+  /** JSON is cleared string by string, so that an escape cannot hide a secret and a mask cannot break the syntax. */
+  #withoutSecrets(body: string): string {
+    const cleared = parseJson(body, (_key, value) => (typeof value === 'string' ? this.redact(value) : value));
+    return cleared === undefined ? this.redact(body) : JSON.stringify(cleared);
+  }
+}
+
+/** The SDK would read a body of any size, an error's too. */
+async function bounded(response: Response): Promise<Response> {
+  const text = new TextDecoder().decode(await readBody(response, MAX_REPLY_BYTES));
+  return new Response(text || null, response);
+}
+
+function keyOf({ ANTHROPIC_API_KEY: key }: Env): string {
+  if (!key) {
+    throw new InputError(
+      'ANTHROPIC_API_KEY is not set. Put it in .env or the environment, or use the free rules analyst (analyst.kind: rules).',
+    );
+  }
+  if (/[^!-~]/.test(key)) {
+    throw new InputError('ANTHROPIC_API_KEY holds a space or a character that no key has. Paste it again.');
+  }
+  return key;
+}
+
+/** Gateways often print their address with the /v1 that the SDK adds by itself. */
+function baseUrlOf({ ANTHROPIC_BASE_URL: given = 'https://api.anthropic.com' }: Env): string {
+  const url = URL.canParse(given) ? new URL(given) : null;
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search) {
+    throw new InputError('ANTHROPIC_BASE_URL must be an http:// or https:// URL, with no password or query in it.');
+  }
+  return url.origin + url.pathname.replace(/(\/v1(\/messages)?)?\/*$/, '');
+}

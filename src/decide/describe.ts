@@ -1,0 +1,94 @@
+// The facts of a moment as lines of text, for the decision and review prompts. Each has a bound on its length.
+import { figure, signed } from '../lib/format.ts';
+import { oneLine, truncate } from '../lib/text.ts';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../lib/time.ts';
+import type { NewsView } from '../perceive/headline.ts';
+import type { Snapshot } from '../perceive/snapshot.ts';
+import { PARAM_NAMES, type Params } from '../playbook/playbook.ts';
+
+/** System and user text together. It leaves room under 8,000 characters for the schema. */
+export const MAX_PROMPT_CHARS = 7000;
+
+const MAX_TITLE_CHARS = 200;
+const MAX_SOURCE_CHARS = 40;
+const MAX_HEADLINES = 15;
+
+/** Text that is not ours, as one JSON string of at most `maxChars` between its quotes: it cannot close them. */
+export function quoted(text: string, maxChars: number): string {
+  const line = oneLine(text);
+  const whole = JSON.stringify(truncate(line, maxChars));
+  if (whole.length <= maxChars + 2) return whole;
+  // Escapes made it longer. Each takes the place of at least one character, so cutting the excess is enough.
+  const excess = whole.length - (maxChars + 2);
+  return JSON.stringify(truncate(line, Math.max(1, Math.min(line.length, maxChars) - excess)));
+}
+
+/** A list of as many of the first items as fit, whole, in `maxChars`. */
+export function listWithin(items: readonly string[], maxChars: number): string[] {
+  let chars = 0;
+  const lines = items.map((item) => `- ${item}`);
+  const overflow = lines.findIndex((line) => {
+    chars += line.length + 1;
+    return chars > maxChars;
+  });
+  return overflow < 0 ? lines : lines.slice(0, overflow);
+}
+
+export const shortName = (setting: string): string => truncate(oneLine(setting), 40);
+
+export const signedPct = (pct: number): string => `${signed(pct)}%`;
+
+export function spanText(ms: number): string {
+  if (ms < 2 * HOUR_MS) return `${Math.max(0, Math.floor(ms / MINUTE_MS))} min`;
+  return ms < 2 * DAY_MS ? `${Math.floor(ms / HOUR_MS)} h` : `${Math.floor(ms / DAY_MS)} days`;
+}
+
+/** Under the names that playbook rules use. Distances are worked out here: a model is poor at arithmetic on 0.00001. */
+export function marketLines(snapshot: Snapshot, fundingRate: number | null): string[] {
+  const { price, trend, momentum, volatility } = snapshot;
+  const level = (value: number) => `${figure(value)} (${signedPct((value / price - 1) * 100)})`;
+  const macd = figure(Number(trend.macd_hist.toPrecision(4)));
+  return [
+    `price ${figure(price)}`,
+    `ema_fast ${level(trend.ema_fast)}, ema_slow ${level(trend.ema_slow)}`,
+    `macd_hist ${macd}, macd_hist_rising ${trend.macd_hist_rising}`,
+    `rsi14 ${momentum.rsi14.toFixed(1)}, kdj_k ${momentum.kdj_k.toFixed(1)}, kdj_d ${momentum.kdj_d.toFixed(1)}`,
+    `boll_upper ${level(volatility.boll_upper)}, boll_lower ${level(volatility.boll_lower)}`,
+    `atr_pct ${volatility.atr_pct.toFixed(3)}`,
+    `vol_ratio_to_ma20 ${snapshot.volume.vol_ratio_to_ma20?.toFixed(2) ?? 'unknown'}`,
+    `funding ${fundingText(fundingRate)}`,
+  ];
+}
+
+function fundingText(rate: number | null): string {
+  if (rate === null) return 'unknown';
+  if (rate === 0) return '0%';
+  return `${signed(rate * 100, 4)}% of the position's value a period (${rate > 0 ? 'longs' : 'shorts'} pay)`;
+}
+
+export const paramsText = (params: Params): string => PARAM_NAMES.map((name) => `${name} ${params[name]}`).join(', ');
+
+const NEWS_STATUS = {
+  ok: 'The sources work, and have no recent headline.',
+  off: 'No news source is set up.',
+  down: 'Every news source is down. Something may have happened unseen, so code blocks new risk.',
+};
+
+/** The headlines come most useful first, so the last are the ones left out. */
+export function newsLines({ status, headlines }: NewsView, now: number, maxChars: number): string[] {
+  if (headlines.length === 0) return [NEWS_STATUS[status]];
+  const warning = status === 'down' ? [NEWS_STATUS.down] : [];
+  const items = headlines.slice(0, MAX_HEADLINES).map(({ time, source, title }) => {
+    const outlet = source ? `, ${quoted(source, MAX_SOURCE_CHARS)}` : '';
+    return `${spanText(now - time)} ago${outlet}: ${quoted(title, MAX_TITLE_CHARS)}`;
+  });
+  return [...warning, ...listWithin(items, maxChars - (warning[0]?.length ?? 0) - 1)];
+}
+
+export const section = (title: string, lines: readonly string[]): string => [`# ${title}`, ...lines].join('\n');
+
+/** The sections, then the news in whatever room they and the system prompt leave. */
+export function withNews(system: string, sections: string[], title: string, news: NewsView, now: number): string {
+  const usedChars = system.length + [...sections, section(title, [])].join('\n\n').length;
+  return [...sections, section(title, newsLines(news, now, MAX_PROMPT_CHARS - usedChars))].join('\n\n');
+}
