@@ -96,25 +96,30 @@ function unnamedTimeColumn(keys: string[], below: string[][]): number | undefine
 }
 
 function zoneNamedIn(name: string): number {
-  const note = NOTE.exec(name)?.[1]?.trim() ?? '';
+  const note = NOTE.exec(name)?.[1]?.trim() ?? /[ _]([^ _]+)$/.exec(name)?.[1] ?? '';
   const zoneMs = zoneOffsetMs(note);
   if (!Number.isNaN(zoneMs)) return zoneMs;
-  if (!/^(?!MS$|ISO$|UNIX$)[A-Z]{2,4}$|^[A-Z][a-z]+\/[A-Z]|^[Ll]ocal/.test(note)) return 0;
+  if (!/^(?!AT$)[A-Z]{1,3}T$|^[A-Z][a-z]+\/[A-Z]|^[Ll]ocal/.test(note)) return 0;
   throw new RowFault(`the zone in ${quoted(name)} has no fixed offset. Give times in UTC, or with an offset.`);
 }
 
-/** Rows without a header are known by their width. */
-const LAYOUTS: Record<number, string> = {
+/** Rows without a header are known by their width, and by one cell that other rows of that width would not have. */
+const LAYOUTS: { header: string; fits(cells: string[]): boolean }[] = [
   // ccxt and freqtrade
-  6: 'time,open,high,low,close,volume',
+  { header: 'time,open,high,low,close,volume', fits: ([time = '']) => /^\d{13}$/.test(time) },
   // OKX, whose first volume counts contracts
-  9: 'time,open,high,low,close,contracts,volume,quote,confirm',
+  { header: 'time,open,high,low,close,contracts,volume,quote,confirm', fits: (cells) => /^[01]$/.test(cells[8] ?? '') },
   // Binance
-  12: 'time,open,high,low,close,volume,closed,quote,count,taker,takerquote,ignore',
-};
+  {
+    header: 'time,open,high,low,close,volume,closed,quote,count,taker,takerquote,ignore',
+    fits: (cells) => isTime(cells[6] ?? ''),
+  },
+];
 
 /** The header that an exchange's row of candle values leaves out, if that is what this row is. */
 export function impliedHeader(cells: string[]): string[] | undefined {
-  const numeric = cells.every((cell) => /^[\d.,e+-]+$/i.test(cell));
-  return numeric && isTime(cells[0] ?? '') ? LAYOUTS[cells.length]?.split(',') : undefined;
+  if (!/^\d{10,}$/.test(cells[0] ?? '')) return undefined;
+  return LAYOUTS.find(({ header, fits }) => header.split(',').length === cells.length && fits(cells))?.header.split(
+    ',',
+  );
 }

@@ -1,6 +1,6 @@
 // udsv splits cells three times as fast as other libraries because it trusts its input: given a short row it runs on
 // into the next, and it counts no lines. So it is handed only runs of rows that a pattern has shown to be rectangular.
-import { initParser, type Parser, type Schema } from 'udsv';
+import { initParser, type Parser } from 'udsv';
 import { InputError } from '../../lib/errors.ts';
 import { chunksOf, MIB } from './text.ts';
 
@@ -98,14 +98,9 @@ export class Csv {
     if (!shape) {
       const cell = this.#cellPattern('[^"\\n]*');
       const run = new RegExp(`(?:(?:${cell}[${this.#delimiter}]){${width - 1}}${cell}\\n)+`, 'y');
-      // Of `cols`, udsv reads only the length when cells stay text.
-      const parser = initParser({
-        skip: 0,
-        col: this.#delimiter,
-        row: '\n',
-        trim: true,
-        cols: new Array(width),
-      } as Schema);
+      // Of `cols`, udsv reads only the length while cells stay text.
+      const cols = new Array(width);
+      const parser = initParser({ col: this.#delimiter, row: '\n', encl: '"', esc: '"', trim: true, cols });
       shape = { run, parser };
       this.#shapes.set(width, shape);
     }

@@ -1,3 +1,4 @@
+import { oneLine } from '../../lib/text.ts';
 import type { Headline } from '../../perceive/headline.ts';
 import { eachRow } from './rows.ts';
 import { openSheet } from './sheet.ts';
@@ -13,7 +14,7 @@ export function readNews(path: string): Headline[] {
   const sheet = openSheet(path, { required: ['time', 'title'], optional: ['source', 'url'] });
   const headlines: Headline[] = [];
   eachRow(sheet, [], ({ time, cells }) => {
-    const text = (field: 'title' | 'source' | 'url') => cells[sheet.index[field] ?? -1]?.trim() ?? '';
+    const text = (field: 'title' | 'source' | 'url') => oneLine(cells[sheet.index[field] ?? -1] ?? '');
     if (text('title') === '') throw new RowFault('the title is missing.');
     headlines.push({ time, title: text('title'), source: text('source'), url: text('url') });
   });

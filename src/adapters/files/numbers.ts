@@ -3,7 +3,8 @@ export type DecimalMark = '.' | ',';
 const POWERS_OF_TEN = Array.from({ length: 16 }, (_, power) => Number(`1e${power}`));
 const EXACT_DIGITS = 15;
 const SUFFIX_POWERS: Record<string, number> = { '%': -2, k: 3, m: 6, b: 9, t: 12 };
-const CURRENCY = /\p{Sc}|\b(?:US\$|USD[TC]?\b|EUR\b)/gu;
+const CURRENCY = /(?<=^[-−(]?)(?:(?:US)?[$€£¥]|USD[TC]?|EUR)|(?:[$€£¥]|USD[TC]?|EUR)$/;
+const FULL_WIDTH = /[\uff01-\uff5e]+/g;
 
 function spelling(mark: DecimalMark, thousands: string): RegExp {
   const whole = `\\d*|[1-9]\\d{0,2}(?:[${thousands}'’\\s]\\d{3})+`;
@@ -33,10 +34,11 @@ export function numberOf(text: string, mark: DecimalMark): number {
 function dressedNumberOf(text: string, mark: DecimalMark): number {
   if (text.length > 64) return Number.NaN;
   const bare = text
+    .replace(FULL_WIDTH, (characters) => characters.normalize('NFKC'))
     .replace(CURRENCY, '')
     .trim()
     .replace(/^[−–]/, '-')
-    .replace(/^\((.*)\)$/, '-$1');
+    .replace(/^\((.*)\)$|^([\d.,]+)-$/, '-$1$2');
   const [, sign, whole = '', fraction = '', exponent = 0, suffix = ''] = SPELLINGS[mark].exec(bare) ?? [];
   if (whole === '' && fraction === '') return Number.NaN;
   const power = Number(exponent) + (SUFFIX_POWERS[suffix.toLowerCase()] ?? 0);

@@ -34,7 +34,7 @@ export function eachRow(sheet: Sheet, numberFields: readonly Field[], take: (row
     for (let field = 0; field < columns.length; field++) {
       const column = columns[field] as number;
       const cell = column < 0 ? '' : (cells[column] ?? '');
-      const value = numberOf(cell, mark);
+      const value = cell.at(-1) === '%' && numberFields[field] !== 'rate' ? Number.NaN : numberOf(cell, mark);
       if (!Number.isFinite(value) && !isBlank(cell)) throw new RowFault(whyNoNumber(numberFields[field], cell, mark));
       row.numbers[field] = value;
     }

@@ -26,8 +26,7 @@ export const faultAt = ({ path, unit }: Pick<Sheet, 'path' | 'unit'>, line: numb
 export function openSheet(path: string, wanted: Wanted): Sheet {
   const [head = ''] = chunksOf(path);
   if (head.trim() === '') throw new InputError(`${path} is empty.`);
-  if (head.includes('\0')) throw new InputError(`${path}: it is not UTF-8 text. Save it as CSV UTF-8.`);
-  return isJson(head) ? jsonSheet(path, wanted) : csvSheet(path, head, wanted);
+  return isJson(path, head) ? jsonSheet(path, wanted) : csvSheet(path, head, wanted);
 }
 
 function jsonSheet(path: string, wanted: Wanted): Sheet {

@@ -1,0 +1,45 @@
+import * as z from 'zod';
+import type { Model, Question } from '../../loop/model.ts';
+import type { Terms } from './backtest.ts';
+import type { WindowsProposer, WindowsTurn } from './gate.ts';
+import { WINDOW_RULE } from './windows.ts';
+
+// Any number fits the schema, so that a bad pair reaches the verifier and its try fails with the rule that it broke.
+const schema = z.object({ short_window: z.number(), long_window: z.number() });
+
+const instructions = (terms: Terms, priceCount: number) => `\
+You choose the two windows of a moving-average crossover. The strategy is long while the short simple average of \
+closing prices is above the long one, and flat otherwise. Each change of position costs ${terms.costPct}%.
+
+A deterministic backtest on ${priceCount} prices, which you cannot see, judges each proposal. It passes with a \
+maximum drawdown of at most ${terms.maxDrawdownPct}% and a Sharpe ratio of at least ${terms.minSharpe}, at \
+${terms.periodsPerYear} periods a year.
+
+The windows must be ${WINDOW_RULE}. Tries are few: learn from the earlier failures, and never repeat a pair.`;
+
+function request(failures: readonly WindowsTurn[]): string {
+  if (failures.length === 0) return 'Propose the first pair.';
+  const lines = failures.map(({ proposal, feedback }, index) => {
+    const pair = proposal ? `short_window ${proposal.short}, long_window ${proposal.long}. ` : '';
+    return `${index + 1}. ${pair}${feedback}`;
+  });
+  return ['These tries failed:', ...lines, '', 'Propose the next pair.'].join('\n');
+}
+
+export function modelWindows(model: Model, terms: Terms, priceCount: number): WindowsProposer {
+  const system = instructions(terms, priceCount);
+  return {
+    name: model.name,
+    async propose(failures) {
+      const question: Question<z.infer<typeof schema>> = {
+        purpose: 'windows',
+        system,
+        user: request(failures),
+        schema,
+      };
+      const answer = await model.ask(question);
+      if (!answer.ok) return answer;
+      return { ...answer, value: { short: answer.value.short_window, long: answer.value.long_window } };
+    },
+  };
+}

@@ -1,0 +1,90 @@
+import { accessSync, constants, statSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { readPrices } from '../../adapters/files/prices.ts';
+import { rulesWindows } from '../../adapters/rules/windows.ts';
+import type { Terms } from '../../backtest/crossover/backtest.ts';
+import { census, runGate, sampleOf, type WindowsProposer } from '../../backtest/crossover/gate.ts';
+import { closingLines, jsonOf, markdownOf, openingLines, turnLine } from '../../backtest/crossover/transcript.ts';
+import { areValid, MAX_WINDOW, type Windows } from '../../backtest/crossover/windows.ts';
+import { InputError, messageOf } from '../../lib/errors.ts';
+import { packagePath } from '../../paths.ts';
+import { type CommonOptions, print, show } from '../support/output.ts';
+import { progressBar } from '../support/progress.ts';
+
+interface Options extends CommonOptions, Terms, Partial<Windows> {
+  prices?: string;
+  analyst: 'rules' | 'claude';
+  holdout?: number;
+  tries: number;
+  output: string;
+}
+
+export default async function gate(options: Options): Promise<number> {
+  const pair = givenPair(options);
+  const path = options.prices ?? packagePath('gate/prices.csv');
+  const source = options.prices ?? 'the shipped synthetic series';
+  const longest = pair ? (areValid(pair) ? pair.long : 0) : MAX_WINDOW;
+  const sample = sampleOf(source, readPrices(path), longest, options.holdout);
+  checkOutput(options.output, path);
+
+  const proposer = pair
+    ? only(pair)
+    : options.analyst === 'claude'
+      ? await claude(options, sample.shown)
+      : rulesWindows;
+  const brief = { analyst: pair ? null : proposer.name, source, sample, terms: options };
+  const say = options.json ? () => {} : print;
+  say(...openingLines(brief), '');
+  const result = await runGate(sample, options, {
+    propose: proposer.propose,
+    maxTries: pair ? 1 : options.tries,
+    onTurn: (turn, number) => say(turnLine(turn, number)),
+  });
+
+  const progress = progressBar('Judging every pair');
+  const run = { ...brief, result, census: census(sample, options, progress.update) };
+  progress.done();
+  writeFileSync(options.output, markdownOf(run));
+  show(options, jsonOf(run), () => ['', ...closingLines(run), `Saved as ${options.output}.`]);
+  return result.winner ? 0 : 1;
+}
+
+function givenPair({ short, long }: Options): Windows | null {
+  if (short !== undefined && long !== undefined) return { short, long };
+  if (short !== undefined || long !== undefined) throw new InputError('Give both --short and --long, or neither.');
+  return null;
+}
+
+const only = (pair: Windows): WindowsProposer => ({
+  name: 'given',
+  propose: () => ({ ok: true, value: pair, costUsd: 0, callId: null }),
+});
+
+/** Before any model call is paid for. */
+function checkOutput(output: string, pricesPath: string): void {
+  try {
+    const existing = statSync(output, { throwIfNoEntry: false });
+    const prices = statSync(pricesPath);
+    if (existing?.isDirectory()) throw new Error('it is a folder');
+    if (existing?.ino === prices.ino && existing.dev === prices.dev) throw new Error('it is the file of prices');
+    accessSync(existing ? output : dirname(output), constants.W_OK);
+  } catch (error) {
+    throw new InputError(`The transcript cannot be saved as ${output}: ${messageOf(error)}. Choose another --output.`);
+  }
+}
+
+/** The SDK, SQLite and zod load only here. */
+async function claude(options: Options, priceCount: number): Promise<WindowsProposer> {
+  const { loadSettings } = await import('../../config/load.ts');
+  const { useProxy } = await import('../../adapters/proxy.ts');
+  const { createClaude } = await import('../../adapters/claude/index.ts');
+  const { modelWindows } = await import('../../backtest/crossover/prompt.ts');
+  const { Journal } = await import('../../journal/journal.ts');
+  const { Troubles } = await import('../../loop/events.ts');
+
+  const { config, env } = await loadSettings(options.config);
+  await useProxy(config, env);
+  // A journal in memory keeps these calls out of the daemon's records and its daily budget.
+  const model = createClaude({ config, env, journal: new Journal(), clock: Date, troubles: new Troubles(() => {}) });
+  return modelWindows(model, options, priceCount);
+}
