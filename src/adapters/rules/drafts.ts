@@ -1,0 +1,59 @@
+// The baseline proposer's rules: for each kind of entry it can name, what did the shown trades of that kind do?
+import type { Side } from '../../execute/position.ts';
+import type { Briefing, RuleDraft } from '../../playbook/proposal.ts';
+import { holds, parseCondition, whenText } from '../../playbook/rules/condition.ts';
+
+const MIN_TRADES = 3;
+/** This share of a kind's trades must have ended the same way. */
+const MIN_AGREEMENT = 0.75;
+
+interface Circumstance {
+  side: Side;
+  when: string;
+  en: string;
+  zh: string;
+}
+
+const bothSides = (when: string, en: string, zh: string): Circumstance[] => [
+  { side: 'long', when, en, zh },
+  { side: 'short', when, en, zh },
+];
+
+const CIRCUMSTANCES: Circumstance[] = [
+  { side: 'long', when: 'rsi14 > 65', en: 'RSI is above 65', zh: 'RSI 高于 65' },
+  { side: 'short', when: 'rsi14 < 35', en: 'RSI is below 35', zh: 'RSI 低于 35' },
+  { side: 'long', when: 'boll_position > 1', en: 'price is above the upper Bollinger band', zh: '价格高于布林上轨' },
+  { side: 'short', when: 'boll_position < 0', en: 'price is below the lower Bollinger band', zh: '价格低于布林下轨' },
+  { side: 'long', when: 'macd_hist_rising = false', en: 'the MACD histogram is falling', zh: 'MACD 柱下降' },
+  { side: 'short', when: 'macd_hist_rising = true', en: 'the MACD histogram is rising', zh: 'MACD 柱上升' },
+  { side: 'long', when: 'news_view = bullish', en: 'the news is bullish', zh: '消息面看多' },
+  { side: 'short', when: 'news_view = bearish', en: 'the news is bearish', zh: '消息面看空' },
+  ...bothSides('vol_ratio_to_ma20 < 0.8', 'volume is under 0.8 times its average', '成交量低于均量的 0.8 倍'),
+  ...bothSides('vol_ratio_to_ma20 > 1.5', 'volume is over 1.5 times its average', '成交量高于均量的 1.5 倍'),
+];
+
+function sentence(kind: RuleDraft['kind'], { side, en, zh }: Circumstance, language: string): string {
+  if (!language.toLowerCase().startsWith('zh')) {
+    return kind === 'do' ? `Favour ${side} signals when ${en}.` : `Do not go ${side} when ${en}.`;
+  }
+  return `${zh}时，${kind === 'do' ? '优先考虑' : '不要'}${side === 'long' ? '做多' : '做空'}。`;
+}
+
+/** At most one rule an update: the one with the most trades behind it that is not yet written. */
+export function draftRules({ trades, rules, droppedRules }: Briefing, language: string): RuleDraft[] {
+  const written = [...rules, ...droppedRules].map(({ condition }) => condition && condition.side + whenText(condition));
+
+  const drafts = CIRCUMSTANCES.flatMap((circumstance): RuleDraft[] => {
+    const { side, when } = circumstance;
+    const condition = parseCondition(side, when);
+    if (typeof condition === 'string' || written.includes(side + when)) return [];
+
+    const cases = trades.filter((trade) => trade.side === side && trade.entry && holds(condition, trade.entry));
+    const kind = cases.reduce((sum, { netPnl }) => sum + netPnl, 0) > 0 ? 'do' : 'avoid';
+    const agreeing = cases.filter(({ outcome }) => outcome === (kind === 'do' ? 'win' : 'loss'));
+    if (agreeing.length < Math.max(MIN_TRADES, cases.length * MIN_AGREEMENT)) return [];
+    const reviews = agreeing.map(({ id }) => id);
+    return [{ id: null, kind, text: sentence(kind, circumstance, language), side, when, reviews }];
+  });
+  return drafts.sort((a, b) => b.reviews.length - a.reviews.length).slice(0, 1);
+}

@@ -1,0 +1,86 @@
+// The baseline proposer: fixed reasoning from the same briefing that a model gets.
+import { gainPct } from '../../execute/position.ts';
+import type { ReviewedTrade } from '../../journal/evidence.ts';
+import type { Setup } from '../../loop/setup.ts';
+import { atSizeOf, changedParams, sameParams, withinRanges } from '../../playbook/bounds.ts';
+import type { ParamName, Params } from '../../playbook/playbook.ts';
+import type { Briefing, Proposer } from '../../playbook/proposal.ts';
+import { draftRules } from './drafts.ts';
+
+/** Fewer trades than this say nothing about size. */
+const MIN_TRADES_FOR_SIZE = 10;
+/** Size is worth a proposal once wins outweigh losses by this factor, or losses wins. */
+const TELLING_PROFIT_FACTOR = 1.5;
+
+export function rulesProposer(setup: Setup): Proposer {
+  return {
+    name: 'rules',
+    async propose(briefing) {
+      const rules = briefing.failures.length === 0 ? draftRules(briefing, setup.language) : [];
+      const params = withinRanges({ ...nextIdea(briefing), base_pos_pct: sizeFor(briefing) }, briefing.ranges);
+      return { ok: true, value: { rules, params }, costUsd: 0, callId: null };
+    },
+  };
+}
+
+interface Idea {
+  /** Which end of its allowed range each parameter goes to. */
+  moves: Partial<Record<ParamName, 'min' | 'max'>>;
+  /** How many of the shown trades speak for it. */
+  support: number;
+}
+
+function ideasFrom({ trades, params }: Briefing): Idea[] {
+  const tally = (test: (trade: ReviewedTrade) => boolean) => trades.filter(test).length;
+  const blamed = (mistake: ReviewedTrade['mistake_type']) => tally((trade) => trade.mistake_type === mistake);
+  const best = (trade: ReviewedTrade) => gainPct(trade, trade.bestPrice);
+  const lost = (trade: ReviewedTrade) => trade.outcome === 'loss';
+  const stopped = (trade: ReviewedTrade) => trade.exitReason === 'hard_stop';
+  const timid = (trade: ReviewedTrade) => (trade.entry?.signal.confidence ?? 100) < params.min_confidence + 7.5;
+
+  const timidBalance = tally((trade) => timid(trade) && lost(trade)) - tally((trade) => timid(trade) && !lost(trade));
+  const gaveBack = tally((trade) => lost(trade) && best(trade) > params.trail_activate_pct / 2);
+  const trailedEarly = tally(
+    (trade) => trade.exitReason === 'trailing_stop' && best(trade) < 2 * params.trail_activate_pct,
+  );
+  const neverWorked = tally((trade) => stopped(trade) && best(trade) < params.hard_stop_pct / 10);
+  return [
+    { moves: { min_confidence: 'max' }, support: timidBalance + blamed('chased_move') / 2 },
+    { moves: { min_confidence: 'min' }, support: trades.length < 3 ? 3 : -timidBalance },
+    { moves: { hard_stop_pct: 'max' }, support: blamed('stop_too_tight') + tally(stopped) / 2 },
+    { moves: { hard_stop_pct: 'min' }, support: blamed('stop_too_wide') + neverWorked / 2 },
+    { moves: { trail_activate_pct: 'max', trail_giveback_pct: 'max' }, support: trailedEarly },
+    { moves: { trail_giveback_pct: 'max' }, support: trailedEarly / 2 },
+    { moves: { trail_activate_pct: 'min' }, support: blamed('held_too_long') + gaveBack / 2 },
+    { moves: { trail_giveback_pct: 'min' }, support: blamed('held_too_long') / 2 },
+  ];
+}
+
+/** The best supported idea not yet tried. A try that fell behind speaks for the opposite move. */
+function nextIdea(briefing: Briefing): Params {
+  const { params, ranges, failures, turnedDown } = briefing;
+  const failed = failures.flatMap((failure) => failure.params ?? []);
+  const spent = [params, ...failed, ...turnedDown].map((other) => atSizeOf(other, params));
+  const opposes = (candidate: Params) => (other: Params) =>
+    changedParams(params, candidate).some(
+      (name) => (candidate[name] - params[name]) * (other[name] - params[name]) < 0,
+    );
+
+  const ranked = ideasFrom(briefing)
+    .map(({ moves, support }) => {
+      const candidate = { ...params };
+      for (const [name, end] of Object.entries(moves)) candidate[name as ParamName] = ranges[name as ParamName][end];
+      return { candidate, support: support + failed.filter(opposes(candidate)).length };
+    })
+    .filter(({ candidate }) => !spent.some((other) => sameParams(other, candidate)))
+    .sort((a, b) => b.support - a.support);
+  return ranked[0]?.candidate ?? params;
+}
+
+function sizeFor({ trades, params, ranges }: Briefing): number {
+  if (trades.length < MIN_TRADES_FOR_SIZE) return params.base_pos_pct;
+  const won = trades.reduce((sum, { netPnl }) => sum + Math.max(0, netPnl), 0);
+  const lost = trades.reduce((sum, { netPnl }) => sum + Math.max(0, -netPnl), 0);
+  if (won > lost * TELLING_PROFIT_FACTOR) return ranges.base_pos_pct.max;
+  return lost > won * TELLING_PROFIT_FACTOR ? ranges.base_pos_pct.min : params.base_pos_pct;
+}

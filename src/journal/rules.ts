@@ -1,0 +1,57 @@
+import type { WrittenRule } from '../playbook/rules/rule.ts';
+import { Store } from './store.ts';
+
+const SELECT = `SELECT id, kind, text, condition, reviews, created_at AS createdAt, renewed_at AS renewedAt, supported,
+  dropped_at AS droppedAt, drop_reason AS dropReason, score FROM playbook_rules`;
+
+type Row = Omit<WrittenRule, 'condition' | 'reviews' | 'score' | 'supported'> &
+  Record<'condition' | 'reviews' | 'score', string> & { supported: number };
+
+const ruleOf = (row: Row): WrittenRule => ({
+  ...row,
+  condition: JSON.parse(row.condition),
+  reviews: JSON.parse(row.reviews),
+  supported: row.supported === 1,
+  score: JSON.parse(row.score),
+});
+
+/** Every rule ever written. Which are in force is for the newest playbook version to say. */
+export class RuleStore extends Store {
+  /** Gives a new rule its id. Of a known rule, only the standing is written. */
+  save(rule: WrittenRule): WrittenRule {
+    const saved = { ...rule, id: rule.id || this.#nextId() };
+    this.sql(
+      `INSERT INTO playbook_rules VALUES (@id, @kind, @text, @condition, @reviews, @createdAt, @renewedAt, @supported,
+         @droppedAt, @dropReason, @score)
+       ON CONFLICT DO UPDATE SET renewed_at = @renewedAt, supported = @supported, dropped_at = @droppedAt,
+         drop_reason = @dropReason`,
+    ).run({
+      ...saved,
+      condition: JSON.stringify(rule.condition),
+      reviews: JSON.stringify(rule.reviews),
+      supported: Number(rule.supported),
+      score: JSON.stringify(rule.score),
+    });
+    return saved;
+  }
+
+  saveScore({ id, score }: WrittenRule): void {
+    this.sql('UPDATE playbook_rules SET score = ? WHERE id = ?').run(JSON.stringify(score), id);
+  }
+
+  withIds(ids: readonly string[]): WrittenRule[] {
+    return ids.flatMap((id) => this.sql<Row>(`${SELECT} WHERE id = ?`).all(id)).map(ruleOf);
+  }
+
+  droppedSince(time: number): WrittenRule[] {
+    return this.sql<Row>(`${SELECT} WHERE dropped_at >= ? ORDER BY dropped_at`).all(time).map(ruleOf);
+  }
+
+  all(): WrittenRule[] {
+    return this.sql<Row>(`${SELECT} ORDER BY rowid`).all().map(ruleOf);
+  }
+
+  #nextId(): string {
+    return `r${(this.sql<number | null>('SELECT max(rowid) FROM playbook_rules').pluck().get() ?? 0) + 1}`;
+  }
+}

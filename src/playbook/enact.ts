@@ -1,0 +1,131 @@
+// Turns an update's result into a version, a wait for approval or a rejection; stores it; and tells of it once.
+import type { Journal } from '../journal/journal.ts';
+import { PlaybookStore } from '../journal/playbook.ts';
+import { RuleStore } from '../journal/rules.ts';
+import { DAY_MS } from '../lib/time.ts';
+import type { Emit } from '../loop/events.ts';
+import type { Setup } from '../loop/setup.ts';
+import { isRiskier, sameParams } from './bounds.ts';
+import { type Contents, changesBetween } from './diff.ts';
+import type { Params } from './playbook.ts';
+import type { RuleDraft } from './proposal.ts';
+import type { Evidence, ProposalRecord } from './records.ts';
+import { BANNED_DAYS, isSameRule, reviseRules } from './rules/revise.ts';
+import type { WrittenRule } from './rules/rule.ts';
+import { approvalOf, type Edition, inForce, isPinned, publish } from './versions.ts';
+
+export interface Desk {
+  journal: Journal;
+  setup: Setup;
+  emit: Emit;
+}
+
+export interface Motion {
+  source: 'update' | 'auto_rollback';
+  analyst: string;
+  /** The version that was in force when the work began. */
+  base: Edition;
+  /** What was proposed, within the bounds, and what of it passed. */
+  asked: Params;
+  passed: Params;
+  drafts: readonly RuleDraft[];
+  reasons: string[];
+  evidence: Evidence;
+  costUsd: number;
+}
+
+interface Result {
+  outcome: Exclude<ProposalRecord['outcome'], 'lapsed'>;
+  /** What the stored proposal and its event describe. */
+  contents: Contents;
+  version: number | null;
+  reason: string;
+}
+
+export const bannedRules = (journal: Journal, now: number): WrittenRule[] =>
+  journal.store(RuleStore).droppedSince(now - BANNED_DAYS * DAY_MS);
+
+export function enact(desk: Desk, motion: Motion, now: number): void {
+  const { journal, setup, emit } = desk;
+  const { base, analyst, evidence, costUsd } = motion;
+  journal.transaction(() => {
+    // Read again under the write lock: a person may have stepped in while the model was thinking.
+    const current = inForce(journal, setup);
+    const overruled = isPinned(journal) || current.version !== base.version;
+    const { outcome, contents, version, reason } = overruled ? overrule(motion) : apply(desk, motion, current, now);
+
+    const ruleIds = contents.rules.map(({ id }) => id);
+    const { params } = contents;
+    journal
+      .store(PlaybookStore)
+      .addProposal({
+        createdAt: now,
+        analyst,
+        baseVersion: base.version,
+        outcome,
+        version,
+        params,
+        ruleIds,
+        reason,
+        evidence,
+        costUsd,
+      });
+    if (outcome === 'unchanged') return;
+    emit({
+      type: 'playbook',
+      outcome: outcome === 'adopted' && motion.source === 'auto_rollback' ? 'rolled_back' : outcome,
+      version: version ?? current.version,
+      changes: changesBetween(base, contents),
+      reason,
+    });
+  });
+}
+
+const overrule = ({ asked, base }: Motion): Result => ({
+  outcome: 'rejected',
+  contents: { params: asked, rules: base.rules },
+  version: null,
+  reason: 'A person pinned or changed the playbook while this update ran.',
+});
+
+function apply({ journal, setup }: Desk, motion: Motion, current: Edition, now: number): Result {
+  const { asked, passed, source, evidence } = motion;
+  const { rules, notes } = storeRevision(journal, current, motion.drafts, now);
+  const rulesChange = changesBetween(current, { params: current.params, rules }).length > 0;
+  const paramsChange = !sameParams(current.params, passed);
+  const reasons = [...motion.reasons, ...notes];
+
+  if (!paramsChange && !rulesChange) {
+    const failed = !sameParams(current.params, asked) || evidence.tries.some((attempt) => !attempt.passed);
+    const reason = [...(failed ? [] : ['No change was proposed.']), ...reasons].join(' ');
+    return { outcome: failed ? 'rejected' : 'unchanged', contents: { params: asked, rules }, version: null, reason };
+  }
+
+  const append = (params: Params, reason: string) =>
+    publish(journal, setup, { createdAt: now, source, params, rules, reason, restores: null });
+  const contents = { params: passed, rules };
+  const approval = approvalOf(setup);
+  if (approval !== 'all' && !(approval === 'riskier' && isRiskier(current.params, passed))) {
+    const reason = [...(paramsChange ? [] : ['Only the rules change.']), ...reasons].join(' ');
+    return { outcome: 'adopted', contents, version: append(passed, reason), reason };
+  }
+
+  journal.store(PlaybookStore).endWait('lapsed');
+  // Rules cannot add risk, so they go on trial while riskier parameters wait.
+  const rulesGoAhead = rulesChange && approval === 'riskier';
+  const alone = ['Only the rules change; riskier parameters were held for approval.', ...notes].join(' ');
+  const version = rulesGoAhead ? append(current.params, alone) : null;
+  const ahead = rulesGoAhead ? [`The rules are already in force, as version ${version}.`] : [];
+  return { outcome: 'awaiting_approval', contents, version, reason: [...reasons, ...ahead].join(' ') };
+}
+
+function storeRevision(journal: Journal, current: Edition, drafts: readonly RuleDraft[], now: number) {
+  const store = journal.store(RuleStore);
+  const { rules, dropped, notes } = reviseRules(current.rules, drafts, bannedRules(journal, now), now);
+  for (const rule of dropped) store.save(rule);
+
+  // A rule that is proposed again while it waits for approval keeps its id.
+  const waiting = store.withIds(journal.store(PlaybookStore).waiting()?.ruleIds ?? []);
+  const idOf = (rule: WrittenRule) => rule.id || (waiting.find((other) => isSameRule(other, rule))?.id ?? '');
+  return { rules: rules.map((rule) => store.save({ ...rule, id: idOf(rule) })), notes };
+}

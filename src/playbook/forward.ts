@@ -1,0 +1,66 @@
+// The gate's verdict rests on the past. These scores use only days that came after a version was adopted.
+import type { Journal } from '../journal/journal.ts';
+import { PlaybookStore } from '../journal/playbook.ts';
+import { DAY_MS, floorTo } from '../lib/time.ts';
+import type { Setup } from '../loop/setup.ts';
+import { atSizeOf, clampParams, sameParams } from './bounds.ts';
+import { compare, trialRun } from './gate/measure.ts';
+import { type Tape, WINDOW_MS } from './gate/tape.ts';
+import type { Params } from './playbook.ts';
+import type { ForwardScore, Version } from './records.ts';
+
+/** A change that has since been replaced is scored until it is this old; the newest, for a year. */
+const SCORED_MS = 90 * DAY_MS;
+const MAX_SCORED = 8;
+
+export const REGRET = { days: 14, differingTrades: 10, t: -1.5 };
+
+/** A version that changed the parameters. */
+export interface Change {
+  version: Version;
+  from: Params;
+  to: Params;
+}
+
+/** Oldest first. */
+export function changesSince(journal: Journal, setup: Setup, since: number): Change[] {
+  const store = journal.store(PlaybookStore);
+  const paramsOf = (version: Version) => clampParams(version.params, setup.playbook.params);
+  const versions = store.versions(since);
+  return versions.flatMap((version, index) => {
+    const before = versions[index - 1] ?? store.version(version.version - 1) ?? version;
+    const change = { version, from: paramsOf(before), to: paramsOf(version) };
+    return sameParams(change.from, change.to) ? [] : [change];
+  });
+}
+
+const onlySize = ({ from, to }: Change): boolean => sameParams(atSizeOf(to, from), from);
+
+export interface Regret {
+  change: Change;
+  score: ForwardScore;
+}
+
+/** Brings the scores up to `today`. Returns the gate's newest change if it is still in force and clearly behind. */
+export async function scoreChanges(journal: Journal, setup: Setup, tape: Tape, today: number): Promise<Regret | null> {
+  const store = journal.store(PlaybookStore);
+  const changes = changesSince(journal, setup, today - WINDOW_MS);
+  const newest = changes.findLast((change) => !onlySize(change));
+
+  for (const change of changes.slice(-MAX_SCORED)) {
+    const from = floorTo(change.version.createdAt, DAY_MS) + DAY_MS;
+    const until = change === newest ? today : Math.min(today, from + SCORED_MS);
+    if (until <= (store.score(change.version.version)?.until ?? from)) continue;
+
+    const adopted = trialRun(change.to, setup);
+    const replaced = trialRun(onlySize(change) ? change.from : atSizeOf(change.from, change.to), setup);
+    await tape.play(from, until, [adopted, replaced]);
+    store.setScore(change.version.version, { ...compare(adopted.run(), replaced.run()), until });
+  }
+
+  // A person's own choice is scored too, but it is theirs to undo.
+  const score = newest && store.score(newest.version.version);
+  if (!score || !['update', 'approval'].includes(newest.version.source)) return null;
+  const enough = score.days >= REGRET.days && score.differing_trades >= REGRET.differingTrades;
+  return enough && score.t < REGRET.t ? { change: newest, score } : null;
+}

@@ -1,0 +1,212 @@
+// Recorded signals traded again under other parameters, by the same risk functions as the real loop and in its order.
+import { isAdd, vet } from '../../decide/vet.ts';
+import { activeBreaker, type Breakers, countTrade, freshBreakers, markProfit } from '../../execute/breakers.ts';
+import {
+  averageEntry,
+  type Exposure,
+  entrySide,
+  exitSide,
+  profitAt,
+  type Side,
+  signOf,
+} from '../../execute/position.ts';
+import {
+  bankruptcyPrice,
+  highComesFirst,
+  liquidationPrice,
+  marketFillPrice,
+  stopFillPrice,
+} from '../../execute/simulate.ts';
+import { sizeOrder } from '../../execute/sizing.ts';
+import { crosses, follow, openExposure } from '../../execute/stops.ts';
+import type { ExitReason } from '../../execute/trade.ts';
+import { DAY_MS, floorTo } from '../../lib/time.ts';
+import type { Setup } from '../../loop/setup.ts';
+import type { Params } from '../playbook.ts';
+import type { Cue, Listener, Stretch } from './tape.ts';
+
+export type Terms = Pick<Setup, 'capital' | 'limits' | 'contract' | 'slippagePct'>;
+
+export interface RehearsedTrade {
+  position: Exposure;
+  /** The time of the signal that opened it. */
+  openedAt: number;
+  closedAt: number;
+  exitPrice: number;
+  exitReason: ExitReason;
+  netPnl: number;
+}
+
+/** Plain data, so that a rehearsal can be stored and taken up again. */
+export interface Books {
+  realised: number;
+  position: Exposure | null;
+  openedAt: number;
+  realisedAtOpen: number;
+  breakers: Breakers;
+  /** The end of each day that had candles, and the equity then. The last entry is the day in progress. */
+  dayEnds: number[];
+  equities: number[];
+}
+
+const freshBooks = (): Books => ({
+  realised: 0,
+  position: null,
+  openedAt: 0,
+  realisedAtOpen: 0,
+  breakers: freshBreakers(),
+  dayEnds: [],
+  equities: [],
+});
+
+const NEVER = Number.POSITIVE_INFINITY;
+
+export class Rehearsal implements Listener {
+  readonly trades: RehearsedTrade[] = [];
+
+  constructor(
+    public params: Params,
+    private readonly terms: Terms,
+    readonly books: Books = freshBooks(),
+  ) {}
+
+  play({ candles, cues, funding }: Stretch): void {
+    const { books } = this;
+    const { time: times, open: opens, high: highs, low: lows, close: closes } = candles;
+    let nextCue = 0;
+    let nextRate = 0;
+    let cueAt = cues[0]?.time ?? NEVER;
+    let dayEndsAt = books.dayEnds.at(-1) ?? -NEVER;
+
+    for (let index = 0; index < times.length; index++) {
+      const time = times[index] as number;
+      if (time >= dayEndsAt) dayEndsAt = this.#startDay(time);
+      if (!books.position && time < cueAt) continue;
+
+      const open = opens[index] as number;
+      this.#tick(time, open, false);
+      for (let due = funding[nextRate]; due && due.time <= time; due = funding[++nextRate]) {
+        if (books.position && due.time > books.openedAt) this.#payFunding(books.position, due.rate, open);
+      }
+      if (cueAt <= time) {
+        while ((cues[nextCue + 1]?.time ?? NEVER) <= time) nextCue++;
+        this.#act(cues[nextCue++] as Cue, time, open);
+        cueAt = cues[nextCue]?.time ?? NEVER;
+      }
+      this.#sweep(time + candles.stepMs / 2, highs[index] as number, lows[index] as number, closes[index] as number);
+    }
+    this.#endDay();
+  }
+
+  #startDay(time: number): number {
+    this.#endDay();
+    const endsAt = floorTo(time, DAY_MS) + DAY_MS;
+    this.books.dayEnds.push(endsAt);
+    this.books.equities.push(0);
+    return endsAt;
+  }
+
+  #endDay(): void {
+    const { equities, breakers } = this.books;
+    if (equities.length > 0) equities[equities.length - 1] = this.terms.capital + breakers.profit;
+  }
+
+  #sweep(time: number, high: number, low: number, close: number): void {
+    const { position } = this.books;
+    if (!position) return;
+    const highFirst = highComesFirst(position, high, low);
+    this.#tick(time, highFirst ? high : low, true);
+    this.#tick(time, highFirst ? low : high, true);
+    this.#tick(time, close, true);
+  }
+
+  #tick(time: number, price: number, swept: boolean): void {
+    const { position } = this.books;
+    if (!position) return;
+    if (crosses(position.side, position.stopPrice, price)) this.#stopOut(position, time, price, swept);
+    else follow(position, price, this.params);
+    this.#mark(time, price);
+  }
+
+  #mark(time: number, price: number): void {
+    const { position, realised, breakers } = this.books;
+    const profit = position ? realised + profitAt(position, price, position.quantity) : realised;
+    markProfit(breakers, time, profit, this.terms.capital, this.terms.limits);
+  }
+
+  #stopOut(position: Exposure, time: number, price: number, swept: boolean): void {
+    const { side, entryPrice, stopPrice, trailing } = position;
+    const { limits, slippagePct } = this.terms;
+    const fill = stopFillPrice(side, stopPrice, price, swept, slippagePct);
+    if (crosses(side, liquidationPrice(side, entryPrice, limits.leverage), fill)) {
+      this.#close(position, time, bankruptcyPrice(side, entryPrice, limits.leverage), 'liquidation');
+    } else this.#close(position, time, fill, trailing ? 'trailing_stop' : 'hard_stop');
+  }
+
+  #payFunding({ side, quantity }: Exposure, rate: number, price: number): void {
+    this.books.realised -= signOf(side) * quantity * price * rate;
+  }
+
+  /** When flat it opens on the signal's direction. A recorded add or close applies only to the side it was meant for. */
+  #act(cue: Cue, time: number, price: number): void {
+    const { position, breakers } = this.books;
+    const { limits, slippagePct } = this.terms;
+    if (position && cue.closes === position.side) {
+      this.#close(position, time, marketFillPrice(exitSide(position.side), price, slippagePct), 'signal');
+      this.#mark(time, price);
+      return;
+    }
+    if (cue.direction === 'none' || (position && !isAdd(cue.action))) return;
+
+    const signal = position ? cue : asOpening(cue, cue.direction);
+    if (vet(signal, position, this.params.min_confidence, limits.max_total_add_count)) return;
+    this.#mark(time, price);
+    if (activeBreaker(breakers, time) || Math.abs(price / cue.price - 1) * 100 > limits.max_entry_drift_pct) return;
+    this.#enter(cue.direction, cue, time, price);
+  }
+
+  #enter(side: Side, { confidence }: Cue, time: number, price: number): void {
+    const { books, params } = this;
+    const { capital, limits, contract, slippagePct } = this.terms;
+    const { position } = books;
+    const equity = capital + books.breakers.profit;
+    const held = position?.quantity ?? 0;
+    const freeMargin = equity - (held * (position?.entryPrice ?? 0)) / limits.leverage;
+    const request = { equity, freeMargin, price, confidence, basePosPct: params.base_pos_pct, held };
+    const size = sizeOrder(request, limits, contract);
+    if ('blocked' in size) return;
+
+    const fill = marketFillPrice(entrySide(side), price, slippagePct);
+    if (position) {
+      position.entryPrice = averageEntry(position, size.quantity, fill);
+      position.quantity += size.quantity;
+      position.adds += 1;
+      follow(position, price, params);
+    } else {
+      books.position = openExposure(side, size.quantity, fill, params);
+      books.openedAt = time;
+      books.realisedAtOpen = books.realised;
+    }
+    books.realised -= this.#fee(size.quantity, fill);
+    this.#mark(time, price);
+  }
+
+  #close(position: Exposure, closedAt: number, exitPrice: number, exitReason: ExitReason): void {
+    const { books } = this;
+    const fee = exitReason === 'liquidation' ? 0 : this.#fee(position.quantity, exitPrice);
+    books.realised += profitAt(position, exitPrice, position.quantity) - fee;
+    books.position = null;
+    const netPnl = books.realised - books.realisedAtOpen;
+    countTrade(books.breakers, closedAt, netPnl, this.terms.limits);
+    this.trades.push({ position, openedAt: books.openedAt, closedAt, exitPrice, exitReason, netPnl });
+  }
+
+  #fee(quantity: number, price: number): number {
+    return (quantity * price * this.terms.contract.takerFeePct) / 100;
+  }
+}
+
+function asOpening({ confidence, technical_view, news_view, reason }: Cue, direction: Side) {
+  const action = direction === 'long' ? 'open_long' : 'open_short';
+  return { action, direction, confidence, technical_view, news_view, reason } as const;
+}

@@ -1,0 +1,136 @@
+import type { Decision } from '../decide/decision.ts';
+import type { Journal } from '../journal/journal.ts';
+import { PlaybookStore } from '../journal/playbook.ts';
+import { RuleStore } from '../journal/rules.ts';
+import { DAY_MS } from '../lib/time.ts';
+import type { Emit } from '../loop/events.ts';
+import type { Clock, Learner } from '../loop/ports.ts';
+import type { Setup } from '../loop/setup.ts';
+import { changesBetween } from './diff.ts';
+import { advanceFrozen } from './frozen.ts';
+import { type History, JournalTape, MemoryTape } from './gate/tape.ts';
+import type { Playbook } from './playbook.ts';
+import type { Proposer } from './proposal.ts';
+import { emptyScore } from './rules/rule.ts';
+import { scoreRules } from './rules/score.ts';
+import { Schedule } from './schedule.ts';
+import { runUpdate } from './update.ts';
+import { type Edition, inForce, playbookOf, storeFirstVersion } from './versions.ts';
+
+export interface LearnerParts {
+  setup: Setup;
+  journal: Journal;
+  clock: Clock;
+  proposer: Proposer;
+  emit: Emit;
+  /** A replay's market. With it, signals come only through `observe`; without it, the journal is read. */
+  history?: History;
+  /** Keeps the playbook as it is. */
+  frozen?: boolean;
+  /** Adopts every proposal untested. It is the benchmark's yardstick, and no setting leads to it. */
+  adoptAll?: boolean;
+}
+
+export function createLearner(parts: LearnerParts): Learner {
+  const { journal, setup, clock } = parts;
+  storeFirstVersion(journal, setup, clock.now());
+  if (!parts.frozen) return new GatedLearner(parts);
+
+  const playbook = playbookOf(inForce(journal, setup));
+  return { playbook: () => playbook, due: () => false, refresh() {}, observe() {}, reviewed() {}, async update() {} };
+}
+
+class GatedLearner implements Learner {
+  readonly #schedule: Schedule;
+  readonly #memory: MemoryTape | null;
+  #edition: Edition;
+  #playbook: Playbook;
+  #saveScoresAt = 0;
+  #updating = false;
+
+  constructor(private readonly parts: LearnerParts) {
+    this.#schedule = new Schedule(parts.journal, parts.setup.playbook.update, parts.clock.now());
+    this.#memory = parts.history ? new MemoryTape(parts.history) : null;
+    this.#edition = this.#read();
+    this.#playbook = playbookOf(this.#edition);
+  }
+
+  playbook(): Playbook {
+    return this.#playbook;
+  }
+
+  refresh(): void {
+    // Nobody steers a replay.
+    if (this.#memory || this.parts.journal.store(PlaybookStore).versionCount() === this.#edition.version) return;
+    this.#reload();
+  }
+
+  observe(decision: Decision): void {
+    this.#memory?.record(decision);
+    if (this.#edition.rules.length === 0) return;
+    scoreRules(this.#edition.rules, decision);
+    if (decision.time < this.#saveScoresAt) return;
+
+    // A replay is never resumed, so it need not pay for a write at every candle.
+    this.#saveScoresAt = this.#memory ? decision.time + DAY_MS : 0;
+    this.#saveScores();
+  }
+
+  due(): boolean {
+    return !this.#updating && this.#schedule.due(this.parts.clock.now());
+  }
+
+  reviewed(): void {
+    this.#schedule.countReview();
+  }
+
+  async update(): Promise<void> {
+    if (this.#updating) return;
+    const { journal, setup, clock, proposer, emit, adoptAll = false } = this.parts;
+    const tape = this.#memory ?? new JournalTape(journal, { analyst: setup.analyst, timeframeMs: setup.timeframeMs });
+    this.#updating = true;
+    try {
+      const begun = this.#schedule.begin(clock.now());
+      this.#saveScores();
+      if (!this.#memory) await advanceFrozen(journal, setup, clock.now());
+      const result = await runUpdate({ journal, setup, clock, proposer, emit, tape, adoptAll }, begun.gatedAt);
+      if (result !== 'postponed') this.#schedule.finish(begun, clock.now(), result === 'gated');
+    } finally {
+      this.#updating = false;
+      this.#reload();
+    }
+  }
+
+  #saveScores(): void {
+    const { journal } = this.parts;
+    journal.transaction(() => {
+      for (const rule of this.#edition.rules) if (rule.condition) journal.store(RuleStore).saveScore(rule);
+    });
+    this.#playbook = playbookOf(this.#edition);
+  }
+
+  /** The learner's own versions were told of as they were stored. A person's are told of here. */
+  #reload(): void {
+    const before = this.#edition;
+    this.#edition = this.#read();
+    this.#playbook = playbookOf(this.#edition);
+
+    const { version, source, reason } = this.#edition;
+    if (version === before.version || source === 'update' || source === 'auto_rollback') return;
+    const outcome = source === 'rollback' ? 'rolled_back' : 'adopted';
+    this.parts.emit({ type: 'playbook', outcome, version, changes: changesBetween(before, this.#edition), reason });
+  }
+
+  /** Another analyst or timeframe gives a condition another meaning, so its score starts again. */
+  #read(): Edition {
+    const { journal, setup } = this.parts;
+    const edition = inForce(journal, setup);
+    const source = `${setup.analyst} ${setup.timeframeMs}`;
+    for (const rule of edition.rules.filter(({ score }) => score.source !== source)) {
+      rule.score = emptyScore(source);
+      rule.supported = false;
+      journal.store(RuleStore).saveScore(journal.store(RuleStore).save(rule));
+    }
+    return edition;
+  }
+}

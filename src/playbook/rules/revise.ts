@@ -1,0 +1,132 @@
+// Which rules stay on the list, which leave it, and which new ones go on trial.
+import { signed } from '../../lib/format.ts';
+import { oneLine, truncate } from '../../lib/text.ts';
+import { DAY_MS, YEAR_DAYS } from '../../lib/time.ts';
+import type { RuleDraft } from '../proposal.ts';
+import { parseCondition, whenText } from './condition.ts';
+import { emptyScore, type WrittenRule } from './rule.ts';
+import { edgeOf } from './score.ts';
+
+export const MAX_RULES = 10;
+export const MAX_RULE_CHARS = 200;
+export const MAX_NEW_RULES = 3;
+export const UNCHECKED_DAYS = 30;
+/** A dropped rule may not come back for this long. */
+export const BANNED_DAYS = 180;
+
+const MIN_WINDOWS = 15;
+const SUPPORT_T = 2;
+/** Lower than `SUPPORT_T`, so that a rule near the line does not flicker. */
+const KEEP_SUPPORT_T = 1;
+const DROP_T = -1;
+/** A rule has this long to show promise before a newer one may take its place. */
+const FAIR_TRIAL_DAYS = 90;
+const PROMISING_T = 0.5;
+const MAX_SOURCE_REVIEWS = 10;
+
+export interface Revision {
+  /** The list afterwards. New rules are among them, with an empty id. */
+  rules: WrittenRule[];
+  dropped: WrittenRule[];
+  /** What a diff of the list would not show. */
+  notes: string[];
+}
+
+export function reviseRules(
+  current: readonly WrittenRule[],
+  drafts: readonly RuleDraft[],
+  banned: readonly WrittenRule[],
+  now: number,
+): Revision {
+  const revision: Revision = { rules: current.map((rule) => ({ ...rule })), dropped: [], notes: [] };
+  const fresh: { rule: WrittenRule; fault: string | null }[] = [];
+
+  for (const draft of drafts.slice(0, 2 * MAX_RULES)) {
+    const written = writeRule(draft, now);
+    const same = (rule: WrittenRule) => isSameRule(rule, written.rule);
+    // An id renews only a rule in words. With a new condition it is a new claim, which has earned nothing yet.
+    const known = revision.rules.find((rule) => same(rule) || (rule.id === draft.id && !written.rule.condition));
+    if (known) known.renewedAt = now;
+    else if (written.rule.text && !banned.some(same) && !fresh.some(({ rule }) => same(rule))) fresh.push(written);
+  }
+
+  for (const rule of [...revision.rules]) appraise(rule, revision, now);
+
+  for (const { rule, fault } of fresh.slice(0, MAX_NEW_RULES)) {
+    const opening = `"${truncate(rule.text, 40)}"`;
+    if (!makeRoom(revision, rule, now)) {
+      revision.notes.push(`The list is full, so ${opening} was left out.`);
+      continue;
+    }
+    revision.rules.push(rule);
+    if (fault) revision.notes.push(`Code cannot check ${opening}, since ${fault}.`);
+  }
+  return revision;
+}
+
+/** A draft whose condition cannot be read is still advice: it stands unchecked, and `fault` says why. */
+export function writeRule(draft: RuleDraft, now: number): { rule: WrittenRule; fault: string | null } {
+  const parsed = draft.when?.trim() ? parseCondition(draft.side, draft.when) : null;
+  const rule = {
+    id: '',
+    kind: draft.kind,
+    text: truncate(oneLine(draft.text), MAX_RULE_CHARS),
+    condition: typeof parsed === 'string' ? null : parsed,
+    reviews: draft.reviews.slice(0, MAX_SOURCE_REVIEWS),
+    createdAt: now,
+    renewedAt: now,
+    supported: false,
+    droppedAt: null,
+    dropReason: null,
+    score: emptyScore(),
+  };
+  return { rule, fault: typeof parsed === 'string' ? parsed : null };
+}
+
+export function isSameRule(a: WrittenRule, b: WrittenRule): boolean {
+  if (a.kind !== b.kind) return false;
+  if (!a.condition || !b.condition) return a.text.toLowerCase() === b.text.toLowerCase();
+  return a.condition.side === b.condition.side && whenText(a.condition) === whenText(b.condition);
+}
+
+function appraise(rule: WrittenRule, revision: Revision, now: number): void {
+  if (!rule.condition) {
+    const expired = now - rule.renewedAt >= UNCHECKED_DAYS * DAY_MS;
+    if (expired) drop(rule, revision, now, `it cannot be checked, and was not renewed in ${UNCHECKED_DAYS} days`);
+    return;
+  }
+
+  const { count } = rule.score.held;
+  const t = count >= MIN_WINDOWS ? (edgeOf(rule)?.t ?? 0) : 0;
+  const figures = `t ${signed(t, 1)} over ${count} days`;
+  const supported = t >= (rule.supported ? KEEP_SUPPORT_T : SUPPORT_T);
+  if (supported !== rule.supported) {
+    revision.notes.push(`Rule ${rule.id} is ${supported ? 'now supported' : 'on trial again'} (${figures}).`);
+  }
+  rule.supported = supported;
+
+  if (t <= DROP_T) drop(rule, revision, now, `price went against it (${figures})`);
+  else if (t < KEEP_SUPPORT_T && now - rule.createdAt > YEAR_DAYS * DAY_MS) {
+    drop(rule, revision, now, `a year on trial brought no support (${figures})`);
+  }
+}
+
+/** A full list gives up a rule only to a checkable one: an unchecked rule first, then the least promising. */
+function makeRoom(revision: Revision, newcomer: WrittenRule, now: number): boolean {
+  if (revision.rules.length < MAX_RULES) return true;
+  if (!newcomer.condition) return false;
+
+  const tOf = (rule: WrittenRule) => edgeOf(rule)?.t ?? 0;
+  const tried = revision.rules.filter((rule) => now - rule.createdAt >= FAIR_TRIAL_DAYS * DAY_MS);
+  const weakest =
+    revision.rules.find((rule) => !rule.condition && rule.id) ??
+    tried.filter((rule) => tOf(rule) < PROMISING_T).sort((a, b) => tOf(a) - tOf(b))[0];
+  if (weakest) drop(weakest, revision, now, 'the list was full, and it had the least to show');
+  return weakest !== undefined;
+}
+
+function drop(rule: WrittenRule, revision: Revision, now: number, reason: string): void {
+  revision.rules = revision.rules.filter((other) => other !== rule);
+  revision.dropped.push({ ...rule, droppedAt: now, dropReason: reason });
+  revision.notes.push(`Rule ${rule.id} is dropped: ${reason}.`);
+}

@@ -1,0 +1,98 @@
+// What a person can do to the playbook, from the command line or a chat. A running daemon sees it on its next guard round.
+import type { Journal } from '../journal/journal.ts';
+import { PlaybookStore } from '../journal/playbook.ts';
+import { RuleStore } from '../journal/rules.ts';
+import { InputError } from '../lib/errors.ts';
+import type { Setup } from '../loop/setup.ts';
+import { clampParams } from './bounds.ts';
+import { changesBetween } from './diff.ts';
+import { type Edition, editionAt, inForce, isPinned, PINNED, publish, storeFirstVersion } from './versions.ts';
+
+/** Each function throws `InputError`, and writes nothing, if it cannot be done. */
+export interface Steered {
+  /** The version in force afterwards. */
+  version: number;
+  pinned: boolean;
+  /** One change a line. */
+  changes: string[];
+  /** What was done, in a sentence. */
+  message: string;
+}
+
+function steered(journal: Journal, setup: Setup, message: string, changes: string[] = []): Steered {
+  return { version: inForce(journal, setup).version, pinned: isPinned(journal), changes, message };
+}
+
+export function requireEdition(journal: Journal, setup: Setup, number: number): Edition {
+  const newest = inForce(journal, setup);
+  const edition = number === newest.version ? newest : editionAt(journal, setup, number);
+  if (!edition) throw new InputError(`There is no version ${number}: the newest is ${newest.version}.`);
+  return edition;
+}
+
+/** Makes `next` the version in force, unless it is so already. */
+export function replaceWith(journal: Journal, setup: Setup, next: Omit<Edition, 'version'>, done: string): Steered {
+  const current = inForce(journal, setup);
+  if (changesBetween(current, next).length === 0) {
+    return steered(journal, setup, `Nothing changed: version ${current.version} already says the same.`);
+  }
+  storeFirstVersion(journal, setup, next.createdAt);
+  journal.store(PlaybookStore).endWait('lapsed');
+  const version = publish(journal, setup, next);
+  const changes = changesBetween(current, inForce(journal, setup));
+  return steered(journal, setup, `${done} It is in force as version ${version}.`, changes);
+}
+
+/** With no `target` it goes one version back, and a second rollback goes on from there. */
+export function rollback(journal: Journal, setup: Setup, now: number, target?: number): Steered {
+  return journal.transaction(() => {
+    const current = inForce(journal, setup);
+    const number = target ?? (current.restores ?? current.version) - 1;
+    if (target === undefined && number < 1) throw new InputError('There is no earlier version to roll back to.');
+
+    const { params, rules, restores } = requireEdition(journal, setup, number);
+    const renewed = rules.map((rule) => ({ ...rule, renewedAt: now }));
+    const reason = `A person rolled back to version ${number}.`;
+    const next = {
+      createdAt: now,
+      source: 'rollback',
+      params,
+      rules: renewed,
+      reason,
+      restores: restores ?? number,
+    } as const;
+    return replaceWith(journal, setup, next, `Rolled back to version ${number}.`);
+  });
+}
+
+/** `id` makes sure that what is approved is the proposal that was read, and not a newer one. */
+export function approve(journal: Journal, setup: Setup, now: number, id?: number): Steered {
+  return journal.transaction(() => {
+    const store = journal.store(PlaybookStore);
+    const proposal = store.waiting();
+    if (!proposal) throw new InputError('No proposal is waiting for approval.');
+    if (id !== undefined && id !== proposal.id) {
+      throw new InputError(`Proposal ${id} is not waiting for approval; proposal ${proposal.id} is.`);
+    }
+
+    const current = inForce(journal, setup);
+    // If the rules have moved on since, they stay as they are now.
+    const rules =
+      current.version === proposal.baseVersion ? journal.store(RuleStore).withIds(proposal.ruleIds) : current.rules;
+    const params = clampParams(proposal.params, setup.playbook.params);
+    const reason = `A person approved proposal ${proposal.id}. ${proposal.reason}`;
+    const next = { createdAt: now, source: 'approval', params, rules, reason, restores: null } as const;
+    store.endWait('adopted', changesBetween(current, next).length > 0 ? current.version + 1 : null);
+    return replaceWith(journal, setup, next, `Approved proposal ${proposal.id}.`);
+  });
+}
+
+export function pin(journal: Journal, setup: Setup, _now?: number): Steered {
+  journal.state.set(PINNED, true);
+  return steered(journal, setup, 'The playbook is pinned: only a person can change it until it is unpinned.');
+}
+
+export function unpin(journal: Journal, setup: Setup, _now?: number): Steered {
+  journal.state.set(PINNED, false);
+  return steered(journal, setup, 'The playbook is unpinned: updates may change it again.');
+}

@@ -1,0 +1,137 @@
+// The playbook's past as `playbook log --json` prints it, so its keys are snake_case and its times are text.
+import type { Journal } from '../journal/journal.ts';
+import { PlaybookStore } from '../journal/playbook.ts';
+import { RuleStore } from '../journal/rules.ts';
+import { DAY_MS, iso } from '../lib/time.ts';
+import type { Setup } from '../loop/setup.ts';
+import { clampParams, round4 } from './bounds.ts';
+import { changesBetween } from './diff.ts';
+import { PARAM_NAMES, type ParamName, type Params, type Playbook, type Rule } from './playbook.ts';
+import type { Comparison, Evidence, ForwardScore, ProposalRecord, Version } from './records.ts';
+import { whenText } from './rules/condition.ts';
+import { adviceOf, type WrittenRule } from './rules/rule.ts';
+import { edgeOf } from './rules/score.ts';
+import { inForce, playbookOf } from './versions.ts';
+
+/** A parameter swings if it turned round twice within this time. */
+const SWING_MS = 120 * DAY_MS;
+
+/** A rule with its standing today, whichever version lists it. */
+export interface RuleStory extends Rule {
+  side: 'long' | 'short' | null;
+  /** Null if code cannot check it. */
+  when: string | null;
+  reviews: number[];
+  created_at: string;
+  /** How much better the next day went for someone who heeded it, in percent of price. */
+  edge_pct: number | null;
+  t: number | null;
+  dropped_because: string | null;
+}
+
+/** A version, or a proposal that did not become one. */
+export interface StoryEntry {
+  version: number | null;
+  proposal: number | null;
+  created_at: string;
+  /** `adopted` for every version. */
+  outcome: ProposalRecord['outcome'];
+  source: Version['source'];
+  params: Params;
+  rules: RuleStory[];
+  /** Against the version before, one change a line. */
+  changes: string[];
+  reason: string;
+  evidence: Evidence | null;
+  /** Against the version it replaced, on later days. Null until scored, and when only rules changed. */
+  forward: (Comparison & { until: string }) | null;
+  swinging: ParamName[];
+}
+
+export const currentPlaybook = (journal: Journal, setup: Setup): Playbook => playbookOf(inForce(journal, setup));
+
+/** Every version and every proposal that did not become one, oldest first. */
+export function playbookStory(journal: Journal, setup: Setup): StoryEntry[] {
+  const store = journal.store(PlaybookStore);
+  const stored = store.versions();
+  const proposals = store.proposals();
+  const adopted = new Map(proposals.filter(({ outcome }) => outcome === 'adopted').map((one) => [one.version, one]));
+  const rules = ruleStories(journal, stored);
+  const contentsOf = ({ params, ruleIds }: Pick<Version, 'params' | 'ruleIds'>) => ({
+    params: clampParams(params, setup.playbook.params),
+    rules: ruleIds.flatMap((id) => rules.get(id) ?? []),
+  });
+  const past = stored.map((version) => ({ ...version, ...contentsOf(version) }));
+
+  const versions = past.map(
+    (version, index): StoryEntry => ({
+      version: version.version,
+      proposal: adopted.get(version.version)?.id ?? null,
+      created_at: iso(version.createdAt),
+      outcome: 'adopted',
+      source: version.source,
+      params: version.params,
+      rules: version.rules,
+      changes: changesBetween(past[index - 1] ?? version, version),
+      reason: version.reason,
+      evidence: adopted.get(version.version)?.evidence ?? null,
+      forward: forwardOf(store.score(version.version)),
+      swinging: PARAM_NAMES.filter((name) => swings(past, index, name)),
+    }),
+  );
+
+  const others = proposals
+    .filter(({ outcome }) => outcome !== 'adopted')
+    .map((proposal) => {
+      const contents = contentsOf(proposal);
+      const follows = proposal.version ?? proposal.baseVersion;
+      const changes = changesBetween(past[follows - 1] ?? contents, contents);
+      const { id, createdAt, outcome, reason, evidence } = proposal;
+      const head = { version: null, proposal: id, created_at: iso(createdAt), outcome, source: 'update' } as const;
+      const entry: StoryEntry = { ...head, ...contents, changes, reason, evidence, forward: null, swinging: [] };
+      return { entry, place: follows + 0.5 };
+    });
+
+  return [...versions.map((entry, index) => ({ entry, place: index + 1 })), ...others]
+    .sort((a, b) => a.place - b.place)
+    .map(({ entry }) => entry);
+}
+
+const forwardOf = (score: ForwardScore | null) => score && { ...score, until: iso(score.until) };
+
+function ruleStories(journal: Journal, versions: readonly Version[]): Map<string, RuleStory> {
+  const active = new Set(versions.at(-1)?.ruleIds);
+  const waiting = new Set(journal.store(PlaybookStore).waiting()?.ruleIds);
+  const listed = (rule: WrittenRule) => active.has(rule.id) || (waiting.has(rule.id) && rule.droppedAt === null);
+  const rules = journal.store(RuleStore).all();
+  return new Map(rules.map((rule) => [rule.id, ruleStory(rule, listed(rule))]));
+}
+
+export function ruleStory(rule: WrittenRule, listed = true): RuleStory {
+  const edge = edgeOf(rule);
+  return {
+    ...adviceOf(rule),
+    ...(listed ? {} : { status: 'dropped' }),
+    side: rule.condition?.side ?? null,
+    when: rule.condition && whenText(rule.condition),
+    reviews: rule.reviews,
+    created_at: iso(rule.createdAt),
+    edge_pct: edge && round4(edge.edgePct),
+    t: edge && round4(edge.t),
+    dropped_because: listed ? null : (rule.dropReason ?? 'a person left it out'),
+  };
+}
+
+/** Whether the version at `index` moved this parameter back the way it went the time before last. */
+function swings(versions: readonly { createdAt: number; params: Params }[], index: number, name: ParamName): boolean {
+  const since = (versions[index]?.createdAt ?? 0) - SWING_MS;
+  const moves: number[] = [];
+  for (let at = index; at > 0 && moves.length < 3; at--) {
+    const [before, after] = versions.slice(at - 1, at + 1);
+    if (!before || !after || after.createdAt < since) break;
+    const move = Math.sign(after.params[name] - before.params[name]);
+    if (move !== 0) moves.push(move);
+    else if (at === index) return false;
+  }
+  return moves.length === 3 && moves[0] === moves[2] && moves[0] !== moves[1];
+}
