@@ -90,6 +90,10 @@ const MODES: Record<string, string> = { ...ACCOUNTS, replay: '回放', demo: '�
 
 export const chinese: Words = {
   gap: '',
+  accounts: ACCOUNTS,
+  happenedAt: (time) => `发生于 ${minuteText(time)} UTC`,
+  repeated: (times) => `共 ${times} 次，这是最近一次`,
+  test: '这是一条测试消息。之后的信号会发到这里。',
 
   started: ({ mode, venue, symbol, timeframe, analyst, equity }) =>
     `已启动（${MODES[mode] ?? mode}）：${venue} ${symbol}，${timeframe} K线，分析师 ${analyst}，权益 ${money(equity)} USDT。`,

@@ -13,6 +13,10 @@ export const subjectOf = ({ mode, symbol }: Pick<Setup, 'mode' | 'symbol'>): Sub
   coin: coinOf(symbol),
 });
 
+/** Several bots may write to one chat. */
+export const headingOf = (setup: Setup): string =>
+  `looptrader ${coinOf(setup.symbol)} ${wordsFor(setup).accounts[subjectOf(setup).account]}`;
+
 /** An event on one line, for logs and the demo. */
 export function describe(event: LoopEvent, setup: Setup): string {
   const { gap } = wordsFor(setup);

@@ -63,6 +63,10 @@ const at = (price: number | undefined) => (price === undefined ? '' : ` at ${fig
 export const english = {
   /** Between two sentences on one line. */
   gap: ' ',
+  accounts: { paper: 'paper', testnet: 'testnet', live: 'live' },
+  happenedAt: (time: number) => `happened ${minuteText(time)} UTC`,
+  repeated: (times: number) => `${times} times, this is the last`,
+  test: 'This is a test. Signals will arrive here.',
 
   started: ({ mode, venue, symbol, timeframe, analyst, equity }: EventOf<'started'>) =>
     `Started in ${mode} mode: ${symbol} on ${venue}, ${timeframe} candles, analyst ${analyst}, equity ${money(equity)} USDT.`,

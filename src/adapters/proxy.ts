@@ -1,0 +1,30 @@
+import type { Env } from '../config/env.ts';
+import type { Config } from '../config/schema.ts';
+import { InputError } from '../lib/errors.ts';
+
+/** Sends every call of the global `fetch`, and so every adapter's, through the proxy that the settings name. */
+export async function useProxy(config: Config, env: Env): Promise<void> {
+  const httpsProxy = config.proxy ?? proxyFrom(env, 'https_proxy') ?? proxyFrom(env, 'http_proxy');
+  if (httpsProxy === undefined) return;
+
+  const { EnvHttpProxyAgent, setGlobalDispatcher } = await import('undici');
+  // An empty string, unlike undefined, keeps the library from looking in process.env for itself.
+  const agent = new EnvHttpProxyAgent({
+    httpsProxy,
+    httpProxy: config.proxy ?? proxyFrom(env, 'http_proxy') ?? '',
+    noProxy: config.proxy ? '' : (env.no_proxy ?? env.NO_PROXY ?? ''),
+    // Many proxies allow CONNECT only to port 443, so plain HTTP is forwarded instead.
+    proxyTunnel: false,
+  });
+  setGlobalDispatcher(agent);
+}
+
+function proxyFrom(env: Env, lowercaseName: string): string | undefined {
+  const name = env[lowercaseName] ? lowercaseName : lowercaseName.toUpperCase();
+  const given = env[name];
+  if (!given) return undefined;
+  // curl takes a bare host:port, so people write it that way.
+  const address = given.includes('://') ? given : `http://${given}`;
+  if (/^https?:/i.test(address) && URL.canParse(address)) return address;
+  throw new InputError(`${name} must be an http:// or https:// URL, such as http://127.0.0.1:7890.`);
+}

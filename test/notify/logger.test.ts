@@ -1,0 +1,98 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, openSync } from 'node:fs';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { expect, test } from 'vitest';
+import { createLogger, logEvent } from '../../src/adapters/log/logger.ts';
+import { parseConfig } from '../../src/config/load.ts';
+import { InputError } from '../../src/lib/errors.ts';
+import { describe } from '../../src/messages/describe.ts';
+import { close, fill, opening, output, setupWith, trouble } from './fixtures.ts';
+
+const config = parseConfig({});
+const setup = setupWith();
+
+function logged(events, env = {}, isTTY = false) {
+  const sink = output(isTTY);
+  const log = createLogger({ env, config, out: sink.out });
+  for (const event of events) logEvent(log, event, setup);
+  return { ...sink, log };
+}
+
+test('a piped line is the sentence with a few flat fields, and never the inputs', () => {
+  expect(logged([opening()]).records()).toEqual([
+    {
+      level: 30,
+      time: expect.stringMatching(/^\d{4}-.*Z$/),
+      msg: describe(opening(), setup),
+      event: 'decision',
+      mode: 'paper',
+      candle: '2025-03-01T14:00:00Z',
+      analyst: 'claude-sonnet-5-6',
+      action: 'open_long',
+      confidence: 72,
+      executed: true,
+      blocked_by: null,
+      price: 60_000,
+      quantity: 0.02,
+      stop_price: 58_800,
+      cost_usd: 0.01,
+    },
+  ]);
+});
+
+test('a terminal gets the sentence, coloured unless NO_COLOR is set', () => {
+  expect(logged([fill()], {}, true).lines[0]).toContain('\u001b[32mfill');
+  expect(logged([fill()], { NO_COLOR: '1' }, true).lines[0].slice(21)).toBe(`fill     ${describe(fill(), setup)}\n`);
+});
+
+test('LOG_LEVEL leaves out what is below it', () => {
+  const events = [fill(), trouble('news', true), trouble('news', false), close({ exitReason: 'liquidation' })];
+  const levels = (env) =>
+    logged(events, env)
+      .records()
+      .map(({ level }) => level);
+  expect(levels({})).toEqual([30, 40, 30, 50]);
+  expect(levels({ LOG_LEVEL: 'WARN' })).toEqual([40, 50]);
+  expect(levels({ LOG_LEVEL: 'silent' })).toEqual([]);
+  expect(() => levels({ LOG_LEVEL: 'loud' })).toThrow(InputError);
+});
+
+test('no secret gets out in a sentence, an error object or the stump of a cut text', () => {
+  const secret = 'MARKED"secret\\1234';
+  const { log, lines, records } = logged([trouble('venue', true, secret)], { EXCHANGE_SECRET: secret });
+  log.error({ err: Object.assign(new Error(secret), { request: { body: JSON.stringify({ secret }) } }) }, 'failed');
+  log.info(`${'x'.repeat(3990)}${secret}`);
+  expect(records()).toHaveLength(3);
+  expect(lines.join()).not.toContain('MARKED');
+});
+
+test('a stalled reader costs lines, not memory', () => {
+  const { out, log, lines } = logged([]);
+  Object.defineProperty(out, 'writableLength', { value: 2 * 1024 * 1024 });
+  log.info('dropped');
+  expect(lines).toEqual([]);
+});
+
+async function logInto(stdout) {
+  const source = (path) => JSON.stringify(join(import.meta.dirname, '../../src', path));
+  const script = `
+    import { createLogger } from ${source('adapters/log/logger.ts')};
+    const log = createLogger({ env: {}, config: {} });
+    for (let line = 0; line < 5; line++) { log.info('a line'); await new Promise(setImmediate); }
+    console.error('alive');`;
+  const args = ['--import', 'tsx', '--input-type=module', '-e', script];
+  const child = spawn(process.execPath, args, { stdio: ['ignore', stdout, 'pipe'] });
+  child.stdout?.destroy();
+  const [stderr, [status]] = await Promise.all([text(child.stderr), once(child, 'close')]);
+  return { status, lastWord: stderr.trim().split('\n').at(-1) };
+}
+
+test('a closed pipe does not end the process', async () => {
+  expect(await logInto('pipe')).toEqual({ status: 0, lastWord: 'alive' });
+});
+
+test.skipIf(!existsSync('/dev/full'))('a full disk does not end the process', async () => {
+  expect(await logInto(openSync('/dev/full', 'w'))).toEqual({ status: 0, lastWord: 'alive' });
+});
