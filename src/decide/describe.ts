@@ -13,14 +13,15 @@ const MAX_TITLE_CHARS = 200;
 const MAX_SOURCE_CHARS = 40;
 const MAX_HEADLINES = 15;
 
-/** Text that is not ours, as one JSON string of at most `maxChars` between its quotes: it cannot close them. */
+/** Characters that a model reads but a person cannot see, and halves of characters, which the API refuses. */
+const UNSEEN = /[\p{Cf}\p{Surrogate}]/gu;
+
+/** Text that is not ours, on one line in double quotes. It keeps nothing that could close them, or seem to. */
 export function quoted(text: string, maxChars: number): string {
-  const line = oneLine(text);
-  const whole = JSON.stringify(truncate(line, maxChars));
-  if (whole.length <= maxChars + 2) return whole;
-  // Escapes made it longer. Each takes the place of at least one character, so cutting the excess is enough.
-  const excess = whole.length - (maxChars + 2);
-  return JSON.stringify(truncate(line, Math.max(1, Math.min(line.length, maxChars) - excess)));
+  const line = oneLine(text.replace(UNSEEN, ''))
+    .replace(/["“”„‟″＂〝〞]/g, "'")
+    .replaceAll('\\', '/');
+  return `"${truncate(line, maxChars)}"`;
 }
 
 /** A list of as many of the first items as fit, whole, in `maxChars`. */

@@ -1,0 +1,34 @@
+import { figure } from '../../lib/format.ts';
+import { oneLine } from '../../lib/text.ts';
+import { minuteText } from '../../lib/time.ts';
+import { type DecisionView, decisionsOf } from '../../report/decisions.ts';
+import { type JournalOptions, openJournal } from '../support/journal.ts';
+import { show, table } from '../support/output.ts';
+
+const ROWS_FOR_A_PERSON = 20;
+
+export default async function decisions(options: JournalOptions): Promise<void> {
+  const { journal } = await openJournal(options);
+  const list = decisionsOf(journal, options.limit ?? (options.json ? undefined : ROWS_FOR_A_PERSON));
+  show(options, list, () => {
+    if (list.length === 0) return ['No decisions yet.'];
+    const header = ['id', 'time (UTC)', 'price', 'action', 'conf', 'chart', 'news', 'result', 'reason'];
+    const analysts = [...new Set(list.map(({ analyst }) => analyst))].join(' and ');
+    const footer = `The newest ${list.length} of ${journal.decisions.count()}, by ${oneLine(analysts)}. \`decisions show ID\` prints one in full.`;
+    return [...table(header, list.map(rowOf)), '', footer];
+  });
+}
+
+/** A stand-in hold has no views or confidence of its own, so none are shown. */
+function rowOf(decision: DecisionView): string[] {
+  const { id, time, price, action, confidence, technical_view, news_view, reason } = decision;
+  return [
+    String(id),
+    minuteText(Date.parse(time)),
+    price === null ? '-' : figure(price),
+    action,
+    ...(decision.answered ? [figure(confidence), technical_view, news_view] : ['-', '-', '-']),
+    decision.executed ? 'executed' : (decision.blocked_by ?? '-'),
+    reason,
+  ];
+}
