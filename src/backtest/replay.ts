@@ -2,12 +2,9 @@ import type { Blocker } from '../decide/decision.ts';
 import { ownEquity } from '../execute/account.ts';
 import type { FundingRate } from '../execute/broker.ts';
 import { openTick, type Tick, ticksWithin } from '../execute/simulate.ts';
-import { InputError } from '../lib/errors.ts';
-import { count } from '../lib/format.ts';
-import { durationText } from '../lib/time.ts';
 import { Loop } from '../loop/loop.ts';
 import type { Parts } from '../loop/parts.ts';
-import { mergeSeries } from '../perceive/merge.ts';
+import { candlesToDecide } from '../perceive/merge.ts';
 import { candleAt, type Series } from '../perceive/series.ts';
 import { WARM_UP_CANDLES } from '../perceive/snapshot.ts';
 import { RecordedMarket, type ReplayClock } from './recorded-market.ts';
@@ -28,14 +25,6 @@ export interface Tally {
   decisions: number;
   gaps: number;
   blocked: Partial<Record<Blocker, number>>;
-}
-
-/** The candles to decide on; refused if they are too few for a single decision. */
-export function candlesToDecide(series: Series, timeframeMs: number): Series {
-  const merged = mergeSeries(series, timeframeMs);
-  if (merged.time.length >= WARM_UP_CANDLES) return merged;
-  const held = count(merged.time.length, `${durationText(timeframeMs)} candle`);
-  throw new InputError(`There are only ${held}, and at least ${WARM_UP_CANDLES} are needed to warm up the indicators.`);
 }
 
 /** Drives the daemon's own loop over history. */

@@ -27,8 +27,8 @@ export interface Account {
   /** Signed size, and the number of orders, on our symbol that are someone else's. */
   foreignSize: number;
   foreignOrders: number;
-  /** What the whole account was last worth. */
-  balance: number | null;
+  /** What the whole account was last worth, apart from this bot's profit. It limits equity when below the capital. */
+  backing: number | null;
 
   /** How many of a person's commands have been carried out, and whether the last one paused. */
   obeyed: { resumes: number; flattens: number; paused: boolean };
@@ -50,7 +50,7 @@ export function freshAccount(now: number): Account {
     ledger: null,
     foreignSize: 0,
     foreignOrders: 0,
-    balance: null,
+    backing: null,
     obeyed: { resumes: 0, flattens: 0, paused: false },
   };
 }

@@ -47,6 +47,14 @@ export class Desk {
     this.parts.books.account.exitWanted ??= { reason, since: this.parts.clock.now() };
   }
 
+  /** True when no order is in doubt, the venue holds what the books say, and a position has exactly one stop. */
+  settled(): boolean {
+    const { orders, position, exitWanted } = this.parts.books.account;
+    const stops = orders.filter(isResting);
+    const guarded = stops.length === (position ? 1 : 0) && stops.every(({ status }) => status === 'working');
+    return this.reconciler.agreed && guarded && !exitWanted;
+  }
+
   /** One pass. A step that the venue fails does not keep the next from being tried; the first error is returned. */
   async settle(): Promise<VenueError | null> {
     const { account } = this.parts.books;

@@ -5,7 +5,6 @@ import type { Books } from '../execute/books.ts';
 import { activeBreaker } from '../execute/breakers.ts';
 import { VenueError } from '../execute/broker.ts';
 import type { Desk } from '../execute/desk.ts';
-import { isResting } from '../execute/order.ts';
 import { averageEntry, entrySide, type Side } from '../execute/position.ts';
 import { sizeOrder } from '../execute/sizing.ts';
 import { behind, tighter } from '../execute/stops.ts';
@@ -118,11 +117,7 @@ export class Execution {
     const { account } = this.books;
     if (account.foreignSize !== 0 || account.foreignOrders > 0) return { rule: 'foreign_activity' };
     if (!this.desk.reconciler.book) return { rule: 'venue' };
-    // A position has one sure stop and a flat account none; anything else is still being put right.
-    const stops = account.orders.filter(isResting);
-    const stopsInOrder =
-      stops.length === (account.position ? 1 : 0) && stops.every(({ status }) => status === 'working');
-    if (!this.desk.reconciler.agreed || account.exitWanted || !stopsInOrder) return { rule: 'unsettled' };
+    if (!this.desk.settled()) return { rule: 'unsettled' };
 
     const signalPrice = input?.snapshot.price ?? account.price;
     const driftPct = Math.abs(account.price / signalPrice - 1) * 100;

@@ -1,6 +1,16 @@
 import { InputError } from '../lib/errors.ts';
+import { count } from '../lib/format.ts';
 import { durationText, floorTo } from '../lib/time.ts';
 import { type Candle, candleAt, type Series, seriesOf } from './series.ts';
+import { WARM_UP_CANDLES } from './snapshot.ts';
+
+/** The candles to decide on; refused if they are too few for a single decision. */
+export function candlesToDecide(series: Series, timeframeMs: number): Series {
+  const merged = mergeSeries(series, timeframeMs);
+  if (merged.time.length >= WARM_UP_CANDLES) return merged;
+  const held = count(merged.time.length, `${durationText(timeframeMs)} candle`);
+  throw new InputError(`There are only ${held}, and at least ${WARM_UP_CANDLES} are needed to warm up the indicators.`);
+}
 
 /** Finer candles merged into whole candles of `timeframeMs`. One that the series starts or ends inside is left out. */
 export function mergeSeries(series: Series, timeframeMs: number): Series {

@@ -32,7 +32,7 @@ export function statusOf(journal: Journal, setup: Setup, now: number) {
     troubles.books_disagree !== undefined && 'unsettled',
     troubles.venue !== undefined && 'venue',
   ].filter((reason) => typeof reason === 'string');
-  const equity = Math.min(ownEquity(account, setup.capital), account.balance ?? Number.POSITIVE_INFINITY);
+  const equity = ownEquity(account, Math.min(setup.capital, account.backing ?? setup.capital));
   const lastDecision = journal.decisions.lastTime();
 
   return {

@@ -1,4 +1,5 @@
 import type { Side } from '../../execute/position.ts';
+import { isChinese } from '../../messages/words.ts';
 import type { Review } from '../../review/review.ts';
 
 /** What the `rules` analyst says. */
@@ -68,4 +69,4 @@ const chinese: Wording = {
   },
 };
 
-export const wordingFor = (language: string): Wording => (language.startsWith('zh') ? chinese : english);
+export const wordingFor = (language: string): Wording => (isChinese(language) ? chinese : english);

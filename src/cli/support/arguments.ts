@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { durationMs, SECOND_MS } from '../../lib/time.ts';
 
 /** What a command's file exports. It may return an exit status. */
 // biome-ignore lint/suspicious/noExplicitAny: commander gives options untyped; each command states its own
@@ -36,3 +37,10 @@ export const dbOption = () =>
 export const limitOption = () => new Option('--limit <n>', 'only the newest n').argParser(wholeFrom(1, 1e9));
 export const analystOption = () =>
   new Option('--analyst <kind>', 'who gives the answers').choices(['rules', 'claude']).default('rules');
+
+export const timeframeOption = () =>
+  new Option('--timeframe <length>', 'decide on candles of this length, such as 4h').argParser((text) => {
+    const ms = durationMs(text);
+    if (ms >= SECOND_MS && Number.isInteger(ms)) return ms;
+    throw new InvalidArgumentError('It must be a length such as 15m, 4h or 1d.');
+  });

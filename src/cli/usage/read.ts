@@ -1,3 +1,27 @@
 import type { Command } from 'commander';
+import { dbOption, jsonOption, lazily, limitOption, timeframeOption } from '../support/arguments.ts';
 
-export function declareRead(_program: Command): void {}
+export function declareRead(program: Command): void {
+  program
+    .command('snapshot')
+    .description('show the indicators at the last closed candle')
+    .option('--candles <file>', 'read this file instead of asking the venue')
+    .addOption(timeframeOption())
+    .addOption(jsonOption())
+    .action(lazily(() => import('../commands/snapshot.ts')));
+
+  program
+    .command('status')
+    .description('show the state, equity, position and stop')
+    .addOption(dbOption())
+    .addOption(jsonOption())
+    .action(lazily(() => import('../commands/status.ts')));
+
+  program
+    .command('trades')
+    .description('list closed trades with their reviews')
+    .addOption(dbOption())
+    .addOption(limitOption())
+    .addOption(jsonOption())
+    .action(lazily(() => import('../commands/trades.ts')));
+}

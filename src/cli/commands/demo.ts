@@ -1,0 +1,67 @@
+import { resolve } from 'node:path';
+import { syntheticMarket } from '../../backtest/synthetic.ts';
+import { loadSettings } from '../../config/load.ts';
+import { HOUR_MS } from '../../lib/time.ts';
+import type { LoopEvent } from '../../loop/events.ts';
+import { type Setup, setupOf } from '../../loop/setup.ts';
+import { describeInLines, type EventOf } from '../../messages/describe.ts';
+import { tradesOf } from '../../report/trades.ts';
+import { backtest, checkOutputs } from '../support/backtest.ts';
+import { type CommonOptions, show } from '../support/output.ts';
+import { resultLines } from '../support/result.ts';
+import { tradeTable } from '../support/trade-table.ts';
+
+interface Options extends CommonOptions {
+  days: number;
+  seed: number;
+  report: string;
+  db?: string;
+}
+
+const SYNTHETIC = 'This market is synthetic, and built to trend. Its result says nothing about a real one.';
+
+export default async function demo(options: Options): Promise<void> {
+  const settings = await loadSettings(options.config);
+  checkOutputs(options);
+  const setup = setupOf(settings.config, {
+    mode: 'demo',
+    analyst: 'rules',
+    symbol: 'BTC/USDT:USDT',
+    timeframeMs: HOUR_MS,
+  });
+  const proposals: EventOf<'playbook'>[] = [];
+  const collect = (event: LoopEvent) => void (event.type === 'playbook' && proposals.push(event));
+  const { result, journal } = await backtest(settings, setup, syntheticMarket(options), options, collect);
+
+  show(options, { ...result, synthetic: true, seed: options.seed, notes: [SYNTHETIC] }, () => [
+    `Demo: ${options.days} days of a synthetic market (seed ${options.seed}), traded by the rules analyst. No key, network or cost.`,
+    '',
+    'The last trades, each with the lesson from its review:',
+    ...tradeTable(tradesOf(journal, 8)),
+    '',
+    'The playbook changes only when a replay of the recorded signals supports it:',
+    ...examples(proposals, setup),
+    '',
+    ...resultLines(result),
+    '',
+    SYNTHETIC,
+    `Report: ${resolve(options.report)}`,
+    'Next: `looptrader init` sets up paper trading on real prices. In a clone, type `npx looptrader init`.',
+  ]);
+  journal.close();
+}
+
+/** The last proposal that the gate turned down, and the last that changed a parameter. */
+function examples(proposals: EventOf<'playbook'>[], setup: Setup): string[] {
+  const last = (outcome: string) => {
+    const found = proposals.filter((proposal) => proposal.outcome === outcome);
+    return (
+      found.findLast(({ changes }) => changes.some((change) => /^\w+_(pct|confidence)\b/.test(change))) ?? found.at(-1)
+    );
+  };
+  const shown = proposals.filter((proposal) => proposal === last('rejected') || proposal === last('adopted'));
+  if (shown.length === 0) return ['  Nothing was proposed. Try more --days.'];
+  return shown.flatMap((proposal) =>
+    describeInLines(proposal, setup).map((line, index) => (index === 0 ? `- ${line}` : `    ${line}`)),
+  );
+}

@@ -1,0 +1,55 @@
+import { expectedCostUsd } from '../../adapters/claude/cost.ts';
+import { loadSettings, type Settings } from '../../config/load.ts';
+import type { Config } from '../../config/schema.ts';
+import { money } from '../../lib/format.ts';
+import { durationText } from '../../lib/time.ts';
+import { setupOf } from '../../loop/setup.ts';
+import { candlesToDecide } from '../../perceive/merge.ts';
+import { WARM_UP_CANDLES } from '../../perceive/snapshot.ts';
+import { type BacktestOptions, backtest, checkOutputs } from '../support/backtest.ts';
+import { type HistoryOptions, readHistory } from '../support/history.ts';
+import { type CommonOptions, remark, show } from '../support/output.ts';
+import { caveats, resultLines } from '../support/result.ts';
+
+interface Options extends CommonOptions, HistoryOptions, BacktestOptions {
+  analyst: 'rules' | 'claude';
+  budget: number;
+  yes?: boolean;
+}
+
+export default async function replayCommand(options: Options): Promise<number> {
+  const settings = await loadSettings(options.config);
+  const { config } = settings;
+  const history = readHistory(options);
+  const decisions = candlesToDecide(history.series, history.timeframeMs).time.length - WARM_UP_CANDLES + 1;
+  checkOutputs(options);
+
+  config.analyst.kind = options.analyst;
+  config.exchange.symbol = history.symbol ?? config.exchange.symbol;
+  // A file may hold candles of a length that no venue serves.
+  config.timeframe = durationText(history.timeframeMs) as Config['timeframe'];
+  if (options.analyst === 'claude' && !(await agreeToCost(settings, decisions, options))) return 1;
+
+  const { result, journal } = await backtest(settings, setupOf(config, { mode: 'replay' }), history, options);
+  journal.close();
+  const notes = caveats(result, history);
+  show(options, { ...result, notes }, () => [
+    ...resultLines(result),
+    ...(notes.length > 0 ? ['', ...notes] : []),
+    ...(options.report ? ['', `Report: ${options.report}`] : []),
+  ]);
+  return 0;
+}
+
+async function agreeToCost({ config, env }: Settings, decisions: number, { budget, yes }: Options): Promise<boolean> {
+  const [{ confirm, onTerminal }, { useProxy }] = await Promise.all([
+    import('../support/confirm.ts'),
+    import('../../adapters/proxy.ts'),
+  ]);
+  await useProxy(config, env);
+  remark(
+    `Expected cost: about ${money(expectedCostUsd(config, decisions))} USD for ${decisions} decisions by ${config.analyst.model}, ` +
+      `less any replies already stored. The budget is ${budget} USD; once it is spent, the replay holds.`,
+  );
+  return yes || !onTerminal() || confirm('Go on?');
+}

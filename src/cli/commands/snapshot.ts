@@ -1,0 +1,66 @@
+import { readCandles } from '../../adapters/files/candles.ts';
+import { loadSettings, type Settings } from '../../config/load.ts';
+import { VenueError } from '../../execute/broker.ts';
+import { Failure, InputError } from '../../lib/errors.ts';
+import { figure } from '../../lib/format.ts';
+import { durationMs, iso } from '../../lib/time.ts';
+import { Indicators } from '../../perceive/indicators.ts';
+import { candlesToDecide } from '../../perceive/merge.ts';
+import { Perception } from '../../perceive/perception.ts';
+import { candleAt } from '../../perceive/series.ts';
+import type { Snapshot } from '../../perceive/snapshot.ts';
+import { type CommonOptions, facts, show } from '../support/output.ts';
+
+interface Options extends CommonOptions {
+  candles?: string;
+  timeframe?: number;
+}
+
+export default async function snapshot(options: Options): Promise<void> {
+  const settings = await loadSettings(options.config);
+  const { time, price, ...groups } = options.candles
+    ? fromFile(options.candles, options)
+    : await fromVenue(settings, options);
+  show(options, { time: iso(time), price, ...groups }, () =>
+    facts([
+      ['time', iso(time)],
+      ['price', figure(price)],
+      ...Object.values(groups)
+        .flatMap((group) => Object.entries(group))
+        .map(([name, value]): [string, string] => [
+          name,
+          typeof value === 'number' ? figure(value) : String(value ?? 'none'),
+        ]),
+    ]),
+  );
+}
+
+function fromFile(path: string, { timeframe }: Options): Snapshot {
+  const file = readCandles(path);
+  const series = candlesToDecide(file, timeframe ?? file.stepMs);
+  const indicators = new Indicators();
+  const last = series.time.length - 1;
+  for (let index = 0; index < last; index++) indicators.add(candleAt(series, index));
+  return indicators.add(candleAt(series, last));
+}
+
+async function fromVenue(settings: Settings, { timeframe }: Options): Promise<Snapshot> {
+  const [{ createExchange }, { useProxy }] = await Promise.all([
+    import('../../adapters/exchange/index.ts'),
+    import('../../adapters/proxy.ts'),
+  ]);
+  await useProxy(settings.config, settings.env);
+  const timeframeMs = timeframe ?? durationMs(settings.config.timeframe);
+  const perception = new Perception(timeframeMs);
+  try {
+    const { market } = await createExchange({ ...settings, clock: Date });
+    for (const candle of await market.candles(timeframeMs, perception.since(Date.now()))) perception.add(candle);
+  } catch (error) {
+    if (!(error instanceof VenueError)) throw error;
+    throw error.kind === 'config' ? new InputError(error.message) : new Failure(error.message);
+  }
+  // A venue takes a moment to close a candle, and until then the one before is the last closed.
+  const doubt = perception.doubt(Date.now() - 10_000);
+  if (doubt || !perception.snapshot) throw new Failure(`The venue's candles cannot be used. ${doubt}`);
+  return perception.snapshot;
+}

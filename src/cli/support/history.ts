@@ -1,0 +1,47 @@
+import { existsSync } from 'node:fs';
+import { readCandles } from '../../adapters/files/candles.ts';
+import { readFunding } from '../../adapters/files/funding.ts';
+import { readNews } from '../../adapters/files/news.ts';
+import { journalSeries } from '../../backtest/journal-series.ts';
+import type { History } from '../../backtest/synthetic.ts';
+import { HeadlineStore } from '../../journal/headlines.ts';
+import { Journal } from '../../journal/journal.ts';
+import { InputError } from '../../lib/errors.ts';
+
+export interface HistoryOptions {
+  candles: string;
+  news?: string;
+  funding?: string;
+  timeframe?: number;
+}
+
+/** What a replay runs over: plain files, or a journal, which brings its own news and funding. */
+export function readHistory(options: HistoryOptions): History & { timeframeMs: number; symbol?: string } {
+  const recorded = /\.(db|sqlite3?)$/i.test(options.candles) ? fromJournal(options) : undefined;
+  const series = recorded?.series ?? readCandles(options.candles);
+  return {
+    series,
+    headlines: options.news ? readNews(options.news) : (recorded?.headlines ?? []),
+    funding: options.funding ? readFunding(options.funding) : (recorded?.funding ?? []),
+    timeframeMs: options.timeframe ?? recorded?.timeframeMs ?? series.stepMs,
+    symbol: recorded?.symbol,
+  };
+}
+
+function fromJournal({ candles: path, timeframe }: HistoryOptions) {
+  if (!existsSync(path)) throw new InputError(`${path}: no such file.`);
+  const journal = new Journal(path);
+  try {
+    const setup = journal.setup();
+    if (!setup) throw new InputError(`${path} is empty: no loop has run on it.`);
+    return {
+      series: journalSeries(journal, setup.timeframeMs, timeframe ?? setup.timeframeMs),
+      headlines: journal.store(HeadlineStore).asSeen(),
+      funding: journal.candles.funding(),
+      timeframeMs: setup.timeframeMs,
+      symbol: setup.symbol,
+    };
+  } finally {
+    journal.close();
+  }
+}

@@ -1,0 +1,20 @@
+import { figure, signed } from '../../lib/format.ts';
+import { minuteText } from '../../lib/time.ts';
+import type { TradeView } from '../../report/trades.ts';
+import { table } from './output.ts';
+
+export function tradeTable(trades: TradeView[]): string[] {
+  return table(
+    ['id', 'side', 'closed (UTC)', 'entry', 'exit', 'net', 'ended by', 'lesson'],
+    trades.map((trade) => [
+      String(trade.id),
+      trade.side,
+      minuteText(Date.parse(trade.closed_at)),
+      figure(trade.entry_price),
+      figure(trade.exit_price),
+      signed(trade.net_pnl),
+      trade.exit_reason,
+      trade.review?.lesson ?? '(not reviewed)',
+    ]),
+  );
+}

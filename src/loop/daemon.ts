@@ -1,0 +1,92 @@
+import { ownEquity } from '../execute/account.ts';
+import { VenueError } from '../execute/broker.ts';
+import { durationText, floorTo, MINUTE_MS } from '../lib/time.ts';
+import { recordBalance, recordFunding, recordMinutes } from './chronicle.ts';
+import { Loop } from './loop.ts';
+import type { Parts } from './parts.ts';
+import type { News } from './ports.ts';
+import { PULSE } from './pulse.ts';
+
+export interface DaemonParts extends Parts {
+  news: News & { refresh(): Promise<void> };
+}
+
+/** The loop's jobs as the daemon runs them. Whoever holds the clock calls them: node-cron, or a test. */
+export class Daemon {
+  readonly loop: Loop;
+  /** When each job last finished. */
+  readonly pulse: { startedAt: number; guardAt: number | null; cycleAt: number | null };
+
+  constructor(private readonly parts: DaemonParts) {
+    this.loop = new Loop(parts);
+    this.pulse = { startedAt: parts.clock.now(), guardAt: null, cycleAt: null };
+  }
+
+  announce(): void {
+    const { mode, venue, symbol, analyst, timeframeMs, capital } = this.parts.setup;
+    const equity = ownEquity(this.loop.books.account, capital);
+    this.parts.emit({ type: 'started', mode, venue, symbol, timeframe: durationText(timeframeMs), analyst, equity });
+  }
+
+  /** Every few seconds. */
+  guard(): Promise<void> {
+    const { journal, learner, troubles, clock } = this.parts;
+    const { guard, cycle, books } = this.loop;
+    return guard.exclusive(async () => {
+      learner.refresh();
+      await guard.round();
+      const doubt = guard.feed.outage() ?? cycle.doubt;
+      if (doubt) troubles.raise('market_data', doubt);
+      else troubles.clear('market_data');
+
+      const guardAt = clock.now();
+      this.pulse.guardAt = guardAt;
+      books.write(() => journal.state.set(PULSE, { guardAt, troubles: troubles.active() }));
+      books.save();
+    });
+  }
+
+  /** Just after each candle closes. Calling it more often costs nothing, and retries a candle that was late. */
+  async cycle({ patient = true } = {}): Promise<void> {
+    const { clock, setup, news } = this.parts;
+    const { cycle } = this.loop;
+    const undecided = () => cycle.decidedAt < floorTo(clock.now(), setup.timeframeMs);
+    if (undecided()) {
+      await news.refresh();
+      await cycle.run(patient ? Math.min(setup.timeframeMs / 2, 2 * MINUTE_MS) : 0);
+    }
+    if (!undecided()) this.pulse.cycleAt = clock.now();
+  }
+
+  /** Whenever it is idle: queued reviews, then the playbook. */
+  async learn(): Promise<void> {
+    if (this.loop.learningDue()) await this.loop.learn();
+  }
+
+  /** Every minute. */
+  async chronicle(): Promise<void> {
+    for (const record of [recordFunding, recordMinutes, recordBalance]) {
+      await record(this.loop).catch((error) => {
+        if (!(error instanceof VenueError)) throw error;
+      });
+    }
+  }
+
+  /** Every minute, so that a headline's first sight is close to when it appeared. */
+  refreshNews(): Promise<void> {
+    return this.parts.news.refresh();
+  }
+
+  /** Waits for an order in progress, then lets no other start. The resting stop stays. */
+  stop(): Promise<void> {
+    const { guard, books } = this.loop;
+    return new Promise((stopped) => {
+      void guard.exclusive(() => {
+        books.tell({ type: 'stopped', position: books.account.position });
+        books.save();
+        stopped();
+        return new Promise(() => {});
+      });
+    });
+  }
+}
