@@ -14,6 +14,7 @@ const CLOCK_REFRESH_MS = 10 * MINUTE_MS;
 /** A request refused for its timestamp is signed again only this soon, so that the broker's `doubtMs` still covers it. */
 export const SIGN_AGAIN_WITHIN_MS = 5 * SECOND_MS;
 const FIREWALL_STATUS = 403;
+const SIGNATURE = /signature=\S+|[\w+/]{43,}=*/gi;
 
 export interface LinkOptions {
   clock: Clock;
@@ -58,15 +59,16 @@ export class Link<VenueClient extends Client = Client> {
     await this.measureOffset().catch(() => {});
   }
 
-  read<T>(schema: z.ZodType<T>, reply: Promise<unknown>): Promise<T> {
+  /** Awaits the reply. One of the wrong shape is an error, never an empty answer. */
+  read<T>(schema: z.ZodType<T>, reply: unknown): Promise<T> {
     return this.checked(schema, reply, false);
   }
 
-  write<T>(schema: z.ZodType<T>, reply: Promise<unknown>): Promise<T> {
+  write<T>(schema: z.ZodType<T>, reply: unknown): Promise<T> {
     return this.checked(schema, reply, true);
   }
 
-  private async checked<T>(schema: z.ZodType<T>, reply: Promise<unknown>, writing: boolean): Promise<T> {
+  private async checked<T>(schema: z.ZodType<T>, reply: unknown, writing: boolean): Promise<T> {
     try {
       return schema.parse(await reply);
     } catch (error) {
@@ -142,6 +144,6 @@ export class Link<VenueClient extends Client = Client> {
   private harmless(text: string): string {
     const secrets = [this.client.apiKey, this.client.secret, this.client.password].filter(Boolean);
     const hidden = secrets.reduce((rest, secret) => rest.replaceAll(secret, '…'), text);
-    return truncate(oneLine(hidden.replace(/signature=\S+/gi, '…')), 240);
+    return truncate(oneLine(hidden.replace(SIGNATURE, '…')), 240);
   }
 }

@@ -41,7 +41,7 @@ export async function loadListing(link: Link, symbol: string): Promise<Listing> 
     const fix = `Set exchange.symbol to one that it has, such as ${alike(symbol, symbols).slice(0, 3).join(', ')}.`;
     throw new VenueError('config', `${link.venue.name} has no USDT perpetual ${symbol}. ${fix}`);
   }
-  const listing = await link.read(perpetual, Promise.resolve(ours));
+  const listing = await link.read(perpetual, ours);
   link.client.setMarkets([ours]);
   return listing;
 }

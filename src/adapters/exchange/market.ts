@@ -15,11 +15,13 @@ const MAX_QUOTE_AGE_MS = MINUTE_MS;
 /** A quote dated this far from now may mean that a clock has jumped. */
 const SUSPECT_SKEW_MS = 5 * SECOND_MS;
 
-const ticker = z.object({ last: positive, timestamp: positive });
+const ticker = z.object({ timestamp: positive, info: z.record(z.string(), z.unknown()) });
 const upcomingRate = z.object({ fundingRate: z.number(), fundingTimestamp: positive });
 
 export class VenueMarket implements Market {
   private newestRate: number | null = null;
+  /** Weeks of minutes take more pages than a rate limit allows at once, so the same call, made again, carries on. */
+  private unfinished: { stepMs: number; since: number; from: number; candles: Candle[] } | null = null;
 
   constructor(
     private readonly link: Link,
@@ -28,8 +30,10 @@ export class VenueMarket implements Market {
 
   async candles(stepMs: number, since: number): Promise<Candle[]> {
     const symbol = await this.ready();
-    const candles: Candle[] = [];
-    let from: number | null = Math.max(since, this.link.venueTime() - MAX_CANDLES * stepMs, stepMs);
+    const resumed = this.unfinished?.stepMs === stepMs && this.unfinished.since === since ? this.unfinished : null;
+    const candles = [...(resumed?.candles ?? [])];
+    let from: number | null = resumed?.from ?? Math.max(since, this.link.venueTime() - MAX_CANDLES * stepMs, stepMs);
+    if (resumed) this.unfinished = null;
     try {
       while (from !== null) {
         const page: Page<Candle> = await candlePage(this.link, symbol, stepMs, from);
@@ -37,15 +41,16 @@ export class VenueMarket implements Market {
         from = page.next;
       }
     } catch (error) {
-      // Weeks of minutes take more pages than a rate limit allows at once. Starting over would never get through them.
-      if (candles.length === 0 || this.link.backOff.remainingMs() === 0) throw error;
+      if (from !== null && candles.length > 0) this.unfinished = { stepMs, since, from, candles };
+      throw error;
     }
     return candles;
   }
 
   async price(): Promise<Tick> {
     const { link } = this;
-    const { last, timestamp } = await link.read(ticker, link.client.fetchTicker(await this.ready()));
+    const { info, timestamp } = await link.read(ticker, link.client.fetchTicker(await this.ready()));
+    const last = await link.read(positive, info[link.venue.lastPriceField]);
     if (Math.abs(link.venueTime() - timestamp) > SUSPECT_SKEW_MS) await link.syncClock(SUSPECT_SKEW_MS);
     const ageMs = link.venueTime() - timestamp;
     if (ageMs > MAX_QUOTE_AGE_MS) {

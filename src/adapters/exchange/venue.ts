@@ -11,6 +11,8 @@ export interface Venue<VenueClient extends Client = Client> {
   needsPassphrase: boolean;
   /** How long the venue accepts a signed request. */
   requestWindowMs: number;
+  /** In the venue's own ticker. Where that is zero or missing, ccxt works a price out from the day's change. */
+  lastPriceField: string;
   history: {
     candlesPerPage: number;
     ratesPerPage: number;

@@ -80,6 +80,7 @@ export const binance: Venue<Binance> = {
   ccxtClass: 'binanceusdm',
   needsPassphrase: false,
   requestWindowMs: RECV_WINDOW_MS,
+  lastPriceField: 'lastPrice',
   history: {
     candlesPerPage: 1000,
     ratesPerPage: 1000,

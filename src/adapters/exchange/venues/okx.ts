@@ -117,6 +117,7 @@ export const okx: Venue<Okx> = {
   ccxtClass: 'okx',
   needsPassphrase: true,
   requestWindowMs: 30 * SECOND_MS,
+  lastPriceField: 'last',
   history: {
     candlesPerPage: 300,
     ratesPerPage: 400,
