@@ -2,8 +2,9 @@
 // into the next, and it counts no lines. So it is handed only runs of rows that a pattern has shown to be rectangular.
 import { initParser, type Parser } from 'udsv';
 import { InputError } from '../../lib/errors.ts';
-import { chunksOf, MIB } from './text.ts';
+import { chunksOf, MIB, tooManyLines } from './text.ts';
 
+export const MAX_LINES = 10_000_000;
 const MAX_LINE_CHARS = MIB;
 const MAX_COLUMNS = 1000;
 
@@ -46,6 +47,7 @@ export class Csv {
 
     let text = '';
     for (const chunk of withFinalNewline(chunksOf(path))) {
+      if (line > MAX_LINES + 1) throw tooManyLines(path, MAX_LINES);
       text += chunk;
       let at = 0;
       while (going) {

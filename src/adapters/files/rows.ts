@@ -6,6 +6,10 @@ import { faultAt, type Sheet } from './sheet.ts';
 import { quoted, RowFault } from './text.ts';
 import { isRoundedOff, isTime, orderShownBy, TimeReader } from './times.ts';
 
+/** Not a spreadsheet's "#####" or "#VALUE!", which stand where a value was lost. */
+const COMMENT = /^#(?![#A-Z])|^#+ /;
+const TOTALS = /^(?:grand )?(?:totals?|sum|average)\b/i;
+
 export interface Row {
   line: number;
   /** In a file without times, the line number stands in. */
@@ -34,7 +38,8 @@ export function eachRow(sheet: Sheet, numberFields: readonly Field[], take: (row
     for (let field = 0; field < columns.length; field++) {
       const column = columns[field] as number;
       const cell = column < 0 ? '' : (cells[column] ?? '');
-      const value = cell.at(-1) === '%' && numberFields[field] !== 'rate' ? Number.NaN : numberOf(cell, mark);
+      const misplacedPercent = cell.at(-1) === '%' && numberFields[field] !== 'rate';
+      const value = misplacedPercent ? Number.NaN : numberOf(cell, mark);
       if (!Number.isFinite(value) && !isBlank(cell)) throw new RowFault(whyNoNumber(numberFields[field], cell, mark));
       row.numbers[field] = value;
     }
@@ -69,14 +74,13 @@ class Margins {
     const filled = cells.filter((cell) => cell !== '');
     const [first] = filled;
     const { header } = this.#sheet;
-    if (first === undefined || cells.every((cell, column) => cell.replace('\ufeff', '') === header[column]))
-      return true;
-    if (/^#(?![#A-Z])|^#+ /.test(first)) return true;
+    if (first === undefined || COMMENT.test(first)) return true;
+    if (cells.every((cell, column) => cell === header[column])) return true;
 
     const wordsOnly = this.#numberColumns.every((column) => !/^\W*\d/.test(cells[column] ?? ''));
-    const secondHeader = !this.#started && this.#numberColumns.length > 0 && wordsOnly && !/^\d/.test(first);
-    const remark = filled.length === 1 && header.length > 1 && wordsOnly && !/^\d/.test(first);
-    if (!secondHeader && !remark && !/^(?:grand )?(?:totals?|sum|average)\b/i.test(first)) return false;
+    const secondHeader = !this.#started && this.#numberColumns.length > 0;
+    const note = header.length > 1 && wordsOnly && !/^\d/.test(first) && (secondHeader || filled.length === 1);
+    if (!note && !TOTALS.test(first)) return false;
     if (this.#started) this.#footer ??= { line, text: first };
     return true;
   }

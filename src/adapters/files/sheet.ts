@@ -56,7 +56,7 @@ function csvSheet(path: string, head: string, wanted: Wanted): Sheet {
   const { csv, delimiter, header, line } = found;
   const below = lines.slice(line, line + SAMPLE_ROWS).map((text) => csv.cellsOf(text));
   // MetaTrader, known by its <OPEN>, writes a point in every locale.
-  const impliesPoint = delimiter === ',' || header.includes('<OPEN>');
+  const impliesPoint = delimiter === ',' || header.length === 1 || header.includes('<OPEN>');
   return {
     ...place,
     ...located(place, line, () => columnsOf(header, below, wanted)),
@@ -80,7 +80,8 @@ function findHeader(lines: string[], wanted: Wanted): Header | undefined {
   let mostNamed = 0;
   for (const [above, text] of lines.slice(0, HEADER_WITHIN_LINES).entries()) {
     const present = dialects.filter(({ delimiter }) => text.includes(delimiter));
-    for (const dialect of present.length > 0 ? present : dialects.slice(0, 1)) {
+    // Under a header of one column, a comma belongs to the number.
+    for (const dialect of present.length > 0 ? present : dialects.slice(-1)) {
       const cells = dialect.csv.cellsOf(text);
       const implied = mostNamed < 2 && wanted.required.includes('close') && impliedHeader(cells);
       if (implied) return { ...dialect, header: implied, line: above };

@@ -2,12 +2,12 @@
 import { InputError } from '../../lib/errors.ts';
 import { iso } from '../../lib/time.ts';
 import type { Field, Wanted } from './columns.ts';
+import { MAX_LINES } from './csv.ts';
 import { eachRow, type Row } from './rows.ts';
 import { faultAt, openSheet, type Sheet } from './sheet.ts';
-import { checkLines, MIB, RowFault, sizeWithin } from './text.ts';
+import { checkLines, MIB, sizeWithin, tooManyLines } from './text.ts';
 
 const MAX_BYTES = 1024 * MIB;
-const MAX_ROWS = 10_000_000;
 
 export interface TableKind<F extends Field> extends Wanted {
   numbers: readonly F[];
@@ -37,7 +37,7 @@ export function readTable<F extends Field>(path: string, kind: TableKind<F>): Ta
   let count = 0;
   eachRow(sheet, kind.numbers, (row) => {
     if (!kind.accept(row, sheet)) return;
-    if (count === capacity) throw new RowFault(`more than the limit of ${MAX_ROWS / 1e6} million rows.`);
+    if (count === capacity) throw tooManyLines(path, MAX_LINES);
     time[count] = row.time;
     lines[count] = row.line;
     for (let field = 0; field < numbers.length; field++) {
@@ -56,8 +56,8 @@ export function readTable<F extends Field>(path: string, kind: TableKind<F>): Ta
 /** Each number takes a digit and a separator. Lines are counted only where size alone leaves the limit in doubt. */
 function mostRows(path: string, numbersPerRow: number): number {
   const bySize = Math.ceil(sizeWithin(path, MAX_BYTES) / (2 * numbersPerRow));
-  if (bySize > MAX_ROWS) checkLines(path, MAX_ROWS);
-  return Math.min(bySize, MAX_ROWS);
+  if (bySize > MAX_LINES) checkLines(path, MAX_LINES);
+  return Math.min(bySize, MAX_LINES);
 }
 
 function firstRows({ time, lines, numbers }: Stored, count: number): Stored {

@@ -38,12 +38,15 @@ export function* chunksOf(path: string): Generator<string> {
   }
 }
 
+export const tooManyLines = (path: string, maxLines: number): InputError =>
+  new InputError(`${path} has more than the limit of ${maxLines / 1e6} million lines.`);
+
 /** A pass that keeps nothing, so that too long a file is refused before it fills memory. */
 export function checkLines(path: string, maxLines: number): void {
   let lines = 0;
   for (const chunk of chunksOf(path)) {
     for (let at = chunk.indexOf('\n'); at >= 0; at = chunk.indexOf('\n', at + 1)) lines++;
-    if (lines > maxLines) throw new InputError(`${path} has more than the limit of ${maxLines / 1e6} million lines.`);
+    if (lines > maxLines) throw tooManyLines(path, maxLines);
   }
 }
 
