@@ -2,6 +2,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { tsImport } from 'tsx/esm/api';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const outdir = process.argv[2] ?? `${root}dist`;
@@ -10,10 +11,21 @@ const { dependencies } = JSON.parse(readFileSync(`${root}package.json`, 'utf8'))
 // Every command needs these, and Node takes longer to find and link their many files than to run them.
 const inlined = new Set(['zod', 'yaml', 'commander', 'dotenv', 'udsv']);
 
+// This module bundles the page for the browser. It is run here, and its values are shipped in its place.
+const pageAssets = {
+  name: 'page-assets',
+  setup({ onLoad }) {
+    onLoad({ filter: /src[\\/]report[\\/]assets\.ts$/ }, async () => {
+      const { script, style } = await tsImport('../src/report/assets.ts', import.meta.url);
+      return { contents: `export const script = ${JSON.stringify(script)}, style = ${JSON.stringify(style)};` };
+    });
+  },
+};
+
 rmSync(outdir, { recursive: true, force: true });
 await build({
   absWorkingDir: root,
-  entryPoints: { looptrader: 'src/cli/main.ts' },
+  entryPoints: { looptrader: 'src/cli/main.ts', builder: 'src/report/serve/builder.ts' },
   outdir,
   bundle: true,
   splitting: true,
@@ -24,5 +36,6 @@ await build({
   banner: {
     js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
   },
+  plugins: [pageAssets],
   logLevel: 'warning',
 });

@@ -1,0 +1,13 @@
+import { csvLine } from '../../report/csv.ts';
+import { TABLES } from '../../report/tables.ts';
+import { type JournalOptions, openJournal } from '../support/journal.ts';
+import { print } from '../support/output.ts';
+
+export default async function exportTable(options: JournalOptions, what: keyof typeof TABLES): Promise<void> {
+  const { journal } = await openJournal(options);
+  const { columns, rows } = TABLES[what](journal, options.limit);
+  journal.close();
+  if (options.json) return print(JSON.stringify(rows));
+  const lines = rows.map((row) => csvLine(columns.map((column) => row[column])));
+  print([csvLine(columns), ...lines].join('\n'));
+}

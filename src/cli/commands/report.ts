@@ -1,0 +1,22 @@
+import { resolve } from 'node:path';
+import { analyse } from '../../report/figures/figures.ts';
+import { saveReport } from '../../report/file.ts';
+import { type JournalOptions, openJournal } from '../support/journal.ts';
+import { show } from '../support/output.ts';
+
+export default async function report(options: JournalOptions & { out?: string }): Promise<void> {
+  const { journal, setup } = await openJournal(options);
+  const now = Date.now();
+  const out = options.out ?? 'report.html';
+  const saves = options.out !== undefined || !options.json;
+  const figures = saves ? await saveReport(journal, setup, out, now) : analyse(journal, setup, now).figures;
+  journal.close();
+
+  const { verdict, caveats, checklist } = figures;
+  show(options, figures, () => [
+    `${verdict.headline}. ${verdict.working} ${verdict.learning}`,
+    ...caveats.map(({ title, text }) => `${title}. ${text}`),
+    `Before going live: ${checklist.summary}`,
+    `Saved ${resolve(out)}`,
+  ]);
+}

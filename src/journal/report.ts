@@ -1,0 +1,80 @@
+import type { Blocker } from '../decide/decision.ts';
+import type { Signal } from '../decide/signal.ts';
+import type { Fill } from '../execute/trade.ts';
+import type { Review } from '../review/review.ts';
+import { Store } from './store.ts';
+
+/** A decision in which the analyst favoured a side or asked to trade. */
+export interface Call {
+  time: number;
+  price: number;
+  action: Signal['action'];
+  direction: Signal['direction'];
+  confidence: number;
+  executed: 0 | 1;
+  blockedBy: Blocker | null;
+}
+
+/** The page's own questions. Nothing here writes. */
+export class ReportStore extends Store {
+  /** Changes whenever the page's history would. Each part is one index lookup, as it is asked every few seconds. */
+  revision(): string {
+    const select = `SELECT
+      (SELECT id || '.' || executed || (blocked_by IS NULL) FROM decisions ORDER BY id DESC LIMIT 1),
+      (SELECT max(time) FROM equity), (SELECT max(id) FROM fills), (SELECT max(trade_id) FROM reviews),
+      (SELECT count(*) FROM review_queue), (SELECT max(version) FROM playbook_versions),
+      (SELECT max(id) FROM playbook_proposals)`;
+    return this.sql<unknown[]>(select).raw().get()?.join('-') ?? '';
+  }
+
+  /** Oldest first, one at a time, since a year of minutes holds half a million. */
+  calls(analyst: string, timeframeMs: number): IterableIterator<Call> {
+    return this.sql<Call>(
+      `SELECT time, price, action, direction, confidence, executed, blocked_by AS blockedBy FROM decisions
+       WHERE analyst = ? AND timeframe_ms = ? AND answered AND price IS NOT NULL
+         AND (direction != 'none' OR action != 'hold') ORDER BY time`,
+    ).iterate(analyst, timeframeMs);
+  }
+
+  /** Who has spoken in this journal, how often, and since when. */
+  analysts(): { analyst: string; decisions: number; firstTime: number }[] {
+    return this.sql(
+      `SELECT analyst, count(*) AS decisions, min(time) AS firstTime FROM decisions GROUP BY analyst ORDER BY firstTime`,
+    ).all() as ReturnType<ReportStore['analysts']>;
+  }
+
+  /** The length of all the candles that an analyst answered on. */
+  decidedMs(analyst: string): number {
+    const select = 'SELECT total(timeframe_ms) FROM decisions WHERE analyst = ? AND answered';
+    return this.sql<number>(select).pluck().get(analyst) ?? 0;
+  }
+
+  /** Trades, and those whose opening decision was shown no headline. */
+  entries(): { total: number; withoutNews: number } {
+    return this.sql(
+      `SELECT count(*) AS total,
+         count(*) FILTER (WHERE ifnull(json_array_length(input, '$.news.headlines'), 0) = 0) AS withoutNews
+       FROM trades LEFT JOIN decision_inputs ON time = decision_time`,
+    ).get() as ReturnType<ReportStore['entries']>;
+  }
+
+  /** Oldest first. */
+  modelCosts(): { time: number; costUsd: number }[] {
+    const select = 'SELECT time, cost_usd AS costUsd FROM model_calls WHERE cost_usd > 0 ORDER BY time';
+    return this.sql<{ time: number; costUsd: number }>(select).all();
+  }
+
+  /** The newest `limit`, oldest first. */
+  fills(limit: number): (Fill & { trade_id: number })[] {
+    const select = 'SELECT trade_id, time, side, quantity, price, fee FROM fills ORDER BY id DESC LIMIT ?';
+    return this.sql<Fill & { trade_id: number }>(select).all(limit).reverse();
+  }
+
+  /** Commonest first. */
+  mistakes(): { mistake_type: Review['mistake_type']; trades: number; net_pnl: number }[] {
+    return this.sql(
+      `SELECT mistake_type, count(*) AS trades, total(net_pnl) AS net_pnl FROM reviews JOIN trades ON id = trade_id
+       GROUP BY mistake_type ORDER BY trades DESC, mistake_type`,
+    ).all() as ReturnType<ReportStore['mistakes']>;
+  }
+}

@@ -1,0 +1,41 @@
+// Strings become text nodes, and nothing here parses markup, so outside text stays text.
+
+export type Child = Node | string | null | undefined | false;
+
+const present = (children: Child[]) => children.filter((child): child is Node | string => Boolean(child));
+
+/** `el('p.note.faint', 'text')`: a tag with its classes, and its children. */
+export function el<Tag extends keyof HTMLElementTagNameMap>(
+  selector: Tag | `${Tag}.${string}`,
+  ...children: Child[]
+): HTMLElementTagNameMap[Tag] {
+  const [tag, ...classes] = selector.split('.');
+  const node = document.createElement(tag as Tag);
+  node.classList.add(...classes.filter(Boolean));
+  node.append(...present(children));
+  return node;
+}
+
+export function fill(node: Element, ...children: Child[]): void {
+  node.replaceChildren(...present(children));
+}
+
+export function svg(tag: string, attributes: Record<string, string | number>, ...children: Node[]): SVGElement {
+  const node = document.createElementNS('http://www.w3.org/2000/svg', tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
+  node.append(...children);
+  return node;
+}
+
+export function button(label: string, onClick: () => void): HTMLButtonElement {
+  const node = el('button', label);
+  node.type = 'button';
+  node.addEventListener('click', onClick);
+  return node;
+}
+
+/** A link if the address is http(s); otherwise just the text. */
+export function outsideLink(text: string, url: string): HTMLElement {
+  if (!/^https?:\/\//i.test(url)) return el('span', text);
+  return Object.assign(el('a', text), { href: url, target: '_blank', rel: 'noopener noreferrer' });
+}

@@ -1,0 +1,86 @@
+import { AreaSeries, LineSeries, LineStyle } from 'lightweight-charts';
+import { percent, signed } from '../../lib/format.ts';
+import { toRows } from '../columns.ts';
+import type { PageData } from '../data.ts';
+import type { CurvePoint } from '../figures/curve.ts';
+import { el, fill } from './dom.ts';
+import { applyScheme, chartTime, colour, legendKey, plotIn, UNLABELLED } from './plot.ts';
+import { note, section } from './widgets.ts';
+
+/** In drawing order, so the bot's own line lies on top. */
+const LINES = [
+  { field: 'holdPct', colourName: 'hold', label: 'Buy and hold', lineWidth: 1, lineStyle: LineStyle.Solid },
+  { field: 'frozenPct', colourName: 'frozen', label: 'Frozen parameters', lineWidth: 2, lineStyle: LineStyle.Dotted },
+  { field: 'botPct', colourName: 'info', label: 'This bot', lineWidth: 2, lineStyle: LineStyle.Solid },
+] as const;
+
+const priceFormat = { type: 'custom', minMove: 0.01, formatter: (pct: number) => percent(pct) } as const;
+
+/** Returns since the start and, under them, the bot's drawdown. */
+export class EquityChart {
+  readonly node: HTMLElement;
+  readonly #plot = el('div.plot');
+  readonly #chart = plotIn(this.#plot);
+  readonly #lines = LINES.map((line) => ({
+    ...line,
+    series: this.#chart.addSeries(LineSeries, { ...line, ...UNLABELLED, priceFormat }),
+    reading: el('span'),
+  }));
+  readonly #drawdown = this.#chart.addSeries(
+    AreaSeries,
+    { ...UNLABELLED, priceFormat, lineWidth: 1, invertFilledArea: true },
+    1,
+  );
+  #points: CurvePoint[] = [];
+  #latest: Partial<CurvePoint> = {};
+
+  constructor() {
+    const keys = this.#lines.toReversed().map(({ series, colourName, label, reading }) => {
+      const box = Object.assign(el('input'), { type: 'checkbox', checked: true });
+      box.style.accentColor = `var(--${colourName})`;
+      box.addEventListener('change', () => series.applyOptions({ visible: box.checked }));
+      return el('label', box, `${label} `, reading);
+    });
+    const legend = el('div.legend', ...keys, legendKey('━', 'bad', 'Drawdown'));
+    const caption = note(
+      'Net of fees, funding and model cost. "Frozen parameters" replays the same signals with the first playbook: ' +
+        'the gap to it is what learning has changed. Buy and hold puts all the equity in, and pays no costs.',
+    );
+    this.node = section('equity', 'Equity', el('div.card', el('div.toolbar', legend), this.#plot, caption));
+    this.#chart.panes()[0]?.setStretchFactor(3.2);
+    this.#chart.applyOptions({ handleScroll: false, handleScale: false });
+    this.#chart.subscribeCrosshairMove(({ time }) =>
+      this.#read(this.#points.find((point) => chartTime(point.time) === time)),
+    );
+  }
+
+  show({ curve, figures: { summary } }: PageData): void {
+    this.#latest = {
+      botPct: summary.return_after_model_cost_pct,
+      holdPct: summary.buy_and_hold_pct,
+      frozenPct: summary.frozen_return_pct,
+    };
+    this.#points = toRows(curve);
+    this.node.hidden = this.#points.length < 2;
+    applyScheme(this.#chart);
+    for (const { series, field, colourName } of this.#lines) {
+      series.applyOptions({ color: colour(colourName) });
+      series.setData(this.#points.map((point) => ({ time: chartTime(point.time), value: point[field] ?? undefined })));
+    }
+    const red = colour('bad');
+    this.#drawdown.applyOptions({ lineColor: red, topColor: `${red}30`, bottomColor: `${red}30` });
+    this.#drawdown.setData(
+      this.#points.map(({ time, drawdownPct }) => ({ time: chartTime(time), value: -drawdownPct })),
+    );
+    this.#chart.timeScale().fitContent();
+    this.#read();
+  }
+
+  /** The legend gives the values under the pointer, or else the latest. */
+  #read(point = this.#latest): void {
+    for (const { field, reading } of this.#lines) {
+      const value = point[field];
+      fill(reading, value == null ? '–' : `${signed(value)}%`);
+    }
+  }
+}

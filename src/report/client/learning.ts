@@ -1,0 +1,79 @@
+import { figure } from '../../lib/format.ts';
+import { clamp } from '../../lib/numbers.ts';
+import type { ParamName } from '../../playbook/playbook.ts';
+import type { Figures } from '../figures/figures.ts';
+import type { LearningFigures } from '../figures/learning.ts';
+import { el, fill, svg } from './dom.ts';
+import { ruleList, updateList } from './playbook.ts';
+import { confidenceCard, conflictCard, mistakesCard } from './signals.ts';
+import { card, note, pill, section } from './widgets.ts';
+
+const LABELS: Record<ParamName, string> = {
+  min_confidence: 'Confidence floor',
+  base_pos_pct: 'Base size, %',
+  hard_stop_pct: 'Hard stop, %',
+  trail_activate_pct: 'Trail arms at, %',
+  trail_giveback_pct: 'Trail gives back, %',
+};
+
+export class Learning {
+  readonly #params = el('div.params');
+  readonly #updates = updateList();
+  readonly #updatesNote = note();
+  readonly #rules = ruleList();
+  readonly #rulesNote = note();
+  readonly #signals = el('div.cards');
+  readonly node = section(
+    'learning',
+    'Learning',
+    el(
+      'div.stack',
+      card(
+        'Parameters',
+        this.#params,
+        note('Each line runs from the first decision to the last, between the bounds that you set.'),
+      ),
+      card('Proposals', this.#updates.node, this.#updatesNote),
+      card('Rules', this.#rules.node, this.#rulesNote),
+      this.#signals,
+    ),
+  );
+
+  show({ learning, summary, signals, mistakes }: Figures): void {
+    const { params, updates, update_count, rules, rule_count } = learning;
+    fill(this.#params, ...params.map((param) => paramView(param, summary)));
+    this.#updates.show(updates, 'Nothing has been proposed yet.');
+    this.#rules.show(rules, 'No rule has been written yet.');
+    fill(this.#updatesNote, beyond(updates.length, update_count));
+    fill(this.#rulesNote, beyond(rules.length, rule_count));
+    fill(this.#signals, mistakesCard(mistakes), confidenceCard(signals), conflictCard(signals));
+  }
+}
+
+const beyond = (listed: number, total: number) =>
+  listed < total && `${total - listed} older ones are left out. See them with: looptrader playbook log --all`;
+
+function paramView(param: LearningFigures['params'][number], { from, to }: Figures['summary']): HTMLElement {
+  const { name, min, max, start, value, path, swung_at } = param;
+  const [first, last] = [Date.parse(from ?? ''), Date.parse(to ?? '')];
+  const across = (time: string) => clamp((100 * (Date.parse(time) - first)) / (last - first) || 0, 0, 100);
+  const down = (level: number) => (max > min ? (100 * (max - level)) / (max - min) : 50);
+  const began = path[0]?.value ?? start;
+  const steps = path.map((step) => `H${across(step.time)} V${down(step.value)}`).join(' ');
+  const drawing = svg(
+    'svg',
+    { viewBox: '0 0 100 100', preserveAspectRatio: 'none', role: 'img', 'aria-label': `${name} over time` },
+    svg('path', { class: 'start', d: `M0 ${down(began)} H100` }),
+    svg('path', { d: `M0 ${down(began)} ${steps} H100` }),
+  );
+  return el(
+    'div.param',
+    Object.assign(el('div.label', LABELS[name]), { title: name }),
+    el(
+      'div',
+      el('span.number', figure(value)),
+      swung_at ? pill('swinging', 'warn') : value !== began && el('span.small', `from ${figure(began)}`),
+    ),
+    el('div.band', drawing, el('span', figure(max)), el('span', figure(min))),
+  );
+}

@@ -1,0 +1,14 @@
+import { follow, savedData } from './load.ts';
+import { Page } from './page.ts';
+
+const page = new Page();
+const saved = document.getElementById('saved')?.textContent;
+
+if (saved) {
+  savedData(saved).then(
+    (data) => page.showData(data),
+    () => page.showFault('data', 'This file is damaged, or the browser is from before 2023.'),
+  );
+} else {
+  follow(page);
+}

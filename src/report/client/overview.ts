@@ -1,0 +1,55 @@
+import { count, money, percent, signed } from '../../lib/format.ts';
+import type { Figures } from '../figures/figures.ts';
+import { type Child, el } from './dom.ts';
+import { change, grouped } from './widgets.ts';
+
+export function verdictBlock({ verdict }: Figures): HTMLElement {
+  return el('div.verdict', el('h1', verdict.headline), el('p', `${verdict.working} ${verdict.learning}`));
+}
+
+export function caveatList({ caveats }: Figures): Child {
+  const items = caveats.map(({ title, text }) => el('li', el('strong', `${title}. `), text));
+  return items.length > 0 && el('ul.caveats', ...items);
+}
+
+export function tiles({ summary }: Figures): HTMLElement {
+  const { sharpe, sharpe_margin, frozen_return_pct, win_rate_pct, trades } = summary;
+  const measured = sharpe_margin !== null && trades > 0;
+  return el(
+    'div.tiles',
+    tile(
+      'Return after all costs',
+      change(summary.return_after_model_cost_pct, '%'),
+      `buy and hold ${signed(summary.buy_and_hold_pct)}%`,
+      frozen_return_pct !== null && `frozen parameters ${signed(frozen_return_pct)}%`,
+    ),
+    tile('Deepest drawdown', percent(summary.max_drawdown_pct, 2), 'from the highest equity'),
+    tile(
+      'Sharpe ratio',
+      measured ? sharpe.toFixed(2) : '–',
+      measured && `±${sharpe_margin.toFixed(1)} at 95% confidence`,
+      'before model cost',
+    ),
+    tile(
+      'Closed trades',
+      grouped(trades),
+      win_rate_pct !== null && `${percent(win_rate_pct, 0)} won`,
+      `from ${count(summary.decisions, 'decision')}`,
+    ),
+    tile(
+      'Fees paid',
+      money(summary.fees),
+      `funding ${money(summary.funding)}`,
+      `model ${money(summary.model_cost_usd)} USD`,
+    ),
+  );
+}
+
+function tile(label: string, value: Child, ...notes: (string | false)[]): HTMLElement {
+  return el(
+    'div.card.tile',
+    el('div.label', label),
+    el('div.number', value),
+    ...notes.map((text) => text && el('p.note', text)),
+  );
+}

@@ -1,0 +1,137 @@
+import type { PageData } from '../data.ts';
+import type { Live } from '../serve/routes.ts';
+import { checklistSection } from './checklist.ts';
+import { DecisionList } from './decisions.ts';
+import { el, fill, outsideLink } from './dom.ts';
+import { EquityChart } from './equity.ts';
+import { Learning } from './learning.ts';
+import { identity, positionCard, roomCard, STALLS, troublesOf } from './now.ts';
+import { caveatList, tiles, verdictBlock } from './overview.ts';
+import { PriceChart } from './prices.ts';
+import { tradeList } from './trades.ts';
+import { empty, note, section, when } from './widgets.ts';
+
+const SECTIONS = {
+  prices: 'Price',
+  equity: 'Equity',
+  trades: 'Trades',
+  decisions: 'Decisions',
+  learning: 'Learning',
+  checklist: 'Going live',
+};
+
+/** The whole page. A saved one is given its data once; a served one is given it again, and the live status, as they change. */
+export class Page {
+  readonly #identity = el('div.identity');
+  readonly #alerts = el('div.alerts.stack');
+  readonly #summary = el('div.stack', empty('Reading the journal…'));
+  readonly #now = el('div.cards');
+  readonly #history = el('div');
+  readonly #trades = tradeList((trade) => this.#prices.focus(trade));
+  readonly #tradesNote = note();
+  readonly #prices: PriceChart = new PriceChart((id) => this.#trades.reveal(id));
+  readonly #equity = new EquityChart();
+  readonly #decisions = new DecisionList();
+  readonly #learning = new Learning();
+  readonly #checklist = el('div');
+  readonly #faults = new Map<string, string | null>();
+  #data: PageData | null = null;
+  #live: (Live & { at: Date }) | null = null;
+
+  constructor() {
+    const trades = section('trades', 'Trades', el('div.card', this.#trades.node, this.#tradesNote));
+    fill(
+      this.#history,
+      this.#prices.node,
+      this.#equity.node,
+      trades,
+      this.#decisions.node,
+      this.#learning.node,
+      this.#checklist,
+    );
+    this.#history.hidden = true;
+    this.#alerts.role = 'alert';
+    const overview = el('div.overview.stack', this.#identity, this.#alerts, this.#summary, this.#now);
+    document.body.append(masthead(), el('main', overview, this.#history), footer());
+    matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => this.#drawCharts());
+  }
+
+  showData(data: PageData): void {
+    const { figures, trades, leftOut } = data;
+    this.#data = data;
+    this.#history.hidden = false;
+    fill(this.#summary, verdictBlock(figures), caveatList(figures), tiles(figures));
+    this.#trades.show(trades, 'No trade yet. The decisions below say why.');
+    fill(this.#tradesNote, leftOut.trades);
+    this.#decisions.show(data);
+    this.#learning.show(figures);
+    fill(this.#checklist, checklistSection(figures.checklist));
+    this.#drawStatus();
+    this.#drawCharts();
+  }
+
+  showLive(live: Live): void {
+    this.#live = { ...live, at: new Date() };
+    this.#drawStatus();
+  }
+
+  showFault(part: string, fault: string | null): void {
+    if ((this.#faults.get(part) ?? null) === fault) return;
+    this.#faults.set(part, fault);
+    this.#drawStatus();
+  }
+
+  #drawCharts(): void {
+    if (!this.#data) return;
+    this.#prices.show(this.#data.candles, this.#data.trades);
+    this.#equity.show(this.#data);
+  }
+
+  #drawStatus(): void {
+    const figures = this.#data?.figures;
+    const status = this.#live?.status ?? figures?.status;
+    const stall = this.#live?.stall;
+    const alerts = [...this.#faults.values(), stall && STALLS[stall], ...(status ? troublesOf(status) : [])];
+    replaceIfChanged(
+      this.#alerts,
+      alerts.flatMap((text) => (text ? el('p.alert', text) : [])),
+    );
+    if (!status) return;
+
+    const unwell = this.#faults.get('status') ? 'no answer' : stall ? 'stalled' : null;
+    fill(this.#identity, ...identity(status, unwell, this.#asOf()));
+    if (figures) replaceIfChanged(this.#now, [positionCard(status), roomCard(status, figures.limits)]);
+    document.title = `${status.symbol} ${status.mode} · looptrader`;
+  }
+
+  #asOf(): string {
+    if (this.#live) return `Updated ${this.#live.at.toISOString().slice(11, 19)} UTC`;
+    if (!this.#data) return '';
+    const { summary, generated_at } = this.#data.figures;
+    const { mode, from, to } = summary;
+    const history = (mode === 'replay' || mode === 'demo') && from && to;
+    return history ? `${from.slice(0, 10)} to ${to.slice(0, 10)}` : `As it stood at ${when(generated_at)} UTC`;
+  }
+}
+
+/** Redrawing the same words would drop the reader's selection, and make a screen reader say them again. */
+function replaceIfChanged(parent: HTMLElement, children: HTMLElement[]): void {
+  if (parent.textContent !== children.map((child) => child.textContent).join('')) fill(parent, ...children);
+}
+
+function masthead(): HTMLElement {
+  const links = Object.entries(SECTIONS).map(([id, label]) => Object.assign(el('a', label), { href: `#${id}` }));
+  return el('header.masthead', el('div', el('strong', 'looptrader'), el('nav', ...links)));
+}
+
+function footer(): HTMLElement {
+  return el(
+    'footer',
+    el('p', 'Times are UTC and money is USDT. Past results promise nothing.'),
+    el(
+      'p',
+      'Charts: TradingView Lightweight Charts™. Copyright © 2026 ',
+      outsideLink('TradingView, Inc.', 'https://www.tradingview.com/'),
+    ),
+  );
+}

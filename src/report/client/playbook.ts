@@ -1,0 +1,110 @@
+import { count, percent, signed } from '../../lib/format.ts';
+import type { Comparison, TrackRecord, Try } from '../../playbook/records.ts';
+import type { RuleStory } from '../../playbook/story.ts';
+import type { LearningFigures } from '../figures/learning.ts';
+import { type Child, el } from './dom.ts';
+import { PagedList } from './list.ts';
+import { change, note, part, pill, sentence, type Tone, table, when, words } from './widgets.ts';
+
+type Update = LearningFigures['updates'][number];
+
+const OUTCOMES: Record<Update['outcome'], Tone> = {
+  adopted: 'good',
+  rejected: 'bad',
+  awaiting_approval: 'warn',
+  unchanged: 'plain',
+  lapsed: 'plain',
+};
+
+export function updateList(): PagedList<Update> {
+  return new PagedList({
+    name: 'proposals',
+    header: [],
+    pageSize: 8,
+    keyOf: ({ version, proposal }) => `${version} ${proposal}`,
+    cells: (update) => [
+      when(update.created_at),
+      outcomeOf(update),
+      update.changes.join(' · ') || el('span.faint', update.reason),
+    ],
+    details: (update) => [
+      part('Why', el('p.prose', sentence(update.reason))),
+      update.changes.length > 0 && part('Changes', el('ul', ...update.changes.map((line) => el('li', line)))),
+      evidenceOf(update),
+      triesOf(update.evidence?.tries ?? []),
+    ],
+  });
+}
+
+function outcomeOf({ outcome, source, version }: Update): HTMLElement {
+  if (version === null) return pill(words(outcome), OUTCOMES[outcome]);
+  if (source === 'rollback' || source === 'auto_rollback') return pill(`rollback: v${version}`, 'warn');
+  return pill(`${source === 'import' ? 'imported' : outcome}: v${version}`, OUTCOMES[outcome]);
+}
+
+function evidenceOf({ evidence, forward }: Update): Child {
+  const stretches: [string, Comparison | null | undefined][] = [
+    ['Shown to the proposer', evidence?.shown],
+    ['Held out', evidence?.held_out],
+    ['Both', evidence?.overall],
+    ['After adoption', forward],
+  ];
+  const rows = stretches.flatMap(([label, one]) =>
+    one ? [[label, String(one.days), String(one.differing_trades), change(one.ahead_pct, '%'), one.t.toFixed(2)]] : [],
+  );
+  if (rows.length === 0 && !evidence?.strategy) return null;
+  return part(
+    'Evidence: new parameters against old',
+    rows.length > 0 && table(['History', 'Days', 'Trades that differ', 'Ahead by', 'Paired t'], rows),
+    evidence?.strategy && note(recordText(evidence.strategy)),
+  );
+}
+
+const recordText = ({ days, trades, return_pct, t, sharpe, max_drawdown_pct }: TrackRecord): string =>
+  `Size was judged on ${count(trades, 'trade')} in ${count(days, 'day')}: ${signed(return_pct)}%, t ${t.toFixed(2)}, ` +
+  `Sharpe ${sharpe.toFixed(2)}, drawdown ${percent(max_drawdown_pct)}.`;
+
+function triesOf(tries: readonly Try[]): Child {
+  const items = tries.map(({ passed, feedback }, index) =>
+    el(
+      'li.prose',
+      el(`strong.${passed ? 'good' : 'faint'}`, `${index + 1}. ${passed ? 'Passed' : 'Failed'}. `),
+      feedback,
+    ),
+  );
+  return items.length > 0 && part('Tries', el('ul', ...items));
+}
+
+const STANDINGS: Record<RuleStory['status'], Tone> = { supported: 'good', on_trial: 'info', dropped: 'plain' };
+
+export function ruleList(): PagedList<RuleStory> {
+  return new PagedList({
+    name: 'rules',
+    header: [],
+    pageSize: 8,
+    keyOf: ({ id }) => id,
+    cells: (rule) => [
+      pill(words(rule.status), STANDINGS[rule.status]),
+      el('span', el('span.faint', `${sentence(rule.kind)}: `), rule.text),
+      el('span.small', scoreOf(rule)),
+    ],
+    details: ({ id, when: condition, side, created_at, reviews, dropped_because }) => [
+      el(
+        'div',
+        condition && el('p.prose', `Scored for ${side}s whenever ${condition}.`),
+        condition &&
+          note('The edge is how much better the next day went, in percent of price, for someone who heeded it.'),
+        dropped_because && el('p.prose', `Dropped: ${dropped_because}`),
+        note(`${id}, written ${when(created_at)} from ${count(reviews.length, 'review')}`),
+      ),
+    ],
+  });
+}
+
+function scoreOf({ when: condition, edge_pct, t, count: times }: RuleStory): string {
+  if (condition === null) return 'code cannot check it';
+  const scored = count(times, 'case');
+  return edge_pct === null || t === null
+    ? `${scored} so far`
+    : `edge ${signed(edge_pct)}%, t ${t.toFixed(1)}, ${scored}`;
+}

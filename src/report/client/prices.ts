@@ -1,0 +1,124 @@
+import { CandlestickSeries, createSeriesMarkers, type SeriesMarker, type Time } from 'lightweight-charts';
+import { DAY_MS, durationText } from '../../lib/time.ts';
+import { firstAtOrAfter } from '../../perceive/series.ts';
+import type { ChartCandles } from '../candles.ts';
+import { toRows } from '../columns.ts';
+import type { Story } from '../stories.ts';
+import { button, el, fill } from './dom.ts';
+import { applyScheme, chartTime, colour, legendKey, plotIn, UNLABELLED } from './plot.ts';
+import { note, section } from './widgets.ts';
+
+const PIXELS_A_CANDLE = 5;
+const MARGIN_CANDLES = 24;
+const RANGES = { Week: 7 * DAY_MS, Month: 30 * DAY_MS, Quarter: 91 * DAY_MS, All: Number.POSITIVE_INFINITY };
+
+/** Candles, with each fill and the stop's path. */
+export class PriceChart {
+  readonly node: HTMLElement;
+  readonly #plot = el('div.plot');
+  readonly #caption = note();
+  readonly #chart = plotIn(this.#plot);
+  readonly #candles = this.#chart.addSeries(CandlestickSeries, { borderVisible: false, priceLineVisible: false });
+  // Flat candles make a dash at each level and leave the time between trades empty, which a line series cannot.
+  readonly #stops = this.#chart.addSeries(CandlestickSeries, {
+    borderVisible: false,
+    wickVisible: false,
+    ...UNLABELLED,
+  });
+  readonly #markers = createSeriesMarkers(this.#candles);
+  #times: number[] = [];
+
+  constructor(onTradeClick: (id: number) => void) {
+    const legend = el(
+      'div.legend',
+      legendKey('▲▼', 'info', 'entry'),
+      legendKey('●', 'info', 'add'),
+      legendKey('■', 'good', 'exit at a gain'),
+      legendKey('■', 'bad', 'exit at a loss'),
+      legendKey('╍', 'stop', 'stop'),
+    );
+    const ranges = Object.entries(RANGES).map(([label, spanMs]) => button(label, () => this.#showLast(spanMs)));
+    this.node = section(
+      'prices',
+      'Price',
+      el('div.card', el('div.toolbar', legend, ...ranges), this.#plot, this.#caption),
+    );
+    this.#chart.subscribeClick(({ hoveredObjectId }) => {
+      if (hoveredObjectId) onTradeClick(Number(hoveredObjectId));
+    });
+  }
+
+  show({ stepMs, columns }: ChartCandles, trades: readonly Story[]): void {
+    const first = this.#times.length === 0;
+    const candles = toRows(columns);
+    this.#times = columns.time ?? [];
+    this.node.hidden = candles.length === 0;
+    if (this.node.hidden) return;
+
+    const [up, down, stop] = [colour('up'), colour('down'), colour('stop')];
+    const precision = decimalsFor(candles.at(-1)?.close ?? 1);
+    const priceFormat = { type: 'price', precision, minMove: 10 ** -precision } as const;
+    applyScheme(this.#chart);
+    this.#candles.applyOptions({ upColor: up, wickUpColor: up, downColor: down, wickDownColor: down, priceFormat });
+    this.#stops.applyOptions({ upColor: stop, downColor: stop, priceFormat });
+    this.#candles.setData(candles.map((candle) => ({ ...candle, time: chartTime(candle.time) })));
+    this.#stops.setData(this.#stopPath(trades));
+    this.#markers.setMarkers(trades.flatMap((trade) => this.#markersOf(trade)));
+    fill(
+      this.#caption,
+      `${durationText(stepMs)} candles. Drag to move, drag an axis to zoom, click a mark for its trade.`,
+    );
+    if (first) this.#showCandles(candles.length - this.#plot.clientWidth / PIXELS_A_CANDLE, candles.length + 3);
+  }
+
+  focus({ openedAt, closedAt }: Story): void {
+    const last = this.#indexAt(closedAt ?? Number.POSITIVE_INFINITY);
+    this.#showCandles(this.#indexAt(openedAt) - MARGIN_CANDLES, last + MARGIN_CANDLES);
+    this.node.scrollIntoView();
+  }
+
+  #showLast(spanMs: number): void {
+    this.#showCandles(this.#indexAt((this.#times.at(-1) ?? 0) - spanMs), this.#times.length + 3);
+  }
+
+  #showCandles(from: number, to: number): void {
+    this.#chart.timeScale().setVisibleLogicalRange({ from: Math.max(0, from), to });
+  }
+
+  /** The candle that holds `time`; the last one for a time in a candle that has not closed yet. */
+  #indexAt(time: number): number {
+    return Math.max(0, firstAtOrAfter(this.#times, time + 1) - 1);
+  }
+
+  #markersOf({ id, side, fills, netPnl }: Story): SeriesMarker<Time>[] {
+    const [behind, ahead] = side === 'long' ? (['belowBar', 'aboveBar'] as const) : (['aboveBar', 'belowBar'] as const);
+    const looks = {
+      entry: { position: behind, shape: side === 'long' ? 'arrowUp' : 'arrowDown', color: colour('info') },
+      add: { position: behind, shape: 'circle', color: colour('info'), size: 0.6 },
+      exit: { position: ahead, shape: 'square', color: netPnl > 0 ? colour('good') : colour('bad'), size: 0.6 },
+    } as const;
+    const marks = new Map<string, SeriesMarker<Time>>();
+    for (const { role, time } of fills) {
+      const candleTime = chartTime(this.#times[this.#indexAt(time)] ?? time);
+      marks.set(`${role} ${candleTime}`, { ...looks[role], time: candleTime, id: String(id) });
+    }
+    return [...marks.values()];
+  }
+
+  /** The stop's last level in each candle of each trade. */
+  #stopPath(trades: readonly Story[]) {
+    const levels = new Map<number, number>();
+    for (const { stops, closedAt } of trades) {
+      for (const [move, [time, price]] of stops.entries()) {
+        const until = this.#indexAt(stops[move + 1]?.[0] ?? closedAt ?? Number.POSITIVE_INFINITY);
+        for (const candleTime of this.#times.slice(this.#indexAt(time), until + 1)) levels.set(candleTime, price);
+      }
+    }
+    return [...levels]
+      .sort(([a], [b]) => a - b)
+      .map(([time, price]) => ({ time: chartTime(time), open: price, high: price, low: price, close: price }));
+  }
+}
+
+/** Five significant digits, so that the axis suits a coin at 0.00001 as well as one at 100,000. */
+const decimalsFor = (price: number): number => Math.max(0, 4 - Math.floor(Math.log10(price)));

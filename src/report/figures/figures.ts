@@ -1,0 +1,63 @@
+import { CallStore } from '../../journal/calls.ts';
+import type { Journal } from '../../journal/journal.ts';
+import { ReportStore } from '../../journal/report.ts';
+import { DAY_MS, iso } from '../../lib/time.ts';
+import type { Setup } from '../../loop/setup.ts';
+import { frozenEquity } from '../../playbook/frozen.ts';
+import { statusOf } from '../status.ts';
+import { summaryOf } from '../summary.ts';
+import { caveatsOf } from './caveats.ts';
+import { checklistOf } from './checklist.ts';
+import { curveOf } from './curve.ts';
+import { learningOf } from './learning.ts';
+import { signalFigures } from './signals.ts';
+import { sharpeMargin, verdictOf } from './verdict.ts';
+
+/** What `report --json` prints, and what the page shows. The page only formats it. */
+export type Figures = ReturnType<typeof analyse>['figures'];
+
+export function analyse(journal: Journal, setup: Setup, now: number) {
+  const store = journal.store(ReportStore);
+  const summary = summaryOf(journal, setup);
+  const closes = journal.equity.all();
+  const frozen = frozenEquity(journal, setup);
+  const curve = curveOf({ capital: setup.capital, closes, frozen, modelCosts: store.modelCosts() });
+  const frozenReturnPct = curve.at(-1)?.frozenPct ?? null;
+  const learning = learningOf(journal, setup);
+  const entries = store.entries();
+  const calls = journal.store(CallStore).counts();
+
+  const figures = {
+    generated_at: iso(now),
+    verdict: verdictOf(summary, frozenReturnPct),
+    caveats: caveatsOf(journal, summary),
+    status: statusOf(journal, setup, now),
+    limits: {
+      leverage: setup.limits.leverage,
+      max_single_pos_pct: setup.limits.max_single_pos_pct,
+      max_total_add_count: setup.limits.max_total_add_count,
+      max_daily_loss_pct: setup.limits.max_daily_loss_pct,
+      max_drawdown_pct: setup.limits.max_drawdown_pct,
+      loss_streak_trades: setup.limits.loss_streak.trades,
+    },
+    summary: {
+      ...summary,
+      sharpe_margin: sharpeMargin(summary),
+      win_rate_pct: summary.trades > 0 ? (100 * summary.wins) / summary.trades : null,
+      frozen_return_pct: frozenReturnPct,
+      entries_without_news_pct: entries.total > 0 ? (100 * entries.withoutNews) / entries.total : null,
+      model_calls: calls.calls,
+      failed_model_calls: calls.failed,
+    },
+    learning,
+    mistakes: store.mistakes(),
+    signals: signalFigures(store.calls(setup.analyst, setup.timeframeMs), closes, setup.timeframeMs),
+    checklist: checklistOf({
+      summary,
+      daysDecided: store.decidedMs(setup.analyst) / DAY_MS,
+      calls,
+      learning,
+    }),
+  };
+  return { figures, curve };
+}

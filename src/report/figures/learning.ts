@@ -1,0 +1,44 @@
+import type { Journal } from '../../journal/journal.ts';
+import type { Setup } from '../../loop/setup.ts';
+import { changedParams } from '../../playbook/bounds.ts';
+import { PARAM_NAMES } from '../../playbook/playbook.ts';
+import { currentPlaybook, playbookStory } from '../../playbook/story.ts';
+
+/** Weekly updates fill this in several years. `playbook log --all` has the rest. */
+const MAX_LISTED = 300;
+
+export type LearningFigures = ReturnType<typeof learningOf>;
+
+export function learningOf(journal: Journal, setup: Setup) {
+  const story = playbookStory(journal, setup);
+  const current = currentPlaybook(journal, setup);
+  const versions = story.filter(({ version }) => version !== null);
+  const moves = versions.filter(
+    ({ params }, index) => changedParams(versions[index - 1]?.params ?? params, params).length > 0,
+  );
+  const rules = [...new Map(versions.flatMap(({ rules }) => rules.map((rule) => [rule.id, rule] as const))).values()];
+  const standing = ['dropped', 'on_trial', 'supported'];
+  const updates = story.filter(({ source }) => source !== 'start');
+
+  const params = PARAM_NAMES.map((name) => {
+    const steps = versions.filter(({ params }, index) => params[name] !== versions[index - 1]?.params[name]);
+    return {
+      name,
+      ...setup.playbook.params[name],
+      value: current.params[name],
+      path: steps.map(({ created_at, params }) => ({ time: created_at, value: params[name] })),
+      /** When its last move was, if that move completed a swing back and forth. */
+      swung_at: steps.at(-1)?.swinging.includes(name) ? (steps.at(-1)?.created_at ?? null) : null,
+    };
+  });
+
+  return {
+    version: current.version,
+    params,
+    parameter_changes: moves.map(({ created_at }) => created_at),
+    update_count: updates.length,
+    updates: updates.slice(-MAX_LISTED).map(({ rules, ...entry }) => entry),
+    rule_count: rules.length,
+    rules: rules.toSorted((a, b) => standing.indexOf(a.status) - standing.indexOf(b.status)).slice(-MAX_LISTED),
+  };
+}

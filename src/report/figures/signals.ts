@@ -1,0 +1,94 @@
+import { deviation, mean } from '../../backtest/metrics.ts';
+import { sideOf } from '../../decide/vet.ts';
+import { gainPct, type Side } from '../../execute/position.ts';
+import type { EquityPoint } from '../../journal/equity.ts';
+import type { Call } from '../../journal/report.ts';
+import { firstAtOrAfter } from '../../perceive/series.ts';
+
+/** A signal is judged by where price stands this many candles later. */
+export const HORIZON_CANDLES = 12;
+
+/** The lower edges of the confidence bands. */
+const BANDS = [0, 50, 60, 70, 80, 90];
+
+/** What price did after a kind of signal, in the signal's direction and before costs. */
+export interface Aftermath {
+  signals: number;
+  /** Signals whose windows overlap are one piece of evidence, so only the first of them is scored. */
+  scored: number;
+  hit_rate_pct: number | null;
+  mean_move_pct: number | null;
+  mean_move_error_pct: number | null;
+}
+
+export interface SignalFigures {
+  horizon_candles: number;
+  confidence: (Aftermath & { from: number; to: number; mean_confidence: number })[];
+  blocked_by_conflict: Aftermath;
+  executed: Aftermath;
+}
+
+/** `closes` has the price at each candle's close. */
+export function signalFigures(
+  calls: Iterable<Call>,
+  closes: readonly EquityPoint[],
+  timeframeMs: number,
+): SignalFigures {
+  const horizonMs = HORIZON_CANDLES * timeframeMs;
+  const times = closes.map(({ time }) => time);
+  const tally = () => new Tally(horizonMs, (time) => closes[firstAtOrAfter(times, time)]?.price);
+  const bands = BANDS.map((from, index) => ({ from, to: BANDS[index + 1] ?? 100, tally: tally() }));
+  const blocked = tally();
+  const executed = tally();
+
+  for (const call of calls) {
+    if (call.direction !== 'none')
+      bands.findLast(({ from }) => call.confidence >= from)?.tally.add(call, call.direction);
+    const side = sideOf(call.action);
+    if (side && call.blockedBy === 'conflict') blocked.add(call, side);
+    if (side && call.executed) executed.add(call, side);
+  }
+
+  return {
+    horizon_candles: HORIZON_CANDLES,
+    confidence: bands
+      .map(({ from, to, tally }) => ({ from, to, mean_confidence: mean(tally.confidences), ...tally.result() }))
+      .filter(({ scored }) => scored > 0),
+    blocked_by_conflict: blocked.result(),
+    executed: executed.result(),
+  };
+}
+
+class Tally {
+  readonly confidences: number[] = [];
+  readonly #movesPct: number[] = [];
+  #signals = 0;
+  #freeAt = 0;
+
+  constructor(
+    private readonly horizonMs: number,
+    private readonly priceAt: (time: number) => number | undefined,
+  ) {}
+
+  add({ time, price, confidence }: Call, side: Side): void {
+    this.#signals++;
+    if (time < this.#freeAt) return;
+    this.#freeAt = time + this.horizonMs;
+    const later = this.priceAt(this.#freeAt);
+    if (later === undefined) return;
+    this.#movesPct.push(gainPct({ side, entryPrice: price }, later));
+    this.confidences.push(confidence);
+  }
+
+  result(): Aftermath {
+    const moves = this.#movesPct;
+    const scored = moves.length;
+    return {
+      signals: this.#signals,
+      scored,
+      hit_rate_pct: scored > 0 ? (100 * moves.filter((move) => move > 0).length) / scored : null,
+      mean_move_pct: scored > 0 ? mean(moves) : null,
+      mean_move_error_pct: scored > 1 ? deviation(moves) / Math.sqrt(scored - 1) : null,
+    };
+  }
+}

@@ -1,0 +1,48 @@
+import { count, signed } from '../../lib/format.ts';
+import { YEAR_DAYS } from '../../lib/time.ts';
+import { ENOUGH_TRADES, type Summary } from '../summary.ts';
+
+export interface Verdict {
+  headline: string;
+  working: string;
+  learning: string;
+}
+
+/**
+ * Half the width of a 95% interval around the yearly Sharpe ratio, taking daily returns as independent. It depends
+ * almost only on how long the record is: ±6.8 after 30 days, ±2 after a year. Null under two days.
+ */
+export function sharpeMargin({ sharpe, days }: Pick<Summary, 'sharpe' | 'days'>): number | null {
+  return days < 2 ? null : 1.96 * Math.sqrt((YEAR_DAYS + sharpe ** 2 / 2) / days);
+}
+
+export function verdictOf(summary: Summary, frozenReturnPct: number | null): Verdict {
+  const { trades, days, return_after_model_cost_pct: netPct } = summary;
+  const record = `${count(trades, 'closed trade')} in ${count(Math.floor(days), 'day')}`;
+  return {
+    headline: headlineOf(summary),
+    working:
+      trades < ENOUGH_TRADES
+        ? `${record}. With fewer than ${ENOUGH_TRADES}, any result is mostly luck.`
+        : `${signed(netPct)}% after all costs, from ${record}.`,
+    learning: learningOf(summary, frozenReturnPct),
+  };
+}
+
+function headlineOf(summary: Summary): string {
+  const { trades, sharpe, return_after_model_cost_pct: netPct } = summary;
+  if (trades < ENOUGH_TRADES) return 'Too few trades to tell';
+  const margin = sharpeMargin(summary) ?? Number.POSITIVE_INFINITY;
+  if (netPct > 0) return sharpe > margin ? 'In profit, by more than luck explains' : 'In profit, but it could be luck';
+  return sharpe < -margin ? 'Losing, by more than luck explains' : 'Not making money';
+}
+
+function learningOf({ playbook_versions, return_after_model_cost_pct }: Summary, frozenPct: number | null): string {
+  if (playbook_versions <= 1) return 'The playbook has not changed yet.';
+  const changes = `The playbook has changed ${count(playbook_versions - 1, 'time')}`;
+  if (frozenPct === null) return `${changes}.`;
+  const lead = return_after_model_cost_pct - frozenPct;
+  const standing =
+    Math.abs(lead) < 0.05 ? 'level with' : `${Math.abs(lead).toFixed(1)} points ${lead > 0 ? 'ahead of' : 'behind'}`;
+  return `${changes}, and the bot stands ${standing} the same signals under its first parameters.`;
+}

@@ -1,0 +1,31 @@
+import { gzipSync } from 'node:zlib';
+import type { Journal } from '../journal/journal.ts';
+import type { Setup } from '../loop/setup.ts';
+import { type Limits, readPage } from './data.ts';
+import type { Figures } from './figures/figures.ts';
+
+/** As base64, beside the script, this makes a file of under 5 MB. */
+const MAX_PACKED_BYTES = 3_400_000;
+
+const MOST: Limits = { trades: 2000, decisions: 25_000, reasons: 25_000 };
+
+/** Tried in turn until the page fits. The reasons for old holds go first. */
+const CUTS: Limits[] = [
+  MOST,
+  { ...MOST, reasons: 12_000 },
+  { ...MOST, reasons: 5000 },
+  { ...MOST, trades: 1000, reasons: 2000 },
+  { ...MOST, trades: 400, reasons: 1000 },
+  { trades: 100, decisions: 1000, reasons: 200 },
+];
+
+/** The page's data, as gzipped JSON. */
+export function packedPage(journal: Journal, setup: Setup, now: number): { packed: Buffer; figures: Figures } {
+  const { figures, within } = readPage(journal, setup, now, MOST);
+  let packed = Buffer.alloc(0);
+  for (const limits of CUTS) {
+    packed = gzipSync(JSON.stringify(within(limits)));
+    if (packed.length <= MAX_PACKED_BYTES) break;
+  }
+  return { packed, figures };
+}

@@ -1,0 +1,23 @@
+// The process that PageCache starts. It writes the page's data and exits.
+import { renameSync, writeFileSync } from 'node:fs';
+import { constants, setPriority } from 'node:os';
+import { Journal } from '../../journal/journal.ts';
+import type { Setup } from '../../loop/setup.ts';
+import { packedPage } from '../pack.ts';
+
+export interface Job {
+  journalPath: string;
+  setup: Setup;
+  now: number;
+  out: string;
+}
+
+// On a machine with one core, the guard must get it first.
+setPriority(constants.priority.PRIORITY_LOW);
+
+const { journalPath, setup, now, out }: Job = JSON.parse(process.argv[2] ?? '');
+const journal = new Journal(journalPath);
+const { packed } = packedPage(journal, setup, now);
+writeFileSync(`${out}.new`, packed);
+renameSync(`${out}.new`, out);
+journal.close();

@@ -1,0 +1,80 @@
+import { execFile } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { MINUTE_MS, SECOND_MS } from '../../lib/time.ts';
+import type { Clock } from '../../loop/ports.ts';
+import type { Setup } from '../../loop/setup.ts';
+import { packagePath } from '../../paths.ts';
+import type { Job } from './builder.ts';
+
+const BUILD_TIMEOUT_MS = 2 * MINUTE_MS;
+const RETRY_AFTER_MS = 30 * SECOND_MS;
+
+const beside = (name: string) => fileURLToPath(new URL(name, import.meta.url));
+
+/** Node's arguments for the builder: an entry of its own in the bundle, or its source when we run from source. */
+const BUILDER = import.meta.url.endsWith('.ts') ? ['--import', 'tsx', beside('builder.ts')] : [beside('builder.js')];
+
+/**
+ * The page's data, as a file beside the journal. Reading years of journal takes a second and more memory than the
+ * daemon has to spare, so a short-lived process does it: one at a time, and only when the journal has changed.
+ */
+export class PageCache {
+  readonly #journalPath: string;
+  readonly #path: string;
+  readonly #stop = new AbortController();
+  #revision: string | null = null;
+  #building: Promise<void> | null = null;
+  #retryAt = 0;
+
+  constructor(
+    journalPath: string,
+    private readonly setup: Setup,
+    private readonly clock: Clock,
+  ) {
+    this.#journalPath = resolve(journalPath);
+    this.#path = `${this.#journalPath}.page`;
+  }
+
+  /** The file and the revision it holds, which is an older one if a build was already under way. */
+  async get(revision: string): Promise<{ path: string; revision: string | null }> {
+    if (revision !== this.#revision) {
+      if (this.clock.now() < this.#retryAt) throw new Error('the last build failed a moment ago');
+      this.#building ??= this.#build(revision);
+      await this.#building;
+    }
+    return { path: this.#path, revision: this.#revision };
+  }
+
+  /** For when the file turns out to be gone. */
+  forget(): void {
+    this.#revision = null;
+  }
+
+  async close(): Promise<void> {
+    this.#stop.abort();
+    await this.#building?.catch(() => {});
+    for (const path of [this.#path, `${this.#path}.new`]) rmSync(path, { force: true });
+  }
+
+  async #build(revision: string): Promise<void> {
+    const job: Job = { journalPath: this.#journalPath, setup: this.setup, now: this.clock.now(), out: this.#path };
+    try {
+      // An empty environment: the builder has no use for a key.
+      await promisify(execFile)(process.execPath, [...BUILDER, JSON.stringify(job)], {
+        cwd: packagePath(''),
+        env: {},
+        timeout: BUILD_TIMEOUT_MS,
+        signal: this.#stop.signal,
+      });
+      this.#revision = revision;
+    } catch (error) {
+      this.#retryAt = this.clock.now() + RETRY_AFTER_MS;
+      throw error;
+    } finally {
+      this.#building = null;
+    }
+  }
+}

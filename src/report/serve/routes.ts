@@ -1,0 +1,110 @@
+import { open } from 'node:fs/promises';
+import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
+import type { Journal } from '../../journal/journal.ts';
+import { ReportStore } from '../../journal/report.ts';
+import type { Clock } from '../../loop/ports.ts';
+import type { Setup } from '../../loop/setup.ts';
+import { type Status, statusOf } from '../status.ts';
+import type { Access } from './access.ts';
+import type { PageCache } from './cache.ts';
+import { type Pulse, type Stall, stallOf } from './health.ts';
+import { metricsOf } from './metrics.ts';
+
+export interface Daemon {
+  journal: Journal;
+  setup: Setup;
+  clock: Clock;
+  pulse(): Pulse;
+}
+
+/** What an open page asks for every few seconds. It fetches the rest when `revision` changes. */
+export interface Live {
+  status: Status;
+  stall: Stall | null;
+  revision: string;
+}
+
+const HEADERS = new Map([
+  ['Cache-Control', 'no-store'],
+  ['Content-Security-Policy', "default-src 'none'; frame-ancestors 'none'"],
+  ['Content-Type', 'text/plain; charset=utf-8'],
+  ['Cross-Origin-Opener-Policy', 'same-origin'],
+  ['Cross-Origin-Resource-Policy', 'same-origin'],
+  ['Referrer-Policy', 'no-referrer'],
+  ['X-Content-Type-Options', 'nosniff'],
+]);
+
+export function answerWith(daemon: Daemon, access: Access, cache: PageCache): RequestListener {
+  const { journal, setup, clock, pulse } = daemon;
+  const stall = () => stallOf(pulse(), setup.timeframeMs, clock.now());
+  const status = () => statusOf(journal, setup, clock.now());
+  const revision = () => journal.store(ReportStore).revision();
+
+  async function answer({ method, url = '', headers }: IncomingMessage, response: ServerResponse): Promise<void> {
+    const [path] = url.split('?');
+    if (!access.knowsHost(headers.host)) return say(response, 403, 'Unknown host. Add its name to web.hostnames.');
+    if (method !== 'GET' && method !== 'HEAD') return say(response.setHeader('Allow', 'GET, HEAD'), 405, 'Read-only.');
+    if (path === '/healthz') return stall() ? say(response, 503, 'stalled') : say(response, 200, 'ok');
+    if (!access.admits(headers.authorization)) {
+      response.setHeader('WWW-Authenticate', 'Basic realm="looptrader", charset="UTF-8"');
+      return say(response, 401, 'Give LOOPTRADER_WEB_TOKEN as the password, with any user name, or as a bearer token.');
+    }
+
+    switch (path) {
+      case '/':
+        return sendPage(response);
+      case '/status': {
+        const live: Live = { status: status(), stall: stall(), revision: revision() };
+        return say(response.setHeader('Content-Type', 'application/json'), 200, JSON.stringify(live));
+      }
+      case '/data':
+        return sendData(response, cache, revision());
+      case '/metrics': {
+        const metrics = metricsOf(journal, status(), pulse(), stall() === null);
+        return say(response.setHeader('Content-Type', 'text/plain; version=0.0.4; charset=utf-8'), 200, metrics);
+      }
+      default:
+        return say(response, 404, 'Not found.');
+    }
+  }
+
+  return (request, response) => {
+    response.setHeaders(HEADERS);
+    answer(request, response).catch(() => {
+      if (response.headersSent) response.destroy();
+      else say(response.setHeaders(HEADERS), 503, 'The journal cannot be read. Run looptrader report to see why.');
+    });
+  };
+}
+
+function say(response: ServerResponse, status: number, text: string): void {
+  response.writeHead(status).end(`${text}\n`);
+}
+
+/** Loaded on the first visit: most daemons run for weeks with nobody looking. */
+async function sendPage(response: ServerResponse): Promise<void> {
+  const { body, policy } = (await import('../html.ts')).servedPage();
+  response.writeHead(200, { 'Content-Type': 'text/html; charset=utf-8', 'Content-Security-Policy': policy }).end(body);
+}
+
+/** Through one small buffer. A stream would allocate the whole file, to be freed only at some later collection. */
+async function sendData(response: ServerResponse, cache: PageCache, wanted: string): Promise<void> {
+  const { path, revision } = await cache.get(wanted);
+  const file = await open(path).catch((error) => {
+    cache.forget();
+    throw error;
+  });
+  try {
+    response.writeHead(200, { 'Content-Type': 'application/gzip', 'X-Revision': revision ?? '' });
+    const buffer = Buffer.allocUnsafe(32 * 1024);
+    const closed = new Promise((resolve) => response.once('close', resolve));
+    while (!response.destroyed) {
+      const { bytesRead } = await file.read(buffer);
+      if (bytesRead === 0) break;
+      await Promise.race([closed, new Promise((resolve) => response.write(buffer.subarray(0, bytesRead), resolve))]);
+    }
+    response.end();
+  } finally {
+    await file.close();
+  }
+}

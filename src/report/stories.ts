@@ -1,0 +1,52 @@
+import type { Decision } from '../decide/decision.ts';
+import { entrySide } from '../execute/position.ts';
+import type { Fill, Trade } from '../execute/trade.ts';
+import type { Journal } from '../journal/journal.ts';
+import type { Review } from '../review/review.ts';
+
+/** A decision that opened, added to or closed a trade, with what the analyst was shown for an entry. */
+export interface Step extends Pick<Decision, 'time' | 'analyst' | 'signal' | 'playbookVersion'> {
+  shown: Pick<NonNullable<Decision['input']>, 'snapshot' | 'news' | 'fundingRate'> | null;
+}
+
+export interface Story extends Trade {
+  steps: Step[];
+  fills: (Fill & { role: 'entry' | 'add' | 'exit' })[];
+  /** Each level that the stop took, and from when. */
+  stops: [time: number, price: number][];
+  review: (Review & { analyst: string }) | null;
+}
+
+/** The newest `limit` closed trades and then the open one, if there is one. */
+export function storiesOf(journal: Journal, limit: number): Story[] {
+  const newest = journal.trades.get(journal.trades.nextId() - 1);
+  const trades: Trade[] = journal.trades.closed(limit);
+  if (newest?.closedAt === null) trades.push(newest);
+  return trades.map((trade) => storyOf(journal, trade));
+}
+
+function storyOf(journal: Journal, trade: Trade): Story {
+  const orders = journal.orders.ofTrade(trade.id).filter(({ status }) => status !== 'failed');
+  const marketOrders = orders.filter(({ role }) => role !== 'stop');
+  const decisionTimes = new Set([trade.decisionTime, ...marketOrders.map(({ decisionTime }) => decisionTime)]);
+  // One order can fill in parts, so a fill is an add only from the second entry order on.
+  const addsFrom = marketOrders.filter(({ role }) => role === 'entry')[1]?.createdAt ?? Number.POSITIVE_INFINITY;
+  const roleOf = ({ side, time }: Fill) =>
+    side !== entrySide(trade.side) ? 'exit' : time < addsFrom ? 'entry' : 'add';
+
+  return {
+    ...trade,
+    steps: [...decisionTimes].flatMap((time) => {
+      const decision = time === null ? null : journal.decisions.at(time);
+      return decision ? stepOf(decision, time === trade.decisionTime) : [];
+    }),
+    fills: journal.trades.fills(trade.id).map((fill) => ({ ...fill, role: roleOf(fill) })),
+    stops: orders.filter(({ role }) => role === 'stop').map(({ createdAt, price }) => [createdAt, price]),
+    review: journal.reviews.of(trade.id),
+  };
+}
+
+function stepOf({ time, analyst, signal, playbookVersion, input }: Decision, opened: boolean): Step {
+  const shown = opened && input ? { snapshot: input.snapshot, news: input.news, fundingRate: input.fundingRate } : null;
+  return { time, analyst, signal, playbookVersion, shown };
+}
