@@ -24,7 +24,7 @@ const ACTIONS: Record<Signal['action'], string> = {
   close: '平仓',
 };
 
-const BLOCKERS: Record<Blocker, string> = {
+export const BLOCKERS: Record<Blocker, string> = {
   analyst_failed: '分析师没有给出可用的回答',
   budget: '模型预算已用完',
   stale_data: '行情数据过期或异常',
@@ -126,7 +126,7 @@ export const chinese: Words = {
 
   playbook: (analyst, { outcome, version }) =>
     ({
-      adopted: `已采用策略手册第 ${version} 版（分析师 ${analyst}）。`,
+      adopted: `已为分析师 ${analyst} 采用策略手册第 ${version} 版。`,
       rejected: `分析师 ${analyst} 对策略手册的提案被否决，仍用第 ${version} 版。`,
       awaiting_approval: `分析师 ${analyst} 对策略手册的提案等待人工批准，在此之前仍用第 ${version} 版。`,
       rolled_back: `策略手册已回滚，现为第 ${version} 版。`,

@@ -18,6 +18,8 @@ export interface Subject {
   coin: string;
 }
 
+type TradeResult = Pick<ClosedTrade, 'id' | 'side' | 'quantity' | 'entryPrice' | 'exitPrice' | 'exitReason' | 'netPnl'>;
+
 const ACCOUNTS: Record<Account, string> = { paper: 'Paper', testnet: 'Testnet', live: 'Live' };
 
 const TROUBLES: Record<Trouble, [began: string, ended: string]> = {
@@ -98,7 +100,7 @@ export const english = {
     `${ACCOUNTS[account]} trade ${tradeId}: ${fill.side === 'buy' ? 'bought' : 'sold'} ${figure(fill.quantity)} ${coin} ` +
     `at ${figure(fill.price)} to ${role}, fee ${money(fill.fee)} USDT.`,
   stopAt: (price: number) => `The stop is at ${figure(price)}.`,
-  closed: ({ account, coin }: Subject, trade: ClosedTrade) =>
+  closed: ({ account, coin }: Subject, trade: TradeResult) =>
     `${ACCOUNTS[account]} trade ${trade.id} was ended by ${EXIT_REASONS[trade.exitReason]}: ${trade.side} ${figure(trade.quantity)} ${coin} ` +
     `from ${figure(trade.entryPrice)} to ${figure(trade.exitPrice)}, net ${signed(trade.netPnl)} USDT.`,
   equity: (equity: number) => `Equity is ${money(equity)} USDT.`,
@@ -109,7 +111,7 @@ export const english = {
 
   playbook: (analyst: string, { outcome, version }: EventOf<'playbook'>) =>
     ({
-      adopted: `Playbook version ${version} is adopted (analyst ${analyst}).`,
+      adopted: `Playbook version ${version} is adopted for analyst ${analyst}.`,
       rejected: `A playbook proposal from analyst ${analyst} was rejected, so version ${version} stays.`,
       awaiting_approval: `A playbook proposal from analyst ${analyst} waits for a person to approve it. Until then version ${version} stays.`,
       rolled_back: `The playbook was rolled back, and is now version ${version}.`,

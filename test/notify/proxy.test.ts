@@ -25,10 +25,10 @@ async function network() {
 
 test('the configured proxy carries HTTP and HTTPS with its login, whatever the environment says', async () => {
   const { proxy, target, seen, get } = await network();
-  await useProxy(parseConfig({ proxy: `http://me:p%40ss@${proxy}` }), { HTTP_PROXY: target, NO_PROXY: '*' });
+  await useProxy(parseConfig({ proxy: `http://me:p%40ss%@${proxy}` }), { HTTP_PROXY: target, NO_PROXY: '*' });
   expect(await get()).toBe('proxied');
   await expect(fetch(`https://${target}/`)).rejects.toThrow();
-  const login = `Basic ${btoa('me:p@ss')}`;
+  const login = `Basic ${btoa('me:p@ss%')}`;
   expect(seen).toEqual([
     { method: 'GET', url: `http://${target}/a`, login },
     { method: 'CONNECT', url: target, login },

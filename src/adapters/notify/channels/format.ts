@@ -1,0 +1,32 @@
+import { createHmac } from 'node:crypto';
+import type { Message, SendErrorKind } from '../channel.ts';
+import { SendError } from '../channel.ts';
+import type { HttpRequest } from '../http.ts';
+
+export interface Destination {
+  url: URL;
+  /** WEBHOOK_SECRET. */
+  secret: string | undefined;
+  now: number;
+}
+
+/** One service's kind of webhook. */
+export interface WebhookFormat {
+  /** The hosts that are known to speak it. */
+  hosts?: RegExp;
+  perMinute: number;
+  /** The text must arrive as it is: no markup is rendered, and no one is pinged. */
+  request(message: Message, to: Destination): HttpRequest;
+  /** For a service that reports failure inside a successful reply. */
+  errorIn?(reply: Record<string, unknown>): SendError | null;
+}
+
+export const hmac = (key: string, data: string, encoding: 'base64' | 'hex'): string =>
+  createHmac('sha256', key).update(data).digest(encoding);
+
+/** Feishu and DingTalk answer HTTP 200 with a code, of which 0 is success. */
+export function errorOfCode(code: unknown, said: unknown, kinds: Record<number, SendErrorKind>): SendError | null {
+  if (code === 0) return null;
+  if (typeof code !== 'number') return new SendError('retry', 'the reply holds no result code');
+  return new SendError(kinds[code] ?? 'refused', `code ${code} ${said ?? ''}`.trim());
+}

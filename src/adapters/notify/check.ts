@@ -1,0 +1,106 @@
+import type { Settings } from '../../config/load.ts';
+import type { Check } from '../../lib/check.ts';
+import { InputError, messageOf } from '../../lib/errors.ts';
+import { redactor } from '../../lib/secrets.ts';
+import { oneLine, truncate } from '../../lib/text.ts';
+import { setupOf } from '../../loop/setup.ts';
+import { headingOf } from '../../messages/describe.ts';
+import { wordsFor } from '../../messages/words.ts';
+import { type Message, SendError } from './channel.ts';
+import { type TelegramBot, telegramChannel } from './channels/telegram.ts';
+import { webhookChannel } from './channels/webhook.ts';
+import { ping } from './heartbeat.ts';
+import type { Fetch } from './http.ts';
+import { telegramSettings, urlFrom, webhookSettings } from './settings.ts';
+
+type Parts = Settings & { fetch: Fetch; message: Message };
+
+/** `run` gives the good news, or null if that service is not set up. `fix` is for a failure that the service explained. */
+interface Probe {
+  run(parts: Parts): Promise<string | null>;
+  fix(error: SendError): string;
+}
+
+const MAX_DETAIL_CHARS = 600;
+const UNREACHABLE = 'It is down, busy or out of reach. Try again; if this network blocks it, set `proxy`.';
+
+const PROBES: Record<string, Probe> = {
+  telegram: {
+    async run({ config, env, fetch, message }) {
+      const settings = telegramSettings(config, env, fetch);
+      if (!settings) return null;
+      if (settings.chatId === undefined) throw new InputError(await adviseOnChatId(settings.bot));
+      await telegramChannel(settings.bot, settings.chatId).send(message);
+      return `A test message went to chat ${settings.chatId}.`;
+    },
+    fix: ({ details: { status } }) =>
+      status === 401 || status === 404
+        ? 'Copy TELEGRAM_BOT_TOKEN again from @BotFather.'
+        : 'Open the bot in Telegram and press Start, then check TELEGRAM_CHAT_ID. Without one, this check lists the ids.',
+  },
+  webhook: {
+    async run({ config, env, fetch, message }) {
+      const settings = webhookSettings(config, env);
+      if (!settings) return null;
+      await webhookChannel(settings, Date, fetch).send(message);
+      return `A test message went out in the ${settings.format} format.`;
+    },
+    fix: () =>
+      'Copy WEBHOOK_URL again, and check notify.webhook.format. If the service checks signatures, set WEBHOOK_SECRET; ' +
+      'if it checks for a keyword, make that "looptrader".',
+  },
+  heartbeat: {
+    async run({ env, fetch }) {
+      const url = urlFrom(env, 'HEARTBEAT_URL');
+      return url && ping(url, fetch).then(() => 'The monitor took a ping.');
+    },
+    fix: () => 'Copy HEARTBEAT_URL again from the monitor.',
+  },
+};
+
+/** Sends a test message through each channel that is set up. */
+export async function checkNotifiers({
+  config,
+  env,
+  fetch = globalThis.fetch,
+}: Settings & { fetch?: Fetch }): Promise<Check[]> {
+  const setup = setupOf(config);
+  const message = { heading: headingOf(setup), body: wordsFor(setup).test, event: 'test', happenedAt: Date.now() };
+  const results = await Promise.all(
+    Object.entries(PROBES).map(([name, probe]) => outcomeOf(name, probe, { config, env, fetch, message })),
+  );
+  const checks = results.flat();
+  if (!env.TELEGRAM_BOT_TOKEN && !env.WEBHOOK_URL) checks.unshift(noChannel({ config, env }));
+
+  const redact = redactor(env, config);
+  return checks.map((check) => ({ ...check, detail: truncate(redact(oneLine(check.detail)), MAX_DETAIL_CHARS) }));
+}
+
+async function outcomeOf(name: string, probe: Probe, parts: Parts): Promise<Check[]> {
+  try {
+    const detail = await probe.run(parts);
+    return detail === null ? [] : [{ name, ok: true, detail }];
+  } catch (error) {
+    if (!(error instanceof SendError)) return [{ name, ok: false, detail: messageOf(error) }];
+    const fix = error.kind === 'retry' ? UNREACHABLE : probe.fix(error);
+    return [{ name, ok: false, detail: `${fix} Cause: ${error.message}` }];
+  }
+}
+
+function noChannel({ config, env }: Settings): Check {
+  if (config.notify.telegram.chat_id ?? env.TELEGRAM_CHAT_ID) {
+    return { name: 'telegram', ok: false, detail: 'There is a chat id but no token. Set TELEGRAM_BOT_TOKEN in .env.' };
+  }
+  const detail = 'None is set up, so signals reach only the log. Set TELEGRAM_BOT_TOKEN or WEBHOOK_URL in .env.';
+  return { name: 'notifications', ok: true, detail };
+}
+
+/** Looks at the waiting updates without confirming them. */
+async function adviseOnChatId(bot: TelegramBot): Promise<string> {
+  const { updates } = await bot.updates(undefined, 0);
+  const chats = updates.flatMap(({ message }) => message?.chat ?? []);
+  const labels = new Set(chats.map(({ id, title, first_name }) => `${id} (${title ?? first_name ?? 'no name'})`));
+  return labels.size === 0
+    ? 'There is no chat id yet. Send the bot any message in Telegram, and run this again to see your id.'
+    : `Set TELEGRAM_CHAT_ID in .env to your chat's id. These chats have written to the bot: ${[...labels].join(', ')}.`;
+}

@@ -1,0 +1,129 @@
+import type { Journal } from '../../../journal/journal.ts';
+import { InputError, messageOf } from '../../../lib/errors.ts';
+import { clamp } from '../../../lib/numbers.ts';
+import type { Redact } from '../../../lib/secrets.ts';
+import { oneLine } from '../../../lib/text.ts';
+import { MINUTE_MS, SECOND_MS } from '../../../lib/time.ts';
+import { command as control } from '../../../loop/control.ts';
+import type { Clock } from '../../../loop/ports.ts';
+import type { Setup } from '../../../loop/setup.ts';
+import type { ChatWords } from '../../../messages/chat/english.ts';
+import { chatWordsFor, playbookLines, statusLines, tradeLines } from '../../../messages/chat/lines.ts';
+import { headingOf, subjectOf } from '../../../messages/describe.ts';
+import { approve, rollback } from '../../../playbook/steer.ts';
+import { currentPlaybook, playbookStory } from '../../../playbook/story.ts';
+import { isPinned } from '../../../playbook/versions.ts';
+import { statusOf } from '../../../report/status.ts';
+import { tradesOf } from '../../../report/trades.ts';
+import type { Logger } from '../../log/logger.ts';
+
+export interface ChatCommand {
+  name: string;
+  argument: string;
+  userId: number | undefined;
+}
+
+export interface Answer {
+  text: string;
+  /** True if it holds no outside text. */
+  trusted: boolean;
+}
+
+interface Parts {
+  setup: Setup;
+  journal: Journal;
+  clock: Clock;
+  log: Logger;
+  redact: Redact;
+}
+
+const CONFIRM_WITHIN_MS = MINUTE_MS;
+const DEFAULT_TRADES = 5;
+const MAX_TRADES = 20;
+const WITH_NUMBER = ['trades', 'approve', 'rollback'];
+/** Their replies can quote the model. */
+const QUOTING = [...WITH_NUMBER, 'playbook'];
+
+/** Carries out a chat's commands, through the same functions as the command line. */
+export class Commands {
+  readonly #words: ChatWords;
+  /** Only in memory, so that a restart cancels it. */
+  #flatten: { userId: number | undefined; expiresAt: number } | null = null;
+
+  constructor(private readonly parts: Parts) {
+    this.#words = chatWordsFor(parts.setup);
+  }
+
+  answer(command: ChatCommand): Answer {
+    const { log } = this.parts;
+    const fields = { event: 'command', command: command.name, user_id: command.userId };
+    log.info(fields, `Telegram user ${command.userId} sent /${command.name}.`);
+    try {
+      return this.#answerOf(this.#carryOut(command), !QUOTING.includes(command.name));
+    } catch (error) {
+      if (!(error instanceof InputError)) log.error(fields, `/${command.name} failed: ${messageOf(error)}`);
+      return this.#answerOf([this.#words.failed(messageOf(error))], false);
+    }
+  }
+
+  /** For commands that came too late to act on. */
+  decline(commands: ChatCommand[]): Answer {
+    const names = [...new Set(commands.map(({ name }) => `/${name}`))].join(', ');
+    this.parts.log.info({ event: 'command' }, `Telegram commands came too late, and were not acted on: ${names}.`);
+    return this.#answerOf([this.#words.tooLate(names)], false);
+  }
+
+  #carryOut({ name, argument, userId }: ChatCommand): string[] {
+    const { clock, journal, setup } = this.parts;
+    const words = this.#words;
+    if (WITH_NUMBER.includes(name) && !/^\d{0,9}$/.test(argument)) return [words.notANumber(name)];
+    const number = argument === '' ? undefined : Number(argument);
+
+    switch (name) {
+      case 'status':
+        return statusLines(statusOf(journal, setup, clock.now()), setup);
+      case 'trades':
+        return tradeLines(tradesOf(journal, clamp(number ?? DEFAULT_TRADES, 1, MAX_TRADES)), setup);
+      case 'playbook': {
+        const waiting = playbookStory(journal, setup).find(({ outcome }) => outcome === 'awaiting_approval');
+        return playbookLines(currentPlaybook(journal, setup), isPinned(journal), waiting, setup);
+      }
+      case 'pause':
+      case 'resume':
+        control(journal, name);
+        return [name === 'pause' ? words.paused : words.resumed];
+      case 'flatten':
+        return this.#askToFlatten(userId);
+      case 'confirm':
+        return [this.#confirmFlatten(userId)];
+      case 'approve':
+      case 'rollback': {
+        const steered = { approve, rollback }[name](journal, setup, clock.now(), number);
+        return [words.steered(steered), ...steered.changes];
+      }
+      default:
+        return name === 'help' || name === 'start' ? words.help : [words.unknown, ...words.help];
+    }
+  }
+
+  #askToFlatten(userId: number | undefined): string[] {
+    const { clock, journal, setup } = this.parts;
+    this.#flatten = { userId, expiresAt: clock.now() + CONFIRM_WITHIN_MS };
+    const position = this.#words.position(subjectOf(setup), statusOf(journal, setup, clock.now()));
+    return [position, this.#words.confirmFlatten(CONFIRM_WITHIN_MS / SECOND_MS)];
+  }
+
+  #confirmFlatten(userId: number | undefined): string {
+    const { clock, journal } = this.parts;
+    const asked = this.#flatten;
+    if (!asked || asked.userId !== userId || clock.now() > asked.expiresAt) return this.#words.nothingToConfirm;
+    this.#flatten = null;
+    control(journal, 'flatten');
+    return this.#words.flattening;
+  }
+
+  #answerOf(lines: string[], trusted: boolean): Answer {
+    const { redact, setup } = this.parts;
+    return { text: redact([headingOf(setup), ...lines.map(oneLine)].join('\n')), trusted };
+  }
+}

@@ -1,0 +1,119 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Journal } from '../../../journal/journal.ts';
+import type { StateKey } from '../../../journal/state.ts';
+import { messageOf } from '../../../lib/errors.ts';
+import { MINUTE_MS, SECOND_MS } from '../../../lib/time.ts';
+import type { Clock } from '../../../loop/ports.ts';
+import type { Logger } from '../../log/logger.ts';
+import { SendError } from '../channel.ts';
+import type { ChatMessage, TelegramBot, Update } from '../channels/telegram.ts';
+import { backoffMs } from '../courier.ts';
+import type { Answer, ChatCommand, Commands } from './commands.ts';
+
+interface Parts {
+  bot: TelegramBot;
+  chatId: string;
+  commands: Commands;
+  journal: Journal;
+  clock: Clock;
+  log: Logger;
+}
+
+/** The newest update taken. Telegram picks a random id after a quiet week, so the id alone does not order them. */
+const LAST_TAKEN: StateKey<{ id: number; date: number }> = 'telegram_last_update';
+
+const LONG_POLL_SECONDS = 25;
+const MIN_POLL_GAP_MS = 250;
+const FULL_PAGE = 100;
+/** A command that an outage held up for longer may no longer be wanted. */
+const MAX_AGE_MS = 2 * MINUTE_MS;
+const COMMAND = /^\/(\w+)(?:@(\w+))?(?:\s+(.*))?$/s;
+const LOG_FIELDS = { event: 'notify', channel: 'telegram' };
+
+const ADVICE: Record<number, string> = {
+  401: ' Check TELEGRAM_BOT_TOKEN.',
+  409: ' Another program reads this bot: give each daemon a bot of its own.',
+};
+
+/** Long-polls Telegram for the configured chat's commands. */
+export class Listener {
+  #offset: number | undefined;
+  #username: string | undefined;
+  /** Whatever waits at the first poll was sent while we were down. Knowing that takes no clock. */
+  #inBacklog = true;
+
+  constructor(private readonly parts: Parts) {}
+
+  /** Resolves only once `signal` is aborted, and never throws. */
+  async run(signal: AbortSignal): Promise<void> {
+    const { log } = this.parts;
+    let failures = 0;
+    while (!signal.aborted) {
+      let pauseMs = MIN_POLL_GAP_MS;
+      try {
+        await this.#poll(signal);
+        if (failures > 0) log.info(LOG_FIELDS, 'Telegram commands work again.');
+        failures = 0;
+      } catch (error) {
+        if (signal.aborted) return;
+        pauseMs = backoffMs(++failures, error);
+        const advice = (error instanceof SendError && ADVICE[error.details.status ?? 0]) || '';
+        const sentence = `Telegram commands cannot be read.${advice} Cause: ${messageOf(error)}`;
+        log[failures === 1 ? 'warn' : 'debug'](LOG_FIELDS, sentence);
+      }
+      await sleep(pauseMs, undefined, { signal }).catch(() => {});
+    }
+  }
+
+  async #poll(signal: AbortSignal): Promise<void> {
+    const { bot, clock, commands } = this.parts;
+    const wasBacklog = this.#inBacklog;
+    this.#username ??= await bot.username(signal);
+    const { updates, serverTime } = await bot.updates(this.#offset, wasBacklog ? 0 : LONG_POLL_SECONDS, signal);
+    const oldestFresh = (serverTime ?? clock.now()) - MAX_AGE_MS;
+    const newest = updates.at(-1);
+    // Once confirmed, the offset is dropped: kept, it would swallow updates whose ids began anew below it.
+    this.#offset = newest && newest.update_id + 1;
+    this.#inBacklog &&= updates.length >= FULL_PAGE;
+
+    const answers: Answer[] = [];
+    const late: ChatCommand[] = [];
+    for (const update of updates) {
+      const { message } = update;
+      const command = message && this.#commandIn(message);
+      if (!command || !this.#take(update, message.date)) continue;
+      if (wasBacklog || message.date * SECOND_MS < oldestFresh) late.push(command);
+      else answers.push(commands.answer(command));
+    }
+    if (late.length > 0) answers.unshift(commands.decline(late));
+    for (const answer of answers) await this.#reply(answer, signal);
+  }
+
+  #commandIn({ chat, from, text, forward_origin }: ChatMessage): ChatCommand | null {
+    if (String(chat.id) !== this.parts.chatId || forward_origin) return null;
+    const [, name, addressee, argument = ''] = COMMAND.exec(text.trim()) ?? [];
+    if (!name || (addressee && addressee.toLowerCase() !== this.#username?.toLowerCase())) return null;
+    return { name: name.toLowerCase(), argument, userId: from?.id };
+  }
+
+  /** False for an update that was taken before. It is marked before it is acted on, so a crash cannot repeat it. */
+  #take({ update_id: id }: Update, date: number): boolean {
+    const { journal, log } = this.parts;
+    const last = journal.state.get(LAST_TAKEN);
+    if (last && id <= last.id && date <= last.date) return false;
+    try {
+      journal.state.set(LAST_TAKEN, { id, date });
+    } catch (error) {
+      // On a full disk /status should still answer. The offset and the backlog rule also prevent a repeat.
+      log.debug(LOG_FIELDS, `A Telegram command could not be marked as taken: ${messageOf(error)}`);
+    }
+    return true;
+  }
+
+  async #reply({ text, trusted }: Answer, signal: AbortSignal): Promise<void> {
+    const { bot, chatId, log } = this.parts;
+    await bot.say(chatId, text, { trusted, signal }).catch((error) => {
+      if (!signal.aborted) log.warn(LOG_FIELDS, `The reply to a Telegram command was lost: ${messageOf(error)}`);
+    });
+  }
+}

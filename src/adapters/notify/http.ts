@@ -1,0 +1,81 @@
+import { messageOf } from '../../lib/errors.ts';
+import { basicCredentials } from '../../lib/secrets.ts';
+import { SECOND_MS } from '../../lib/time.ts';
+import { SendError, type SendErrorKind } from './channel.ts';
+
+export type Fetch = typeof globalThis.fetch;
+
+export interface HttpRequest {
+  url: URL;
+  /** Sent as JSON unless `headers` says otherwise. Without one, the request is a GET. */
+  body?: string;
+  headers?: Record<string, string>;
+  timeoutMs?: number;
+}
+
+export interface Reply {
+  status: number;
+  headers: Headers;
+  text: string;
+}
+
+const TIMEOUT_MS = 10 * SECOND_MS;
+
+/** Any whole reply resolves; the lack of one is a `SendError`. Redirects are not followed, as they turn a POST into a GET. */
+export async function request(fetch: Fetch, wanted: HttpRequest, stopped?: AbortSignal): Promise<Reply> {
+  const { body, timeoutMs = TIMEOUT_MS } = wanted;
+  const { url, login } = splitLogin(wanted.url);
+  const headers = { ...(body !== undefined && { 'content-type': 'application/json' }), ...login, ...wanted.headers };
+
+  // Not AbortSignal.any: on Node 20 it leaks into a long-lived signal, and can lose a timeout to the garbage collector.
+  const controller = new AbortController();
+  const abort = () => controller.abort();
+  const timer = setTimeout(() => controller.abort(new Error(`no answer in ${timeoutMs / SECOND_MS} s`)), timeoutMs);
+  stopped?.addEventListener('abort', abort);
+  try {
+    stopped?.throwIfAborted();
+    const method = body === undefined ? 'GET' : 'POST';
+    const response = await fetch(url.href, { method, headers, body, redirect: 'manual', signal: controller.signal });
+    return { status: response.status, headers: response.headers, text: await response.text() };
+  } catch (error) {
+    const cause = (error as { cause?: { code?: unknown } }).cause;
+    throw new SendError('retry', typeof cause?.code === 'string' ? cause.code : messageOf(cause ?? error));
+  } finally {
+    clearTimeout(timer);
+    stopped?.removeEventListener('abort', abort);
+  }
+}
+
+/** `fetch` refuses a URL that holds a user and password, so they move to a header. */
+function splitLogin(given: URL): { url: URL; login?: { authorization: string } } {
+  if (!given.username && !given.password) return { url: given };
+  const url = Object.assign(new URL(given), { username: '', password: '' });
+  return { url, login: { authorization: `Basic ${basicCredentials(given)}` } };
+}
+
+export const succeeded = ({ status }: Reply): boolean => status >= 200 && status < 300;
+
+/** The body's top-level fields; none if it is not a JSON object. */
+export function fieldsOf({ text }: Reply): Record<string, unknown> {
+  try {
+    return { ...JSON.parse(text) };
+  } catch {
+    return {};
+  }
+}
+
+/** The error for a reply whose status is not a success. `retryAfter` is the service's own figure, in seconds. */
+export function errorOf(reply: Reply, said: string, retryAfter?: unknown): SendError {
+  const { status, headers } = reply;
+  const header = headers.get('retry-after') ?? '';
+  const untilDateMs = Date.parse(header) - Date.parse(headers.get('date') ?? '');
+  const retryAfterMs = Number(retryAfter ?? header) * SECOND_MS || untilDateMs || undefined;
+  // A gateway's error page says nothing that its status does not.
+  const detail = /^\s*</.test(said) ? '' : said;
+  return new SendError(kindOf(status), `HTTP ${status} ${detail}`.trim(), { status, retryAfterMs });
+}
+
+function kindOf(status: number): SendErrorKind {
+  if (status >= 500 || [408, 409, 425, 429].includes(status)) return 'retry';
+  return [400, 413, 422].includes(status) ? 'refused' : 'config';
+}

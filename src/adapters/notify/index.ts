@@ -1,0 +1,179 @@
+import type { Settings } from '../../config/load.ts';
+import { Journal } from '../../journal/journal.ts';
+import { type Notice, Outbox, type Waiting } from '../../journal/outbox.ts';
+import { messageOf } from '../../lib/errors.ts';
+import { type Redact, redactor } from '../../lib/secrets.ts';
+import { truncate } from '../../lib/text.ts';
+import { HOUR_MS, MINUTE_MS } from '../../lib/time.ts';
+import type { LoopEvent } from '../../loop/events.ts';
+import type { Clock } from '../../loop/ports.ts';
+import type { Setup } from '../../loop/setup.ts';
+import { describeInLines, headingOf } from '../../messages/describe.ts';
+import { wordsFor } from '../../messages/words.ts';
+import type { Logger } from '../log/logger.ts';
+import type { Channel, Message } from './channel.ts';
+import { telegramChannel } from './channels/telegram.ts';
+import { webhookChannel } from './channels/webhook.ts';
+import { Commands } from './commands/commands.ts';
+import { Listener } from './commands/listener.ts';
+import { Courier } from './courier.ts';
+import { createHeartbeat } from './heartbeat.ts';
+import type { Fetch } from './http.ts';
+import { foldOf, isWorthSending } from './policy.ts';
+import { type TelegramSettings, telegramSettings, urlFrom, webhookSettings } from './settings.ts';
+import { takeDueSummary } from './summary.ts';
+
+export { checkNotifiers } from './check.ts';
+
+interface Parts extends Settings {
+  setup: Setup;
+  journal: Journal;
+  clock: Clock;
+  log: Logger;
+  fetch?: Fetch;
+}
+
+/** No channel takes more. */
+const MAX_TEXT_CHARS = 4096;
+const LATE_AFTER_MS = MINUTE_MS;
+const PRUNE_EVERY_MS = HOUR_MS;
+
+/** Throws `InputError` for a malformed token or URL. After that, no method throws. */
+export const createNotifier = (parts: Parts): Notifier => new Notifier(parts);
+
+export class Notifier {
+  readonly #redact: Redact;
+  readonly #telegram: TelegramSettings | null;
+  readonly #channels: Channel[] = [];
+  readonly #couriers: Courier[];
+  readonly #heartbeat: ((signal: AbortSignal) => Promise<void>) | null;
+  readonly #outbox: Outbox;
+  /** In memory, for when the journal cannot be written: that is when a person most needs to hear from us. */
+  #spare: Outbox | null = null;
+  #running = new AbortController();
+  #listening: Promise<void> | null = null;
+  #prunedAt = 0;
+
+  constructor(private readonly parts: Parts) {
+    const { config, env, journal, clock, log, fetch = globalThis.fetch } = parts;
+    this.#redact = redactor(env, config);
+    this.#outbox = journal.store(Outbox);
+    this.#telegram = telegramSettings(config, env, fetch);
+    const webhook = webhookSettings(config, env);
+    const heartbeatUrl = urlFrom(env, 'HEARTBEAT_URL');
+
+    if (this.#telegram?.chatId) this.#channels.push(telegramChannel(this.#telegram.bot, this.#telegram.chatId));
+    if (webhook) this.#channels.push(webhookChannel(webhook, clock, fetch));
+
+    const outboxes = () => (this.#spare ? [this.#outbox, this.#spare] : [this.#outbox]);
+    const compose = (waiting: Waiting) => this.#compose(waiting);
+    this.#couriers = this.#channels.map((channel) => new Courier({ channel, outboxes, compose, clock, log }));
+    this.#heartbeat = heartbeatUrl && createHeartbeat(heartbeatUrl, { clock, log, fetch });
+  }
+
+  /** Inside a transaction, the message is kept or lost together with what it tells of. */
+  enqueue(event: LoopEvent): void {
+    if (this.#channels.length === 0 || !isWorthSending(event)) return;
+    const { clock, setup } = this.parts;
+    const text = this.#storable(describeInLines(event, setup));
+    const notice = { event: event.type, happenedAt: timeOf(event) ?? clock.now(), text, fold: foldOf(event) };
+    try {
+      this.#store(this.#outbox, notice);
+    } catch {
+      this.#attempt('A notification could not be queued', () => {
+        this.#spare ??= new Journal().store(Outbox);
+        this.#store(this.#spare, notice);
+      });
+    }
+  }
+
+  /** Resolves when each channel has sent all that it may for now. */
+  async deliver(): Promise<void> {
+    if (this.#channels.length === 0) return;
+    const { signal } = this.#running;
+    // The caller may be inside a transaction, which is over by the time this goes on.
+    await Promise.resolve();
+    this.#attempt('The daily summary could not be queued', () => this.#queueSummary());
+    this.#attempt('The outbox could not be pruned', () => this.#prune());
+    const failed = (error: unknown) => this.#note('The outbox could not be read', error);
+    await Promise.all(this.#couriers.map((courier) => courier.deliver(signal).catch(failed)));
+  }
+
+  /** Starts taking Telegram commands, until `stop`. */
+  listen(): void {
+    const { config, setup, journal, clock, log } = this.parts;
+    if (!this.#telegram) return;
+    const { bot, chatId } = this.#telegram;
+    if (!chatId) log.warn({ event: 'notify' }, 'Telegram has no chat id, so it is off. Run `looptrader doctor`.');
+    if (!chatId || !config.notify.telegram.commands) return;
+    const commands = new Commands({ setup, journal, clock, log, redact: this.#redact });
+    this.#listening ??= new Listener({ bot, chatId, commands, journal, clock, log }).run(this.#running.signal);
+  }
+
+  async heartbeat(): Promise<void> {
+    await this.#heartbeat?.(this.#running.signal);
+  }
+
+  /** Aborts every request under way. What was not sent stays queued, and a last `deliver` may still follow. */
+  async stop(): Promise<void> {
+    const endings = [this.#listening, ...this.#couriers.map((courier) => courier.idle())];
+    this.#running.abort();
+    this.#running = new AbortController();
+    this.#listening = null;
+    await Promise.allSettled(endings);
+  }
+
+  #storable(lines: string[]): string {
+    return truncate(this.#redact(lines.join('\n')), MAX_TEXT_CHARS);
+  }
+
+  #store(outbox: Outbox, notice: Notice): void {
+    outbox.add(
+      this.#channels.map(({ name }) => name),
+      notice,
+    );
+  }
+
+  #compose({ event, happenedAt, text, times }: Waiting): Message {
+    const { clock, setup } = this.parts;
+    const words = wordsFor(setup);
+    const late = clock.now() - happenedAt > LATE_AFTER_MS;
+    const notes = [headingOf(setup), late && words.happenedAt(happenedAt), times > 1 && words.repeated(times)];
+    return { heading: notes.filter(Boolean).join(' · '), body: text, event, happenedAt };
+  }
+
+  #queueSummary(): void {
+    const { config, journal, setup, clock } = this.parts;
+    const happenedAt = clock.now();
+    takeDueSummary(journal, setup, config.notify.daily_summary, happenedAt, (lines) =>
+      this.#store(this.#outbox, { event: 'summary', happenedAt, text: this.#storable(lines) }),
+    );
+  }
+
+  #prune(): void {
+    const now = this.parts.clock.now();
+    if (Math.abs(now - this.#prunedAt) < PRUNE_EVERY_MS) return;
+    this.#prunedAt = now;
+    this.#spare?.prune(now);
+    this.#outbox.prune(now);
+  }
+
+  #attempt(failure: string, work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      this.#note(failure, error);
+    }
+  }
+
+  /** Only at debug level: a failing journal is told as a trouble, and this would repeat it every few seconds. */
+  #note(failure: string, error: unknown): void {
+    this.parts.log.debug({ event: 'notify' }, `${failure}: ${messageOf(error)}`);
+  }
+}
+
+/** A stop that fired while the daemon was down is learned of long after it happened. */
+function timeOf(event: LoopEvent): number | undefined {
+  if (event.type === 'fill') return event.fill.time;
+  return event.type === 'close' ? event.trade.closedAt : undefined;
+}

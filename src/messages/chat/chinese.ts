@@ -1,0 +1,60 @@
+import type { Blocker } from '../../decide/decision.ts';
+import { figure, money, percent, signed } from '../../lib/format.ts';
+import { minuteText } from '../../lib/time.ts';
+import { ACCOUNTS, BLOCKERS, SIDES } from '../chinese.ts';
+import type { ChatWords } from './english.ts';
+
+const KINDS = { do: '应当', avoid: '避免' };
+const STANDINGS = { on_trial: '试用中', supported: '已获支持', dropped: '已弃用' };
+
+export const chinese: ChatWords = {
+  help: [
+    '/status：权益、持仓，以及阻止交易的原因',
+    '/trades [笔数]：最近结束的交易及其教训',
+    '/playbook：当前生效的参数和规则',
+    '/pause：暂停开仓和加仓，止损照常工作',
+    '/resume：恢复交易，并解除回撤熔断',
+    '/flatten：确认后平仓并暂停',
+    '/approve [提案号]：批准等待中的策略手册提案',
+    '/rollback [版本号]：回到较早的策略手册',
+  ],
+  unknown: '没有这个指令。可用的有：',
+  notANumber: (name) => `/${name} 后面只能跟一个整数，或者留空。未做任何操作。`,
+  tooLate: (names) => `未执行：${names}。发送时程序没有运行或无法连接。如仍需要，请重新发送。`,
+  failed: (cause) => `未做任何操作。${cause}`,
+
+  paused: '即将暂停：发送 /resume 之前不再开仓或加仓。',
+  resumed: '即将恢复交易。单日亏损和连续亏损熔断仍须到期才解除。',
+  confirmFlatten: (seconds) => `如要市价平仓并暂停交易，请在 ${seconds} 秒内发送 /confirm`,
+  nothingToConfirm: '你没有待确认的 /flatten 指令，或者它已过期。未做任何操作。',
+  flattening: '将在下一轮检查时平仓。发送 /resume 之前交易保持暂停。',
+  steered: ({ version, changes }) =>
+    `${changes.length > 0 ? '已完成' : '内容没有变化'}，当前生效的是第 ${version} 版。`,
+
+  state: ({ state, blocked_by }) => {
+    if (state === 'active') return '交易正常进行。';
+    if (state === 'halted') return '交易已中止：无法发送任何订单。';
+    return `暂停开仓和加仓，原因：${blocked_by.map((rule) => BLOCKERS[rule as Blocker]).join('；')}。`;
+  },
+  standing: ({ equity, daily_loss_pct, drawdown_pct }) =>
+    `当前权益 ${money(equity)} USDT，今日亏损 ${percent(daily_loss_pct)}，回撤 ${percent(drawdown_pct)}。`,
+  position: ({ account, coin }, { position, price }) =>
+    position
+      ? `持有${ACCOUNTS[account]}${SIDES[position.side]} ${figure(position.quantity)} ${coin}，开仓价 ${figure(position.entry_price)}，` +
+        `止损 ${figure(position.stop_price)}，现价 ${figure(price ?? position.entry_price)}，浮动盈亏 ${signed(position.open_pnl)} USDT。`
+      : '当前没有持仓。',
+  lastDecision: (analyst, time) =>
+    `分析师 ${analyst} ${time === null ? '尚未做出决策' : `最近一次决策在 ${minuteText(time)} UTC`}。`,
+
+  noTrades: '还没有结束的交易。',
+  version: (version, pinned) => `策略手册第 ${version} 版${pinned ? '，已锁定' : ''}。`,
+  rule: ({ id, kind, status, text }) => `${id}（${KINDS[kind]}，${STANDINGS[status]}）${text}`,
+  proposal: (id) => `提案 ${id} 等待批准：`,
+
+  summary: (analyst, day) => [
+    `每日总结：截至 ${minuteText(day.until)} UTC 的 24 小时。`,
+    `结束交易 ${day.trades} 笔，其中盈利 ${day.wins} 笔，净盈亏 ${signed(day.netPnl)} USDT。`,
+    `分析师 ${analyst} 共决策 ${day.decisions} 次：执行 ${day.executed} 次，被拦截 ${day.blocked} 次，` +
+      `未作答 ${day.unanswered} 次。模型费用 ${money(day.costUsd)} USD。`,
+  ],
+};

@@ -1,0 +1,64 @@
+import { BLOCKERS, type Blocker } from '../../decide/decision.ts';
+import { count, figure, money, percent, signed } from '../../lib/format.ts';
+import { minuteText } from '../../lib/time.ts';
+import type { Rule } from '../../playbook/playbook.ts';
+import type { Steered } from '../../playbook/steer.ts';
+import type { Status } from '../../report/status.ts';
+import type { Subject } from '../english.ts';
+import type { Day } from './lines.ts';
+
+/** Replies to commands, and the daily summary. */
+export const english = {
+  help: [
+    '/status: equity, position and anything that blocks trading',
+    '/trades [n]: the last closed trades, with their lessons',
+    '/playbook: the parameters and rules in force',
+    '/pause: take no new risk; stops keep working',
+    '/resume: trade again, and lift a drawdown breaker',
+    '/flatten: close the position and pause, once confirmed',
+    '/approve [proposal]: adopt the playbook proposal that waits',
+    '/rollback [version]: return to an earlier playbook',
+  ],
+  unknown: 'There is no such command. These work:',
+  notANumber: (name: string) => `/${name} takes a whole number, or nothing. Nothing was done.`,
+  tooLate: (names: string) =>
+    `Not acted on: ${names}. That was sent while the daemon was down or out of reach. Send it again if you still want it.`,
+  failed: (cause: string) => `Nothing was done. ${cause}`,
+
+  paused: 'Pausing: no new risk until /resume.',
+  resumed: 'Resuming. A daily loss or losing streak breaker still lifts only with time.',
+  confirmFlatten: (seconds: number) =>
+    `To close any position at market and pause, send /confirm within ${seconds} seconds.`,
+  nothingToConfirm: 'No /flatten of yours is waiting, or it has expired. Nothing was done.',
+  flattening: 'Flattening at the next guard round. Trading stays paused until /resume.',
+  steered: ({ message }: Steered) => message,
+
+  state: ({ state, blocked_by }: Status): string => {
+    if (state === 'active') return 'Trading is active.';
+    if (state === 'halted') return 'Trading is halted: no order can be sent.';
+    return `No new risk, because ${blocked_by.map((rule) => BLOCKERS[rule as Blocker]).join(', and ')}.`;
+  },
+  standing: ({ equity, daily_loss_pct, drawdown_pct }: Status) =>
+    `Equity is ${money(equity)} USDT. Today's loss is ${percent(daily_loss_pct)}, and the drawdown ${percent(drawdown_pct)}.`,
+  position: ({ account, coin }: Subject, { position, price }: Status) =>
+    position
+      ? `Holding a ${account} ${position.side} of ${figure(position.quantity)} ${coin} from ${figure(position.entry_price)}, ` +
+        `stop ${figure(position.stop_price)}: ${signed(position.open_pnl)} USDT at ${figure(price ?? position.entry_price)}.`
+      : 'No position is open.',
+  lastDecision: (analyst: string, time: number | null) =>
+    `Analyst ${analyst} ${time === null ? 'has decided no candle yet' : `last decided at ${minuteText(time)} UTC`}.`,
+
+  noTrades: 'No trade has closed yet.',
+  version: (version: number, pinned: boolean) => `Playbook version ${version}${pinned ? ', pinned' : ''}.`,
+  rule: ({ id, kind, status, text }: Rule) => `${id} (${kind}, ${status.replace('_', ' ')}) ${text}`,
+  proposal: (id: number) => `Proposal ${id} waits for approval:`,
+
+  summary: (analyst: string, day: Day) => [
+    `Daily summary, for the 24 hours to ${minuteText(day.until)} UTC.`,
+    `${count(day.trades, 'trade')} closed, ${day.wins} of them won, net ${signed(day.netPnl)} USDT.`,
+    `Analyst ${analyst}: ${count(day.decisions, 'decision')}, of which ${day.executed} acted on, ${day.blocked} blocked ` +
+      `and ${day.unanswered} unanswered. Model cost ${money(day.costUsd)} USD.`,
+  ],
+};
+
+export type ChatWords = typeof english;

@@ -1,0 +1,79 @@
+import { oneLine } from '../../lib/text.ts';
+import { minuteText } from '../../lib/time.ts';
+import type { Trouble } from '../../loop/events.ts';
+import type { Setup } from '../../loop/setup.ts';
+import type { Playbook } from '../../playbook/playbook.ts';
+import type { StoryEntry } from '../../playbook/story.ts';
+import type { Status } from '../../report/status.ts';
+import type { TradeView } from '../../report/trades.ts';
+import { subjectOf } from '../describe.ts';
+import { isChinese, wordsFor } from '../words.ts';
+import { chinese } from './chinese.ts';
+import { type ChatWords, english } from './english.ts';
+
+/** What happened in the 24 hours up to `until`. */
+export interface Day {
+  until: number;
+  trades: number;
+  wins: number;
+  netPnl: number;
+  decisions: number;
+  executed: number;
+  blocked: number;
+  unanswered: number;
+  costUsd: number;
+}
+
+export const chatWordsFor = ({ language }: Setup): ChatWords => (isChinese(language) ? chinese : english);
+
+export function statusLines(status: Status, setup: Setup): string[] {
+  const chat = chatWordsFor(setup);
+  const troubles = Object.keys(status.troubles) as Trouble[];
+  return [
+    chat.standing(status),
+    chat.position(subjectOf(setup), status),
+    chat.state(status),
+    ...troubles.map((trouble) => wordsFor(setup).trouble(trouble, true)),
+    chat.lastDecision(status.analyst, status.last_decision_at === null ? null : Date.parse(status.last_decision_at)),
+  ];
+}
+
+/** Newest first, since the end of a long reply is cut. */
+export function tradeLines(trades: TradeView[], setup: Setup): string[] {
+  if (trades.length === 0) return [chatWordsFor(setup).noTrades];
+  const words = wordsFor(setup);
+  return trades.toReversed().flatMap(({ id, side, quantity, review, ...trade }) => [
+    '',
+    `${minuteText(Date.parse(trade.closed_at))} UTC`,
+    words.closed(subjectOf(setup), {
+      id,
+      side,
+      quantity,
+      entryPrice: trade.entry_price,
+      exitPrice: trade.exit_price,
+      exitReason: trade.exit_reason,
+      netPnl: trade.net_pnl,
+    }),
+    ...(review ? [words.lesson(review.lesson)] : []),
+  ]);
+}
+
+export function playbookLines(
+  playbook: Playbook,
+  pinned: boolean,
+  waiting: StoryEntry | undefined,
+  setup: Setup,
+): string[] {
+  const chat = chatWordsFor(setup);
+  return [
+    ...(waiting?.proposal
+      ? [chat.proposal(waiting.proposal), ...waiting.changes, wordsFor(setup).reason(waiting.reason), '']
+      : []),
+    chat.version(playbook.version, pinned),
+    ...Object.entries(playbook.params).map(([name, value]) => `${name} ${value}`),
+    ...playbook.rules.map(chat.rule),
+  ];
+}
+
+export const summaryLines = (day: Day, status: Status, setup: Setup): string[] =>
+  [...chatWordsFor(setup).summary(setup.analyst, day), ...statusLines(status, setup)].map(oneLine);
