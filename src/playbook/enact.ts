@@ -9,9 +9,10 @@ import { isRiskier, sameParams } from './bounds.ts';
 import { type Contents, changesBetween } from './diff.ts';
 import type { Params } from './playbook.ts';
 import type { RuleDraft } from './proposal.ts';
-import type { Evidence, ProposalRecord } from './records.ts';
+import type { ProposalRecord } from './records.ts';
 import { BANNED_DAYS, isSameRule, reviseRules } from './rules/revise.ts';
 import type { WrittenRule } from './rules/rule.ts';
+import type { Heard } from './tries.ts';
 import { approvalOf, type Edition, inForce, isPinned, publish } from './versions.ts';
 
 export interface Desk {
@@ -20,18 +21,11 @@ export interface Desk {
   emit: Emit;
 }
 
-export interface Motion {
+interface Motion extends Heard {
   source: 'update' | 'auto_rollback';
   analyst: string;
   /** The version that was in force when the work began. */
   base: Edition;
-  /** What was proposed, within the bounds, and what of it passed. */
-  asked: Params;
-  passed: Params;
-  drafts: readonly RuleDraft[];
-  reasons: string[];
-  evidence: Evidence;
-  costUsd: number;
 }
 
 interface Result {
@@ -56,20 +50,18 @@ export function enact(desk: Desk, motion: Motion, now: number): void {
 
     const ruleIds = contents.rules.map(({ id }) => id);
     const { params } = contents;
-    journal
-      .store(PlaybookStore)
-      .addProposal({
-        createdAt: now,
-        analyst,
-        baseVersion: base.version,
-        outcome,
-        version,
-        params,
-        ruleIds,
-        reason,
-        evidence,
-        costUsd,
-      });
+    journal.store(PlaybookStore).addProposal({
+      createdAt: now,
+      analyst,
+      baseVersion: base.version,
+      outcome,
+      version,
+      params,
+      ruleIds,
+      reason,
+      evidence,
+      costUsd,
+    });
     if (outcome === 'unchanged') return;
     emit({
       type: 'playbook',
@@ -97,7 +89,7 @@ function apply({ journal, setup }: Desk, motion: Motion, current: Edition, now: 
 
   if (!paramsChange && !rulesChange) {
     const failed = !sameParams(current.params, asked) || evidence.tries.some((attempt) => !attempt.passed);
-    const reason = [...(failed ? [] : ['No change was proposed.']), ...reasons].join(' ');
+    const reason = [...(failed ? [] : ['No change was proposed.']), ...reasons].join('\n');
     return { outcome: failed ? 'rejected' : 'unchanged', contents: { params: asked, rules }, version: null, reason };
   }
 
@@ -106,17 +98,17 @@ function apply({ journal, setup }: Desk, motion: Motion, current: Edition, now: 
   const contents = { params: passed, rules };
   const approval = approvalOf(setup);
   if (approval !== 'all' && !(approval === 'riskier' && isRiskier(current.params, passed))) {
-    const reason = [...(paramsChange ? [] : ['Only the rules change.']), ...reasons].join(' ');
+    const reason = [...(paramsChange ? [] : ['Only the rules change.']), ...reasons].join('\n');
     return { outcome: 'adopted', contents, version: append(passed, reason), reason };
   }
 
   journal.store(PlaybookStore).endWait('lapsed');
   // Rules cannot add risk, so they go on trial while riskier parameters wait.
   const rulesGoAhead = rulesChange && approval === 'riskier';
-  const alone = ['Only the rules change; riskier parameters were held for approval.', ...notes].join(' ');
+  const alone = ['Only the rules change; riskier parameters were held for approval.', ...notes].join('\n');
   const version = rulesGoAhead ? append(current.params, alone) : null;
   const ahead = rulesGoAhead ? [`The rules are already in force, as version ${version}.`] : [];
-  return { outcome: 'awaiting_approval', contents, version, reason: [...reasons, ...ahead].join(' ') };
+  return { outcome: 'awaiting_approval', contents, version, reason: [...reasons, ...ahead].join('\n') };
 }
 
 function storeRevision(journal: Journal, current: Edition, drafts: readonly RuleDraft[], now: number) {

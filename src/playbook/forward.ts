@@ -4,16 +4,18 @@ import { PlaybookStore } from '../journal/playbook.ts';
 import { DAY_MS, floorTo } from '../lib/time.ts';
 import type { Setup } from '../loop/setup.ts';
 import { atSizeOf, clampParams, sameParams } from './bounds.ts';
-import { compare, trialRun } from './gate/measure.ts';
+import { compare, comparisonText, trialRun } from './gate/measure.ts';
 import { type Tape, WINDOW_MS } from './gate/tape.ts';
 import type { Params } from './playbook.ts';
-import type { ForwardScore, Version } from './records.ts';
+import type { Comparison, ForwardScore, Version } from './records.ts';
 
 /** A change that has since been replaced is scored until it is this old; the newest, for a year. */
 const SCORED_MS = 90 * DAY_MS;
 const MAX_SCORED = 8;
 
-export const REGRET = { days: 14, differingTrades: 10, t: -1.5 };
+const CLEAR_T = 1.5;
+
+const isTelling = (score: Comparison): boolean => score.days >= 14 && score.differing_trades >= 10;
 
 /** A version that changed the parameters. */
 export interface Change {
@@ -61,6 +63,11 @@ export async function scoreChanges(journal: Journal, setup: Setup, tape: Tape, t
   // A person's own choice is scored too, but it is theirs to undo.
   const score = newest && store.score(newest.version.version);
   if (!score || !['update', 'approval'].includes(newest.version.source)) return null;
-  const enough = score.days >= REGRET.days && score.differing_trades >= REGRET.differingTrades;
-  return enough && score.t < REGRET.t ? { change: newest, score } : null;
+  return isTelling(score) && score.t < -CLEAR_T ? { change: newest, score } : null;
+}
+
+export function forwardText(score: Comparison): string {
+  const side = Math.abs(score.t) <= CLEAR_T ? 'Within chance of' : score.t > 0 ? 'Clearly ahead of' : 'Clearly behind';
+  const verdict = isTelling(score) ? side : 'Too few trades to tell against';
+  return `${verdict} the version it replaced: ${comparisonText(score)}`;
 }

@@ -60,10 +60,7 @@ function describe(briefing: Briefing): string {
     const { min, max } = ranges[name];
     return `${name} ${params[name]} (${min === max ? 'fixed for now' : `allowed ${min} to ${max}`})`;
   });
-  const tries = failures.map((failure, index) => {
-    const changes = failure.params ? paramChanges(params, failure.params).join(', ') : 'unusable';
-    return `${index + 1}. ${changes}: ${failure.feedback}`;
-  });
+  const tries = failures.map(({ changes, feedback }, index) => `${index + 1}. ${changes.join(', ')}: ${feedback}`);
   const answered = failures.some((failure) => failure.params);
 
   return [

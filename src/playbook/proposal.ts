@@ -25,7 +25,7 @@ export const proposalSchema = z.object({
 export type RuleDraft = z.infer<typeof ruleDraftSchema>;
 export type Proposal = z.infer<typeof proposalSchema>;
 
-/** Everything a proposer is shown. Nothing in it comes from the held-out days. */
+/** Everything a proposer is shown. It holds no trade or figure from the held-out days. */
 export interface Briefing {
   params: Params;
   /** Where each parameter may go in this update. */

@@ -37,6 +37,7 @@ export interface TrackRecord {
 export interface Try {
   /** After clamping; null if the answer was no proposal. */
   params: Params | null;
+  changes: string[];
   passed: boolean;
   feedback: string;
 }

@@ -80,19 +80,19 @@ export function approve(journal: Journal, setup: Setup, now: number, id?: number
     const rules =
       current.version === proposal.baseVersion ? journal.store(RuleStore).withIds(proposal.ruleIds) : current.rules;
     const params = clampParams(proposal.params, setup.playbook.params);
-    const reason = `A person approved proposal ${proposal.id}. ${proposal.reason}`;
+    const reason = `A person approved proposal ${proposal.id}.\n${proposal.reason}`;
     const next = { createdAt: now, source: 'approval', params, rules, reason, restores: null } as const;
     store.endWait('adopted', changesBetween(current, next).length > 0 ? current.version + 1 : null);
     return replaceWith(journal, setup, next, `Approved proposal ${proposal.id}.`);
   });
 }
 
-export function pin(journal: Journal, setup: Setup, _now?: number): Steered {
+export function pin(journal: Journal, setup: Setup): Steered {
   journal.state.set(PINNED, true);
   return steered(journal, setup, 'The playbook is pinned: only a person can change it until it is unpinned.');
 }
 
-export function unpin(journal: Journal, setup: Setup, _now?: number): Steered {
+export function unpin(journal: Journal, setup: Setup): Steered {
   journal.state.set(PINNED, false);
   return steered(journal, setup, 'The playbook is unpinned: updates may change it again.');
 }

@@ -97,6 +97,14 @@ export function playbookStory(journal: Journal, setup: Setup): StoryEntry[] {
     .map(({ entry }) => entry);
 }
 
+/** The parameters whose latest move was a swing. */
+export function swingingNow(story: readonly StoryEntry[]): ParamName[] {
+  const versions = story.filter(({ version }) => version !== null);
+  const moved = (name: ParamName) =>
+    versions.findLast((entry, at) => entry.params[name] !== versions[at - 1]?.params[name]);
+  return PARAM_NAMES.filter((name) => moved(name)?.swinging.includes(name));
+}
+
 const forwardOf = (score: ForwardScore | null) => score && { ...score, until: iso(score.until) };
 
 function ruleStories(journal: Journal, versions: readonly Version[]): Map<string, RuleStory> {

@@ -1,20 +1,17 @@
 // One update: propose, clamp, gate, adopt.
-import { proposeAndVerify, type Turn, type Verdict } from '../backtest/verify.ts';
 import { EvidenceStore } from '../journal/evidence.ts';
 import { PlaybookStore } from '../journal/playbook.ts';
 import { DAY_MS, floorTo } from '../lib/time.ts';
 import type { Clock } from '../loop/ports.ts';
-import { atSizeOf, changedParams, clampParams, sameParams, withinRanges } from './bounds.ts';
-import { paramChanges } from './diff.ts';
-import { bannedRules, type Desk, enact, type Motion } from './enact.ts';
-import { type Regret, scoreChanges } from './forward.ts';
+import { atSizeOf, clampParams, sameParams } from './bounds.ts';
+import { bannedRules, type Desk, enact } from './enact.ts';
+import { forwardText, type Regret, scoreChanges } from './forward.ts';
 import { openGate } from './gate/gate.ts';
 import { credulousJudge, type Judge, waitingJudge } from './gate/judge.ts';
-import { comparisonText } from './gate/measure.ts';
 import type { Tape } from './gate/tape.ts';
-import { PARAM_NAMES, type Params } from './playbook.ts';
-import type { Briefing, Proposal, Proposer } from './proposal.ts';
-import type { Try } from './records.ts';
+import type { Params } from './playbook.ts';
+import type { Briefing, Proposer } from './proposal.ts';
+import { hear } from './tries.ts';
 import { type Edition, inForce, isPinned } from './versions.ts';
 
 const SHOWN_TRADES = 20;
@@ -33,10 +30,8 @@ export interface UpdateParts extends Desk {
 /** `postponed`: the analyst could not be asked. `gated`: the gate sat. */
 export type UpdateResult = 'postponed' | 'gated' | 'done';
 
-type Tested = Verdict & { params: Params | null };
-
 export async function runUpdate(parts: UpdateParts, gatedAt: number | null): Promise<UpdateResult> {
-  const { journal, setup, clock, tape, adoptAll } = parts;
+  const { journal, setup, clock, proposer, tape, adoptAll } = parts;
   const today = floorTo(clock.now(), DAY_MS);
   const base = inForce(journal, setup);
   const rested = gatedAt === null || today - floorTo(gatedAt, DAY_MS) >= GATE_REST_DAYS * DAY_MS;
@@ -46,9 +41,9 @@ export async function runUpdate(parts: UpdateParts, gatedAt: number | null): Pro
   if (regret && rollBack(parts, base, regret)) return 'gated';
 
   const judge = await chooseJudge(parts, base.params, today, rested);
-  const motion = await hear(parts, base, judge);
-  if (!motion) return 'postponed';
-  enact(parts, motion, clock.now());
+  const heard = await hear(proposer, brief(parts, base, judge), judge, setup.playbook.params);
+  if (!heard) return 'postponed';
+  enact(parts, { source: 'update', analyst: proposer.name, base, ...heard }, clock.now());
   return judge.shown ? 'gated' : 'done';
 }
 
@@ -65,66 +60,11 @@ function rollBack(parts: UpdateParts, base: Edition, { change, score }: Regret):
   const waiting = parts.journal.store(PlaybookStore).waiting();
   if (waiting && sameParams(clampParams(waiting.params, parts.setup.playbook.params), params)) return false;
 
-  const reason = `Version ${change.version.version} is undone: since it was adopted it is clearly behind the one it replaced, ${comparisonText(score)}.`;
+  const reason = `Version ${change.version.version} is undone. ${forwardText(score)}.`;
   const motion = { source: 'auto_rollback', analyst: 'gate', base, asked: params, passed: params } as const;
   enact(parts, { ...motion, drafts: [], reasons: [reason], evidence: { tries: [] }, costUsd: 0 }, parts.clock.now());
   return true;
 }
-
-/** Null if the analyst could not be asked at all. An outage after its first answer ends the tries, and keeps that answer. */
-async function hear(parts: UpdateParts, base: Edition, judge: Judge): Promise<Motion | null> {
-  const { proposer, setup } = parts;
-  const briefing = brief(parts, base, judge);
-  const outcome = await proposeAndVerify<Proposal, Tested>({
-    propose: (failures) => proposer.propose({ ...briefing, failures: failures.map(tryOf) }),
-    verify: ({ params }) => test(params, judge),
-  });
-
-  const answers = outcome.turns.flatMap(({ proposal, verdict }) => (proposal ? [{ proposal, verdict }] : []));
-  if (answers.length === 0 && outcome.stop !== 'out_of_tries') return null;
-
-  const tries = outcome.turns.map(tryOf);
-  const last = answers.findLast(({ verdict }) => verdict.params);
-  const ruling = await judge.rule(
-    outcome.winner?.verdict.params ?? null,
-    (last?.verdict.params ?? base.params).base_pos_pct,
-  );
-
-  // If the gate held a parameter still, the record shows what was asked for it; otherwise what was tested.
-  const wished = last && clampParams(last.proposal.params, setup.playbook.params);
-  const tested = last?.verdict.params ?? base.params;
-  const asked = wished && sameParams(tested, base.params) ? wished : tested;
-  const lastTry = `${paramChanges(base.params, tested).join(', ')} ${tries.at(-1)?.feedback}`;
-  const failure = outcome.winner ? [] : [`The parameters stay: ${outcome.reason}. The last: ${lastTry.trim()}`];
-  return {
-    source: 'update',
-    analyst: proposer.name,
-    base,
-    asked,
-    passed: ruling.params,
-    drafts: answers[0]?.proposal.rules ?? [],
-    reasons: [...failure, ...ruling.reasons, ...(judge.held ? [judge.held] : [])],
-    evidence: { tries, ...ruling.evidence },
-    costUsd: outcome.costUsd,
-  };
-}
-
-async function test(proposed: Params, judge: Judge): Promise<Tested> {
-  const broken = PARAM_NAMES.find((name) => !Number.isFinite(proposed[name]));
-  if (broken) return { params: null, passed: false, feedback: `${broken} is not a number.` };
-
-  const params = withinRanges(proposed, judge.ranges);
-  const { passed, feedback } = await judge.test(params);
-  const clamped = changedParams(proposed, params).filter((name) => Math.abs(proposed[name] - params[name]) > 1e-4);
-  const notes = clamped.map((name) => ` ${name} ${proposed[name]} was clamped to ${params[name]}.`);
-  return { params, passed, feedback: feedback + notes.join('') };
-}
-
-const tryOf = ({ verdict, passed, feedback }: Turn<Proposal, Tested>): Try => ({
-  params: verdict?.params ?? null,
-  passed,
-  feedback,
-});
 
 function brief({ journal, setup, clock }: UpdateParts, base: Edition, judge: Judge): Omit<Briefing, 'failures'> {
   const store = journal.store(PlaybookStore);

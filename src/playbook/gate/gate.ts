@@ -106,7 +106,7 @@ class Gate implements Judge {
   async test(proposed: Params): Promise<Verdict> {
     const { incumbent } = this.hearing;
     const candidate = atSizeOf(proposed, incumbent);
-    if (sameParams(candidate, incumbent)) return { passed: true, feedback: 'It keeps the stops and the floor.' };
+    if (sameParams(candidate, incumbent)) return { passed: true, feedback: '' };
 
     const comparison = compare(await this.#onShownDays(candidate), this.shownPart.incumbent);
     const standing = comparison.differing_trades === 0 ? 'No trade changes' : comparison.t > 0 ? 'Ahead' : 'Behind';

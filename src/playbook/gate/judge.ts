@@ -30,7 +30,7 @@ export function waitingJudge(incumbent: Params, why: string): Judge {
     held: `The parameters wait: ${why}.`,
     shownFrom: 0,
     shown: null,
-    test: async () => ({ passed: true, feedback: 'Not tested.' }),
+    test: async () => ({ passed: true, feedback: '' }),
     rule: async () => ({ params: incumbent, reasons: [], evidence: {} }),
   };
 }

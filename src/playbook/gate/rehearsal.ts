@@ -84,10 +84,10 @@ export class Rehearsal implements Listener {
       if (!books.position && time < cueAt) continue;
 
       const open = opens[index] as number;
-      this.#tick(time, open, false);
       for (let due = funding[nextRate]; due && due.time <= time; due = funding[++nextRate]) {
         if (books.position && due.time > books.openedAt) this.#payFunding(books.position, due.rate, open);
       }
+      this.#tick(time, open, false);
       if (cueAt <= time) {
         while ((cues[nextCue + 1]?.time ?? NEVER) <= time) nextCue++;
         this.#act(cues[nextCue++] as Cue, time, open);
@@ -171,7 +171,7 @@ export class Rehearsal implements Listener {
     const { position } = books;
     const equity = capital + books.breakers.profit;
     const held = position?.quantity ?? 0;
-    const freeMargin = equity - (held * (position?.entryPrice ?? 0)) / limits.leverage;
+    const freeMargin = capital + books.realised - (held * (position?.entryPrice ?? 0)) / limits.leverage;
     const request = { equity, freeMargin, price, confidence, basePosPct: params.base_pos_pct, held };
     const size = sizeOrder(request, limits, contract);
     if ('blocked' in size) return;

@@ -113,18 +113,21 @@ export class MemoryTape implements Tape {
   }
 
   async play(from: number, to: number, listeners: readonly Listener[]): Promise<void> {
-    const { series, funding } = this.history;
-    const stretch = {
-      candles: slice(series, firstAtOrAfter(series.time, from), firstAtOrAfter(series.time, to)),
-      cues: between(this.#cues, from, to),
-      funding: between(funding, from, to),
-    };
+    const stretch = stretchOf(this.history, this.#cues, from, to);
     for (const listener of listeners) listener.play(stretch);
   }
 }
 
-const between = <T extends { time: number }>(items: readonly T[], from: number, to: number): T[] =>
-  items.filter(({ time }) => time >= from && time < to);
+export const stretchOf = ({ series, funding }: History, cues: readonly Cue[], from: number, to: number): Stretch => ({
+  candles: slice(series, firstAtOrAfter(series.time, from), firstAtOrAfter(series.time, to)),
+  cues: between(cues, from, to),
+  funding: between(funding, from, to),
+});
+
+function between<T extends { time: number }>(items: readonly T[], from: number, to: number): T[] {
+  const start = items.findIndex(({ time }) => time >= from);
+  return start < 0 ? [] : items.slice(start, items.findLastIndex(({ time }) => time < to) + 1);
+}
 
 const slice = ({ stepMs, time, open, high, low, close, volume }: Series, start: number, end: number): Series => ({
   stepMs,

@@ -1,0 +1,42 @@
+import { readSettingsFile } from '../../config/file.ts';
+import { oneLine } from '../../lib/text.ts';
+import { exportPlaybook, importPlaybook, parsePlaybook } from '../../playbook/portable.ts';
+import { approve, pin, rollback, type Steered, unpin } from '../../playbook/steer.ts';
+import { type JournalOptions, openJournal } from '../support/journal.ts';
+import { print, show } from '../support/output.ts';
+
+function tell(options: JournalOptions, result: Steered): void {
+  show(options, result, () => [result.message, ...result.changes.map((change) => `  ${oneLine(change)}`)]);
+}
+
+export async function rollBack(options: JournalOptions, version?: number): Promise<void> {
+  const { journal, setup } = await openJournal(options);
+  tell(options, rollback(journal, setup, Date.now(), version));
+}
+
+export async function approveProposal(options: JournalOptions, id?: number): Promise<void> {
+  const { journal, setup } = await openJournal(options);
+  tell(options, approve(journal, setup, Date.now(), id));
+}
+
+export async function pinPlaybook(options: JournalOptions): Promise<void> {
+  const { journal, setup } = await openJournal(options, { create: true });
+  tell(options, pin(journal, setup));
+}
+
+export async function unpinPlaybook(options: JournalOptions): Promise<void> {
+  const { journal, setup } = await openJournal(options);
+  tell(options, unpin(journal, setup));
+}
+
+export async function exportFile(options: JournalOptions): Promise<void> {
+  const { journal, setup } = await openJournal(options);
+  print(JSON.stringify(exportPlaybook(journal, setup), null, 2));
+}
+
+export async function importFile(options: JournalOptions, path: string): Promise<void> {
+  // Read first, so that a bad file creates no journal.
+  const file = parsePlaybook(readSettingsFile(path), path, Date.now());
+  const { journal, setup } = await openJournal(options, { create: true });
+  tell(options, importPlaybook(journal, setup, Date.now(), file));
+}

@@ -1,0 +1,82 @@
+import { count } from '../../lib/format.ts';
+import { oneLine } from '../../lib/text.ts';
+import { iso, minuteText } from '../../lib/time.ts';
+import { changesBetween } from '../../playbook/diff.ts';
+import { PARAM_NAMES } from '../../playbook/playbook.ts';
+import { QUEUE } from '../../playbook/schedule.ts';
+import { requireEdition } from '../../playbook/steer.ts';
+import { playbookStory, ruleStory, swingingNow } from '../../playbook/story.ts';
+import { approvalOf, inForce, isPinned } from '../../playbook/versions.ts';
+import { type JournalOptions, openJournal } from '../support/journal.ts';
+import { show, table } from '../support/output.ts';
+import { entryLines, ruleLines } from './playbook-text.ts';
+
+export default async function showPlaybook(options: JournalOptions): Promise<void> {
+  const { journal, setup } = await openJournal(options);
+  const { version, createdAt, params, rules } = inForce(journal, setup);
+  const story = playbookStory(journal, setup);
+  const queue = journal.state.get(QUEUE);
+  const { update, params: bounds } = setup.playbook;
+  const value = {
+    version,
+    created_at: story.length > 0 ? iso(createdAt) : null,
+    pinned: isPinned(journal),
+    approval: approvalOf(setup),
+    params,
+    bounds,
+    swinging: swingingNow(story),
+    rules: rules.map((rule) => ruleStory(rule)),
+    awaiting_approval: story.find(({ outcome }) => outcome === 'awaiting_approval') ?? null,
+  };
+
+  const rows = PARAM_NAMES.map((name) => {
+    const { start, min, max } = bounds[name];
+    return [
+      name,
+      ...[params[name], start, min, max].map(String),
+      value.swinging.includes(name) ? 'swings back and forth' : '',
+    ];
+  });
+  const next = queue
+    ? `Next update: after ${count(Math.max(0, update.reviews - queue.reviews), 'more review')}, or at ${minuteText(queue.updatedAt + update.every)} UTC.`
+    : 'No update has run yet.';
+  show(options, value, () => [
+    `Version ${version}${value.created_at ? `, since ${minuteText(createdAt)} UTC` : ''}.`,
+    value.pinned ? 'Pinned: no update runs until `looptrader playbook unpin`.' : next,
+    '',
+    ...table(['parameter', 'now', 'start', 'min', 'max', ''], rows),
+    '',
+    ...(rules.length > 0 ? value.rules.flatMap(ruleLines) : ['No rules.']),
+    ...(value.awaiting_approval ? ['', ...entryLines(value.awaiting_approval)] : []),
+  ]);
+}
+
+export async function log(options: JournalOptions & { all?: boolean }): Promise<void> {
+  const { journal, setup } = await openJournal(options);
+  const story = playbookStory(journal, setup);
+  const wanted = options.all ? story : story.filter(({ version }) => version !== null);
+  const entries = wanted.slice(-(options.limit ?? wanted.length));
+
+  const hidden = story.length - wanted.length;
+  const waiting = story.filter((entry) => entry.outcome === 'awaiting_approval' && !entries.includes(entry));
+  show(options, entries, () => [
+    ...[...entries, ...waiting].flatMap((entry) => [...entryLines(entry), '']),
+    ...(story.length === 0 ? ['No version is stored yet: the loop stores the first when it starts.'] : []),
+    ...(hidden > 0 ? [`--all also shows ${count(hidden, 'proposal')} that did not become a version.`] : []),
+  ]);
+}
+
+export async function diff(options: JournalOptions, from?: number, to?: number): Promise<void> {
+  const { journal, setup } = await openJournal(options);
+  const after = to === undefined ? inForce(journal, setup) : requireEdition(journal, setup, to);
+  const before = requireEdition(journal, setup, from ?? Math.max(1, after.version - 1));
+  const [low, high] = [Math.min(before.version, after.version), Math.max(before.version, after.version)];
+  const versions = playbookStory(journal, setup).filter(({ version }) => version && version > low && version <= high);
+  const changes = changesBetween(before, after);
+
+  show(options, { from: before.version, to: after.version, changes, versions }, () => [
+    `From version ${before.version} to version ${after.version}:`,
+    ...(changes.length > 0 ? changes : ['no difference']).map((change) => `  ${oneLine(change)}`),
+    ...versions.flatMap((entry) => ['', ...entryLines(entry)]),
+  ]);
+}

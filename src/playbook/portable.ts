@@ -1,0 +1,110 @@
+// A playbook as a file, to carry from paper to live. Scores stay behind: a rule earns its standing where it is used.
+import * as z from 'zod';
+import type { Journal } from '../journal/journal.ts';
+import { InputError, messageOf } from '../lib/errors.ts';
+import type { Setup } from '../loop/setup.ts';
+import { changedParams, clampParams, eachParam } from './bounds.ts';
+import { whenText } from './rules/condition.ts';
+import { isSameRule, MAX_RULE_CHARS, MAX_RULES, writeRule } from './rules/revise.ts';
+import type { WrittenRule } from './rules/rule.ts';
+import { replaceWith, type Steered } from './steer.ts';
+import { inForce } from './versions.ts';
+
+const error = (allowed: string) => ({ error: `must be ${allowed}` });
+const ruleText = error(`text of 1 to ${MAX_RULE_CHARS} characters`);
+const ruleList = error(`a list of at most ${MAX_RULES} rules`);
+const group = (holding: string) => ({
+  error: (issue: z.core.$ZodRawIssue) =>
+    issue.code === 'unrecognized_keys' ? `has the unknown key ${issue.keys[0]}` : `must hold ${holding}`,
+});
+
+const fileSchema = z.object(
+  {
+    symbol: z.string(error('text')).optional(),
+    params: z.strictObject(
+      eachParam(() => z.number(error('a number'))),
+      group('the five parameters'),
+    ),
+    rules: z
+      .array(
+        z.strictObject(
+          {
+            kind: z.enum(['do', 'avoid'], error('do or avoid')),
+            text: z.string(ruleText).trim().min(1, ruleText).max(MAX_RULE_CHARS, ruleText),
+            side: z.enum(['long', 'short'], error('long, short or null')).nullable().default(null),
+            when: z.string(error('text or null')).nullable().default(null),
+          },
+          group('kind and text'),
+        ),
+        ruleList,
+      )
+      .max(MAX_RULES, ruleList),
+  },
+  group('params and rules, as `playbook export` writes them'),
+);
+
+export function exportPlaybook(journal: Journal, setup: Setup): z.infer<typeof fileSchema> {
+  const { params, rules } = inForce(journal, setup);
+  return {
+    symbol: setup.symbol,
+    params,
+    rules: rules.map(({ kind, text, condition }) => ({
+      kind,
+      text,
+      side: condition?.side ?? null,
+      when: condition && whenText(condition),
+    })),
+  };
+}
+
+export interface Imported extends Omit<z.infer<typeof fileSchema>, 'rules'> {
+  rules: WrittenRule[];
+}
+
+/** Unlike a model's proposal, a file is refused whole for any fault: the person who wrote it can fix it. */
+export function parsePlaybook(text: string, path: string, now: number): Imported {
+  const parsed = fileSchema.safeParse(jsonIn(text, path));
+  if (!parsed.success) {
+    const faults = parsed.error.issues
+      .slice(0, 5)
+      .map((issue) => `${issue.path.join('.') || 'the file'} ${issue.message}`);
+    throw new InputError(faults.map((fault) => `${path}: ${fault}.`).join('\n'));
+  }
+
+  const rules = parsed.data.rules.map((draft, index) => {
+    const { rule, fault } = writeRule({ ...draft, id: null, reviews: [] }, now);
+    if (fault) throw new InputError(`${path}: rules.${index}.when cannot be checked, since ${fault}.`);
+    return rule;
+  });
+  const distinct = rules.filter((rule, index) => !rules.slice(0, index).some((earlier) => isSameRule(earlier, rule)));
+  return { ...parsed.data, rules: distinct };
+}
+
+function jsonIn(text: string, path: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (cause) {
+    throw new InputError(`${path} is not JSON: ${messageOf(cause)}.`);
+  }
+}
+
+export function importPlaybook(journal: Journal, setup: Setup, now: number, file: Imported): Steered {
+  return journal.transaction(() => {
+    const params = clampParams(file.params, setup.playbook.params);
+    const notes = changedParams(file.params, params).map(
+      (name) => ` ${name} ${file.params[name]} was clamped to ${params[name]}.`,
+    );
+    if (file.symbol && file.symbol !== setup.symbol)
+      notes.push(` It was learned on another symbol than ${setup.symbol}.`);
+
+    // A rule that is in force already, word for word, keeps its id and its score.
+    const known = inForce(journal, setup).rules;
+    const rules = file.rules.map(
+      (rule) => known.find((old) => isSameRule(old, rule) && old.text === rule.text) ?? rule,
+    );
+    const reason = `A person imported it from a file.${notes.join('')}`;
+    const next = { createdAt: now, source: 'import', params, rules, reason, restores: null } as const;
+    const result = replaceWith(journal, setup, next, 'Imported.');
+    return { ...result, message: result.message + notes.join('') };
+  });
+}
