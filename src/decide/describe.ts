@@ -7,7 +7,7 @@ import type { Snapshot } from '../perceive/snapshot.ts';
 import { PARAM_NAMES, type Params } from '../playbook/playbook.ts';
 
 /** System and user text together. It leaves room under 8,000 characters for the schema. */
-export const MAX_PROMPT_CHARS = 7000;
+export const MAX_PROMPT_CHARS = 7300;
 
 const MAX_TITLE_CHARS = 200;
 const MAX_SOURCE_CHARS = 40;

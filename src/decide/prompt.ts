@@ -18,8 +18,8 @@ import {
 import { type DecisionInput, type Signal, signalSchema } from './signal.ts';
 
 export const LESSONS_CHARS = 500;
-const RULES_CHARS = 1500;
-const MAX_ADVICE_CHARS = 240;
+const RULES_CHARS = 2000;
+const MAX_ADVICE_CHARS = 280;
 const MAX_THESIS_CHARS = 400;
 
 /** The same for every candle of a run, so that the provider can cache it and the journal stores it once. */

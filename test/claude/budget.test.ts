@@ -70,6 +70,19 @@ describe('the daily cap', () => {
     expect(told()).not.toContain('budget on');
   });
 
+  it('is not drained by reviews retried through hours of timeouts', async () => {
+    const { sim, ask, clock, told } = rig();
+    const review = () => ask(reviewQuestion(reviewInput, setup));
+    sim.always('any', 'hang');
+    for (let hour = 0; hour < 16; hour++, clock.time += HOUR_MS) {
+      for (const call of [ask, review, review, review]) await call();
+    }
+    sim.always('any');
+    expect([(await ask()).ok, (await review()).ok]).toEqual([true, true]);
+    expect(sim.asked('review')).toHaveLength(3);
+    expect(told()).toEqual(['model on', 'model off']);
+  });
+
   it('survives a restart, and a crash in mid-call', async () => {
     const path = join(scratch(), 'journal.db');
     const before = rig({ settings: capped(0.05), journal: new Journal(path) });
@@ -207,6 +220,15 @@ describe('a replay', () => {
 
     const second = replaying(path, 1);
     expect((await askMany(second.ask, 4)).map(({ costUsd }) => costUsd)).toEqual([0, 0.01, 0, 0.01]);
+  });
+
+  it('asks a refused question afresh, and a rerun repeats both tries for nothing', async () => {
+    const path = newPath();
+    const first = replaying(path, 1);
+    first.sim.next('decide', { stopReason: 'refusal' });
+    for (const { ask } of [first, replaying(path, 0)]) {
+      expect([(await ask()).failure, (await ask()).ok]).toEqual(['invalid', true]);
+    }
   });
 
   it('asks again for a reply that a small budget cut short', async () => {

@@ -63,6 +63,16 @@ it('does not sit through a retry-after of weeks, and stays away for an hour', as
   expect((await ask()).ok).toBe(true);
 });
 
+it.each([
+  ['UND_ERR_CONNECT_TIMEOUT', 'Connect Timeout Error'],
+  ['ENOTFOUND', 'getaddrinfo ENOTFOUND'],
+  ['CERT_HAS_EXPIRED', 'certificate has expired'],
+])('counts nothing for a connection that was never made: %s', async (code, message) => {
+  const fetch = () => Promise.reject(new TypeError('fetch failed', { cause: Object.assign(Error(message), { code }) }));
+  const { ask } = rig({ sim: { env: createClaudeSim().env, fetch }, settings: { analyst: { timeout: '1s' } } });
+  expect(await ask()).toMatchObject({ failure: 'unavailable', costUsd: 0, detail: expect.stringContaining(message) });
+});
+
 it('tells of an outage of hours once, and once of its end', async () => {
   const { sim, ask, clock, told } = rig();
   sim.always('any', { error: 'overloaded' });

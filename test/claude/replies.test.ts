@@ -32,6 +32,12 @@ describe('a good reply', () => {
     expect((await ask()).ok).toBe(true);
   });
 
+  it('is given room to think at the highest effort', async () => {
+    const { sim, ask } = rig({ settings: { analyst: { effort: 'max' } } });
+    sim.next('decide', { usage: { output_tokens: 25_000 } });
+    expect((await ask()).ok).toBe(true);
+  });
+
   it('may drift in the case of its choices', async () => {
     const { sim, ask } = rig();
     sim.next('decide', { answer: { ...signal, action: 'OPEN_LONG', direction: 'Long', news_view: ' Neutral' } });

@@ -4,6 +4,7 @@ import { type MessageCreateParamsNonStreaming, Messages } from '@anthropic-ai/sd
 import type { Env } from '../../config/env.ts';
 import { InputError } from '../../lib/errors.ts';
 import { readBody } from '../../lib/http.ts';
+import type { Redact } from '../../lib/secrets.ts';
 import { type Fault, faultOf } from './faults.ts';
 import { parseJson } from './reply.ts';
 
@@ -30,26 +31,23 @@ export type Sent = { body: string; fault?: undefined } | { fault: Fault };
 /** The wire. Its retries are its own, since the SDK's would also resend a call that may have been billed. */
 export class Client {
   readonly host: string;
-  readonly #messages: Messages;
+  readonly #sdk: BaseAnthropic;
 
   constructor(
     env: Env,
-    private readonly redact: (text: string) => string,
-    fetch?: typeof globalThis.fetch,
+    private readonly redact: Redact,
+    private readonly fetch?: typeof globalThis.fetch,
   ) {
     const baseURL = baseUrlOf(env);
     this.host = new URL(baseURL).hostname;
     // The base class and one resource, so that a bundler can leave the rest of the SDK out.
-    const base = new BaseAnthropic({
+    this.#sdk = new BaseAnthropic({
       apiKey: keyOf(env),
       baseURL,
       maxRetries: 0,
-      timeout: 600_000,
       logLevel: 'off',
       openTelemetry: false,
-      fetch: async (url, init) => bounded(await (fetch ?? globalThis.fetch)(url, init)),
     });
-    this.#messages = new Messages(base);
   }
 
   /** In a known outage it tries again only when the provider says when, so that a replay does not crawl through it. */
@@ -67,12 +65,22 @@ export class Client {
   }
 
   async #sendOnce(params: MessageCreateParamsNonStreaming, { signal, ms }: Deadline): Promise<Sent> {
+    // The SDK reports every timeout alike, but one in connecting cannot have been billed, so the original is kept.
+    let wireError: unknown;
+    const fetch: typeof globalThis.fetch = (url, init) =>
+      (this.fetch ?? globalThis.fetch)(url, init).then(bounded, (error) => {
+        wireError = error;
+        throw error;
+      });
+
     try {
-      const response = await this.#messages.create(params, { signal }).asResponse();
+      const messages = new Messages(this.#sdk.withOptions({ fetch }));
+      // Without a timeout of its own, the SDK refuses to send a large max_tokens. The signal comes first.
+      const response = await messages.create(params, { signal, timeout: 2 * ms }).asResponse();
       return { body: this.#withoutSecrets(await response.text()) };
     } catch (error) {
       if (signal.aborted) return { fault: { kind: 'lost', detail: `no reply came within ${ms / 1000} s` } };
-      const fault = faultOf(error);
+      const fault = faultOf(wireError ?? error);
       return { fault: { ...fault, detail: this.redact(fault.detail) } };
     }
   }

@@ -35,8 +35,8 @@ export function knowledgeCutoff(model: string): number | null {
 /** Assumed, not measured: how long the model thinks before each kind of answer grows with the effort. */
 export const THINKING_TOKENS = { low: 450, medium: 1200, high: 3000, xhigh: 6000, max: 10_000 };
 
-/** A busy bot: it closes a trade on every 16th candle, and every update uses all its tries. */
-const CANDLES_PER_TRADE = 16;
+/** A busy bot: it closes a trade on every 12th candle, and every update uses all its tries. */
+const CANDLES_PER_TRADE = 12;
 const TRIES_PER_UPDATE = 5;
 
 export interface CostLine {

@@ -1,40 +1,59 @@
+import { HOUR_MS } from '../../lib/time.ts';
 import type { Troubles } from '../../loop/events.ts';
+import type { Question } from '../../loop/model.ts';
 import type { Fault } from './faults.ts';
 
 /** One unusable reply is noise. This many in a row mean that the bot is no longer trading. */
 const UNUSABLE_BEFORE_TROUBLE = 3;
 
+/**
+ * A lost call counts at its full price, so retried reviews would drain the budget during an outage. After this many,
+ * all but decisions wait until one gets a reply or the time is up.
+ */
+const LOST_BEFORE_WAITING = 3;
+const WAIT_AFTER_LOSSES_MS = 2 * HOUR_MS;
+
+interface Rest {
+  until: number;
+  detail: string;
+  decisionsToo: boolean;
+}
+
 /** Remembers how calls have been going: when to stay away, and what a person should be told. */
 export class Health {
   /** Whether the last call failed to get a reply. */
   down = false;
+  #lostSinceReply = 0;
   #unusableInARow = 0;
-  #rest: { until: number; detail: string } | null = null;
+  #rest: Rest | null = null;
   #spentPeriod: number | null = null;
 
   constructor(private readonly troubles: Troubles) {}
 
-  /** Why no call should be made now, if so. */
-  restingFor(now: number): string | null {
-    return this.#rest && now < this.#rest.until ? this.#rest.detail : null;
+  /** Why no such call should be made now, if so. */
+  restingFor(purpose: Question<unknown>['purpose'], now: number): string | null {
+    const rest = this.#rest;
+    return rest && now < rest.until && (rest.decisionsToo || purpose !== 'decide') ? rest.detail : null;
   }
 
-  failed({ detail, waitMs = 0 }: Fault, now: number): void {
+  failed({ kind, detail, waitMs = 0 }: Fault, now: number): void {
     this.down = true;
-    if (waitMs > 0) this.#rest = { until: now + waitMs, detail };
+    if (waitMs > 0) this.#rest = { until: now + waitMs, detail, decisionsToo: true };
+    if (kind === 'lost' && ++this.#lostSinceReply >= LOST_BEFORE_WAITING) {
+      this.#rest = { until: now + WAIT_AFTER_LOSSES_MS, detail, decisionsToo: false };
+    }
     this.troubles.raise('model', detail);
   }
 
-  answered(): void {
+  /** `flaw` says what made the reply unusable, if anything did. */
+  answered(flaw: string | null): void {
     this.down = false;
-    this.#unusableInARow = 0;
-    this.troubles.clear('model');
-  }
-
-  answeredUnusably(detail: string): void {
-    this.down = false;
-    if (++this.#unusableInARow < UNUSABLE_BEFORE_TROUBLE) return;
-    this.troubles.raise('model', `${this.#unusableInARow} replies in a row were unusable; the last time, ${detail}`);
+    this.#rest = null;
+    this.#lostSinceReply = 0;
+    this.#unusableInARow = flaw === null ? 0 : this.#unusableInARow + 1;
+    if (flaw === null) this.troubles.clear('model');
+    if (this.#unusableInARow < UNUSABLE_BEFORE_TROUBLE) return;
+    this.troubles.raise('model', `${this.#unusableInARow} replies in a row were unusable; the last time, ${flaw}`);
   }
 
   outOfBudget(period: number, detail: string): void {

@@ -18,6 +18,7 @@ import { cacheTtlFor, monthlyCostUsd } from './cost.ts';
 import { Health } from './health.ts';
 import { ClaudeModel } from './model.ts';
 import { priceOf } from './models.ts';
+import { Reruns } from './reruns.ts';
 
 interface Access {
   config: Config;
@@ -37,14 +38,15 @@ export function createClaude({ config, env, journal, clock, troubles, replay, fe
   const { analyst } = config;
   const calls = journal.store(CallStore);
   const timeframeMs = durationMs(config.timeframe);
+  const client = new Client(env, redactor(env, config), fetch);
   return new ClaudeModel({
     analyst,
-    client: new Client(env, redactor(env, config), fetch),
+    client,
     journal,
     clock,
     health: new Health(troubles),
     budget: replay ? totalBudget(calls, replay.budgetUsd) : dailyBudget(calls, analyst.max_daily_cost_usd),
-    replies: replay ? new ReplyStore(replay.cachePath) : null,
+    reruns: replay ? new Reruns(new ReplyStore(replay.cachePath), client.host) : null,
     // A replay's candles wait for the answer, and follow each other at once.
     decisions: replay
       ? { deadlineMs: analyst.timeout, cacheTtl: cacheTtlFor(0) }

@@ -2,7 +2,6 @@ import { once } from 'node:events';
 import type { Config } from '../../config/schema.ts';
 import { type CallEnd, type CallStart, CallStore } from '../../journal/calls.ts';
 import type { Journal } from '../../journal/journal.ts';
-import type { ReplyStore } from '../../journal/replies.ts';
 import { messageOf } from '../../lib/errors.ts';
 import { oneLine, truncate } from '../../lib/text.ts';
 import type { Model, Question } from '../../loop/model.ts';
@@ -13,8 +12,9 @@ import { type CacheTtl, costUsd } from './cost.ts';
 import type { Fault } from './faults.ts';
 import type { Health } from './health.ts';
 import { priceOf } from './models.ts';
-import { parseMessage, readAnswer, tokensOf } from './reply.ts';
-import { fingerprintOf, mostPromptTokens, paramsOf, type Request, requestOf, wantedReplyTokens } from './request.ts';
+import { type Message, parseMessage, readAnswer, tokensOf } from './reply.ts';
+import { mostPromptTokens, paramsOf, type Request, requestOf, wantedReplyTokens } from './request.ts';
+import type { Reruns } from './reruns.ts';
 
 const MAX_DETAIL_CHARS = 300;
 
@@ -25,8 +25,8 @@ export interface ModelParts {
   clock: Clock;
   budget: Budget;
   health: Health;
-  /** A replay's stored replies. */
-  replies: ReplyStore | null;
+  /** Only a replay has them. */
+  reruns: Reruns | null;
   /** Decisions are tied to the candle, and come often enough for the provider's cache to matter. */
   decisions: { deadlineMs: number; cacheTtl: CacheTtl | null };
 }
@@ -34,7 +34,6 @@ export interface ModelParts {
 interface Call<T> {
   question: Question<T>;
   request: Request;
-  fingerprint: string;
   ttl: CacheTtl | null;
   deadline: Deadline;
   quote: Quote;
@@ -47,8 +46,11 @@ type Bill = Omit<CallEnd, 'outcome' | 'detail'>;
 const FREE: Bill = { reply: null, tokens: null, costUsd: 0, estimated: false, reused: false };
 const NOT_A_MESSAGE: Fault = { kind: 'lost', detail: 'what came back is not a message from the Claude API' };
 
-const brief = (detail: string) => truncate(oneLine(detail), MAX_DETAIL_CHARS);
-const failed = (failure: Failed['failure'], detail: string): Failed => ({ ok: false, failure, detail: brief(detail) });
+const failed = (failure: Failed['failure'], detail: string): Failed => ({
+  ok: false,
+  failure,
+  detail: truncate(oneLine(detail), MAX_DETAIL_CHARS),
+});
 const unsent = (result: Failed): Answer<never> => ({ ...result, costUsd: 0, callId: null });
 
 /** A question's way through: stored reply, budget, reservation, request, reading, settlement. */
@@ -73,7 +75,7 @@ export class ClaudeModel implements Model {
   }
 
   #prepare<T>(question: Question<T>): Call<T> {
-    const { analyst, client, decisions } = this.parts;
+    const { analyst, decisions } = this.parts;
     const request = requestOf(question, analyst);
     const { deadlineMs, cacheTtl: ttl } =
       question.purpose === 'decide' ? decisions : { deadlineMs: analyst.timeout, cacheTtl: null };
@@ -83,18 +85,16 @@ export class ClaudeModel implements Model {
       replyTokenUsd: costUsd({ output: 1 }, price),
       wantedTokens: wantedReplyTokens(question.purpose, analyst.effort),
     };
-    const fingerprint = fingerprintOf(request, client.host);
-    return { question, request, fingerprint, ttl, deadline: new Deadline(deadlineMs), quote };
+    return { question, request, ttl, deadline: new Deadline(deadlineMs), quote };
   }
 
-  #reuse<T>({ question, request, fingerprint }: Call<T>): Answer<T> | null {
-    const reply = this.parts.replies?.get(fingerprint);
+  #reuse<T>(call: Call<T>): Answer<T> | null {
+    const reply = this.parts.reruns?.find(call.request);
     const message = reply ? parseMessage(reply) : null;
     if (!reply || !message) return null;
-    const reading = readAnswer(message, question.schema, request.schema);
-    const result = reading.ok ? reading : failed('invalid', reading.detail);
+    const result = this.#read(message, call);
     return this.parts.journal.transaction(() => {
-      const id = this.#calls.begin(this.#start(question, 0));
+      const id = this.#calls.begin(this.#start(call.question, 0));
       return this.#settle(id, result, { ...FREE, reply, tokens: tokensOf(message), reused: true });
     });
   }
@@ -109,7 +109,7 @@ export class ClaudeModel implements Model {
       if (call.deadline.signal.aborted) return unsent(failed('unavailable', 'an earlier call is still under way'));
     }
 
-    const restingFor = health.restingFor(clock.now());
+    const restingFor = health.restingFor(call.question.purpose, clock.now());
     if (restingFor) return unsent(failed('unavailable', `calls are paused because ${restingFor}`));
     const maxTokens = affordable();
     if (maxTokens < FEWEST_REPLY_TOKENS) return unsent(this.#outOfBudget());
@@ -122,7 +122,7 @@ export class ClaudeModel implements Model {
 
   /** Reserves before its first pause, so no other call can be promised the same money. */
   async #send<T>(call: Call<T>, maxTokens: number): Promise<Answer<T>> {
-    const { analyst, client, health, journal, replies } = this.parts;
+    const { analyst, client, health, journal, reruns } = this.parts;
     const { question, request, quote, ttl } = call;
     const reserved: Bill = { ...FREE, costUsd: quote.promptUsd + maxTokens * quote.replyTokenUsd, estimated: true };
     let id = 0;
@@ -144,11 +144,17 @@ export class ClaudeModel implements Model {
       return this.#settle(id, this.#outOfBudget(), bill);
     }
 
-    replies?.add(call.fingerprint, reply);
+    reruns?.keep(request, reply);
+    const result = this.#read(message, call);
+    health.answered(result.ok ? null : result.detail);
+    return this.#settle(id, result, bill);
+  }
+
+  #read<T>(message: Message, { question, request }: Call<T>): Result<T> {
     const reading = readAnswer(message, question.schema, request.schema);
-    if (reading.ok) health.answered();
-    else health.answeredUnusably(brief(reading.detail));
-    return this.#settle(id, reading.ok ? reading : failed('invalid', reading.detail), bill);
+    if (reading.ok) return reading;
+    this.parts.reruns?.provedUnusable(request);
+    return failed('invalid', reading.detail);
   }
 
   #start({ purpose, system, user }: Question<unknown>, costUsd: number): CallStart {

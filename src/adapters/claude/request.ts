@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { jsonSchemaOutputFormat } from '@anthropic-ai/sdk/helpers/json-schema';
 import type { MessageCreateParamsNonStreaming } from '@anthropic-ai/sdk/resources/messages/messages';
 import * as z from 'zod';
@@ -35,12 +34,6 @@ export function paramsOf(request: Request, maxTokens: number, ttl: CacheTtl | nu
     output_config: { effort, format: { type: 'json_schema', schema } },
   };
 }
-
-/** The host is part of it, so that a simulator's replies are never passed off as the model's. */
-export const fingerprintOf = (request: Request, host: string): string =>
-  createHash('sha256')
-    .update(JSON.stringify([host, request]))
-    .digest('hex');
 
 /** What the API wraps around a prompt: role markers, and its own words on structured output. */
 const FRAMING_TOKENS = 400;
