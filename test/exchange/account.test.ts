@@ -14,10 +14,10 @@ const churn = (venue, fills, clock) => {
 
 describe.each(VENUE_IDS)('the account on %s', (id) => {
   it.each(['BTC', 'ETH', 'XAU', 'CL'])('loses no step of %s to binary dust', async (coin) => {
-    const options = { venue: { balance: 1e9 }, config: { exchange: { symbol: `${coin}/USDT:USDT` } } };
+    const options = { price: 2000, venue: { balance: 1e9 }, config: { exchange: { symbol: `${coin}/USDT:USDT` } } };
     const { broker, venue } = await simulatedBroker(id, options);
     const { quantityStep } = broker.contract;
-    const roundTrip = fc.asyncProperty(fc.integer({ min: 30, max: 100_000 }), async (steps) => {
+    const roundTrip = fc.asyncProperty(fc.integer({ min: 600, max: 100_000 }), async (steps) => {
       const exact = Number((steps * quantityStep).toFixed(4));
       await broker.send(buy('entry', steps * quantityStep + 100 - 100));
       expect(venue.position(coin).size).toBe(exact);

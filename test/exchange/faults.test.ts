@@ -18,6 +18,8 @@ const reads = ({ broker, exchange, clock }) => [
   () => broker.ledger(clock.now()),
   () => broker.balance(),
   () => exchange.market.price(),
+  () => exchange.market.candles(60_000, clock.now() - 600_000),
+  () => exchange.market.funding(clock.now() - 86_400_000),
 ];
 
 describe.each(VENUE_IDS)('%s under faults', (id) => {

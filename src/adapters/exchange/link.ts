@@ -44,6 +44,9 @@ export class Link<VenueClient extends Client = Client> {
     this.clock = options.clock;
     this.backOff = new BackOff(options.clock);
     client.milliseconds = () => this.venueTime();
+    // These filters silently drop the rows that ccxt could not parse, which must fail validation instead.
+    client.filterBySinceLimit = (rows = []) => rows;
+    client.filterBySymbolSinceLimit = (rows) => rows;
     client.fetch2 = (path, api, method, params) => this.request([path, api, method, params]);
   }
 
@@ -126,7 +129,7 @@ export class Link<VenueClient extends Client = Client> {
   private bodyOf(reply: HttpReply, label: string, writing: boolean): unknown {
     const body: unknown = this.client.parseJson(reply.text.trim());
     const complaint = this.venue.complaintIn(body);
-    if (reply.status === 200 && body !== undefined && !complaint) {
+    if (reply.status === 200 && !complaint && this.venue.isAnswer(body)) {
       this.backOff.forgive();
       return body;
     }
@@ -136,7 +139,7 @@ export class Link<VenueClient extends Client = Client> {
     if (meaning === 'rate_limit' || firewalled || reply.retryAfter !== null) this.backOff.strike(reply);
     const said = complaint
       ? `error ${complaint.code}, ${this.harmless(complaint.message)}`
-      : `HTTP ${reply.status}${body === undefined ? ', not JSON' : ''}`;
+      : `HTTP ${reply.status} with an unreadable body`;
     throw new Refusal(meaning, `${label}: ${said}`, writing);
   }
 

@@ -23,6 +23,8 @@ export interface Venue<VenueClient extends Client = Client> {
     paceMs: number;
   };
   configure(client: VenueClient, options: { demo: boolean; baseUrl: URL | undefined }): void;
+  /** Whether JSON is in the venue's own form at all. ccxt reads anything else as an empty list. */
+  isAnswer(body: unknown): boolean;
   /** The error that a reply carries, whatever its HTTP status. */
   complaintIn(body: unknown): Complaint | null;
   meaningOf(complaint: Complaint): Meaning;

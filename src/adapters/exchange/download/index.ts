@@ -49,7 +49,7 @@ export async function download(
   const served = await requireSameSeries(candleJob, request.from);
   if (!served) throw candleFile.refusal(ANOTHER_SERIES);
   // OKX serves only three months of funding, so an older file's last rate can no longer be checked.
-  await requireSameSeries(fundingJob, request.from);
+  await requireSameSeries(fundingJob, Math.max(request.from, candleFile.head[0]?.[0] ?? 0));
 
   const end = Math.min(request.to, link.venueTime());
   const share = (time: number) => Math.min(1, Math.max(0, (time - request.from) / (end - request.from)));

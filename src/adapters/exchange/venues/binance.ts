@@ -19,7 +19,7 @@ const MEANINGS: [Meaning, number[]][] = [
   ['clock', [1021, 5028]],
   // 4117 is a stop in mid-trigger, which no longer rests.
   ['not_found', [2011, 2013, 4117]],
-  ['duplicate', [4115, 4116]],
+  ['duplicate', [4116]],
   ['would_trigger', [2021, 4142]],
   [{ fix: 'Check EXCHANGE_SECRET.' }, [1022]],
   [
@@ -96,6 +96,7 @@ export const binance: Venue<Binance> = {
     Object.assign(client.options, { recvWindow: RECV_WINDOW_MS, fetchMargins: false });
     if (demo) client.enableDemoTrading(true);
   },
+  isAnswer: (body) => Array.isArray(body) || Object.keys(Object(body)).length > 0,
   complaintIn(body) {
     const found = Object(body).code === undefined ? undefined : complaint.safeParse(body).data;
     return found ? { code: found.code, message: found.msg } : null;
@@ -171,13 +172,12 @@ function trading(link: Link<Binance>, { id: symbol }: Listing) {
       return link.write(replies.stopAccepted, client.fapiPrivatePostAlgoOrder({ ...order, ...atMarket }));
     },
     async stop(id) {
-      const stop = await link.read(replies.stop, client.fapiPrivateGetAlgoOrder({ symbol, clientAlgoId: id }));
+      const stop = await link.read(replies.stop, client.fapiPrivateGetAlgoOrder({ clientAlgoId: id }));
       if (stop.algoStatus === 'NEW') return { state: 'resting', venueId: null };
       const fired = stop.algoStatus === 'FINISHED' || stop.algoStatus.startsWith('TRIGGER');
       return { state: fired ? 'fired' : 'gone', venueId: stop.actualOrderId || null };
     },
-    cancelStop: (id) =>
-      link.write(replies.stopAccepted, client.fapiPrivateDeleteAlgoOrder({ symbol, clientAlgoId: id })),
+    cancelStop: (id) => link.write(replies.stopAccepted, client.fapiPrivateDeleteAlgoOrder({ clientAlgoId: id })),
     openOrderIds: async () =>
       (await link.read(replies.orders, client.fapiPrivateGetOpenOrders({ symbol }))).map((row) => row.clientOrderId),
     restingStopIds: async () =>

@@ -35,10 +35,9 @@ const MEANINGS: [Meaning, number[]][] = [
   [{ fix: 'OKX does not let this account trade the symbol. Ask its support.' }, [50007, 50027, 50100, 51155]],
 ];
 
-const rowsOf = <T>(row: z.ZodType<T>) =>
-  z.object({ code: z.literal('0'), data: z.array(row) }).transform(({ data }) => data);
+const rowsOf = <T>(row: z.ZodType<T>) => z.object({ data: z.array(row) }).transform(({ data }) => data);
 const firstOf = <T>(row: z.ZodType<T>) =>
-  z.object({ code: z.literal('0'), data: z.tuple([row], z.unknown()) }).transform(({ data }) => data[0]);
+  z.object({ data: z.tuple([row], z.unknown()) }).transform(({ data }) => data[0]);
 
 const outcome = z.object({ code: decimal, msg: z.string().catch('') });
 const itemOutcome = z.object({ data: z.tuple([z.object({ sCode: decimal, sMsg: z.string().catch('') })]) });
@@ -129,6 +128,7 @@ export const okx: Venue<Okx> = {
     client.options.fetchMarkets = { types: ['swap'] };
     if (demo) client.setSandboxMode(true);
   },
+  isAnswer: (body) => Object(body).code === '0' && Array.isArray(Object(body).data),
   // An order's own code lies inside the reply, which as a whole says only that something failed.
   complaintIn(body) {
     const whole = outcome.safeParse(body).data;
