@@ -56,7 +56,7 @@ export async function benchCost(): Promise<void> {
 }
 
 /** Runs the whole loop, learning included, with every question going through the SDK. */
-export async function promptSizes(history: History): Promise<Map<Purpose | null, number[]>> {
+async function promptSizes(history: History): Promise<Map<Purpose | null, number[]>> {
   const sizes = new Map<Purpose | null, number[]>();
   const sim = createClaudeSim({ record: false }).always('any', ({ purpose, system, user }) => {
     const seen = sizes.get(purpose) ?? [];

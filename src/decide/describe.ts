@@ -75,11 +75,12 @@ const NEWS_STATUS = {
   down: 'Every news source is down. Something may have happened unseen, so code blocks new risk.',
 };
 
-/** The headlines come most useful first, so the last are the ones left out. */
+/** Newest first, so that the oldest are the ones left out when room runs short. */
 export function newsLines({ status, headlines }: NewsView, now: number, maxChars: number): string[] {
   if (headlines.length === 0) return [NEWS_STATUS[status]];
   const warning = status === 'down' ? [NEWS_STATUS.down] : [];
-  const items = headlines.slice(0, MAX_HEADLINES).map(({ time, source, title }) => {
+  const newest = headlines.toSorted((a, b) => b.time - a.time).slice(0, MAX_HEADLINES);
+  const items = newest.map(({ time, source, title }) => {
     const outlet = source ? `, ${quoted(source, MAX_SOURCE_CHARS)}` : '';
     return `${spanText(now - time)} ago${outlet}: ${quoted(title, MAX_TITLE_CHARS)}`;
   });
