@@ -88,6 +88,11 @@ export class Venue {
     this.synced().partialFills.push({ fraction, restAfterMs });
   }
 
+  /** Takes back any `partialFillNext` that no order has used. */
+  forgetPartialFills(): void {
+    this.synced().partialFills.length = 0;
+  }
+
   /** The venue closes the position: at its bankruptcy price, or for `adl` at the last price. */
   forceClose(reason: 'liquidation' | 'adl', coin: Coin = 'BTC'): void {
     const [position] = this.positions(coin);

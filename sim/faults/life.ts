@@ -1,0 +1,68 @@
+import type { Journal } from '../../src/journal/journal.ts';
+
+/** Asked before and after every write. True kills the process at that very point. */
+export type Reaper = (moment: 'before' | 'after', target: 'venue' | 'journal') => boolean;
+
+const never = new Promise<never>(() => {});
+
+/**
+ * One process, from its start to `kill -9`. Code cannot be stopped in mid-function, so once killed it is cut off:
+ * the journal refuses its writes, and its next request is never sent and never answered.
+ */
+export class Life {
+  dead = false;
+  readonly #halted: Promise<undefined>;
+  #halt = () => {};
+
+  constructor(
+    private readonly journal: Journal,
+    private readonly venueFetch: typeof fetch,
+    private readonly reaper: Reaper,
+  ) {
+    this.#halted = new Promise((resolve) => {
+      this.#halt = () => resolve(undefined);
+    });
+    journal.db.pragma('query_only = OFF');
+    journal.transaction = (work) => this.#transaction(work);
+  }
+
+  readonly fetch: typeof fetch = async (url, init) => {
+    const writing = init?.method !== 'GET';
+    if (writing) this.#tempt('before', 'venue');
+    if (this.dead) return this.hang();
+    const reply = this.venueFetch(url, init);
+    await reply.catch(() => {});
+    if (writing) this.#tempt('after', 'venue');
+    return this.dead ? this.hang() : reply;
+  };
+
+  kill(): void {
+    this.dead = true;
+    this.journal.db.pragma('query_only = ON');
+  }
+
+  /** Where a killed process stays for ever. */
+  hang(): Promise<never> {
+    this.#halt();
+    return never;
+  }
+
+  /** Resolves when the job is done, or can do nothing more. */
+  run<T>(job: Promise<T>): Promise<T | undefined> {
+    const finished = job.catch((error) => (this.dead ? undefined : Promise.reject(error)));
+    return Promise.race([finished, this.#halted]);
+  }
+
+  #transaction<T>(work: () => T): T {
+    const { journal } = this;
+    const outermost = !journal.db.inTransaction;
+    if (outermost) this.#tempt('before', 'journal');
+    const result = Object.getPrototypeOf(journal).transaction.call(journal, work);
+    if (outermost) this.#tempt('after', 'journal');
+    return result;
+  }
+
+  #tempt(...point: Parameters<Reaper>): void {
+    if (!this.dead && this.reaper(...point)) this.kill();
+  }
+}

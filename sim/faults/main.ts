@@ -1,0 +1,37 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { simulate } from './index.ts';
+import { SABOTAGE, type Safeguard } from './sabotage.ts';
+
+function count(text: string): number {
+  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('It must be a whole number from 1 to 999999999.');
+}
+
+const { trace, ...options } = new Command('faults')
+  .description('Runs the whole daemon through seeded faults on both simulated venues.')
+  .option('--runs <n>', 'how many seeds', count, 200)
+  .option('--from <seed>', 'the first seed', count, 1)
+  .option('--trace', 'print every request, fault and log line')
+  .addOption(new Option('--without <safeguard>', 'take a safeguard out').choices(Object.keys(SABOTAGE)))
+  .exitOverride(({ exitCode }) => process.exit(exitCode && 2))
+  .parse()
+  .opts<{ runs: number; from: number; trace?: true; without?: Safeguard }>();
+
+let failed = 0;
+const tally = await simulate({ ...options, trace: trace && console.log }, ({ report }) => {
+  failed++;
+  console.log(report);
+});
+
+const { user, system } = process.cpuUsage();
+console.log(
+  `${options.runs} runs, ${failed} failed, ${Math.round((user + system) / 1000 / options.runs)} ms of CPU each.`,
+);
+console.log(
+  `${tally.requests} requests, ${tally.faults} of them spoiled; ${tally.kills} kills; ${tally.trades} trades.`,
+);
+console.log(
+  `${tally.byHand} acts by the owner or the venue; the owner held size of their own in ${tally.shared} runs.`,
+);
+console.log(`Stops were checked after ${tally.calmRounds} guard rounds.`);
+process.exitCode = failed > 0 ? 1 : 0;

@@ -1,0 +1,130 @@
+import { createExchange } from '../../src/adapters/exchange/index.ts';
+import { createLogger } from '../../src/adapters/log/logger.ts';
+import { wire } from '../../src/cli/support/daemon.ts';
+import { parseConfig } from '../../src/config/load.ts';
+import type { Config } from '../../src/config/schema.ts';
+import type { DecisionInput, Signal } from '../../src/decide/signal.ts';
+import { sideOf } from '../../src/decide/vet.ts';
+import type { Broker } from '../../src/execute/broker.ts';
+import { Journal } from '../../src/journal/journal.ts';
+import { floorTo, MINUTE_MS, SECOND_MS } from '../../src/lib/time.ts';
+import type { Daemon } from '../../src/loop/daemon.ts';
+import { setupOf } from '../../src/loop/setup.ts';
+import { WARM_UP_CANDLES } from '../../src/perceive/snapshot.ts';
+import { createVenue, type Venue, type VenueOptions } from '../venue/index.ts';
+import { Life, type Reaper } from './life.ts';
+
+export const START_PRICE = 50_000;
+export const ROUND_MS = 5 * SECOND_MS;
+export const KEYS = { EXCHANGE_API_KEY: 'test', EXCHANGE_SECRET: 'test', EXCHANGE_PASSPHRASE: 'test' };
+
+/** A few minutes before a funding time. */
+const START_MS = Date.UTC(2025, 5, 2, 7, 56, 30);
+
+export interface RigOptions {
+  exchange: VenueOptions['exchange'];
+  venue?: Partial<VenueOptions>;
+  limits?: object;
+  /** Stands between the desk and the real broker. */
+  wrapBroker?: ((broker: Broker) => Broker) | undefined;
+  /** Gets each line of the daemon's log. */
+  onLog?: ((line: string) => void) | undefined;
+}
+
+export function signalFor(action: Signal['action'], confidence = 100): Signal {
+  const direction = sideOf(action) ?? 'none';
+  const view = ({ long: 'bullish', short: 'bearish', none: 'neutral' } as const)[direction];
+  return { action, direction, confidence, technical_view: view, news_view: 'no_data', reason: 'Scripted.' };
+}
+
+/** The daemon as `run` wires it, in live mode, on a simulated venue and a clock that moves only when told. */
+export class Rig {
+  timeMs = START_MS;
+  readonly clock = { now: () => this.timeMs };
+  readonly journal = new Journal();
+  readonly venue: Venue;
+  readonly config: Config;
+  reaper: Reaper = () => false;
+  analyst: (input: DecisionInput) => Signal | Promise<Signal> = () => signalFor('hold');
+  #life: Life | null = null;
+  #daemon: Daemon | null = null;
+
+  constructor(private readonly options: RigOptions) {
+    const { exchange, limits } = options;
+    this.venue = createVenue({ exchange, now: this.clock.now, candles: warmUpCandles(), ...options.venue });
+    this.venue.setPrice(START_PRICE);
+    this.config = parseConfig({
+      mode: 'live',
+      timeframe: '1m',
+      exchange: { id: exchange, base_url: 'http://127.0.0.1:9' },
+      analyst: { kind: 'rules' },
+      news: { feeds: [] },
+      limits: { capital: 10_000, ...limits },
+    });
+  }
+
+  get running(): boolean {
+    return this.#daemon !== null && !this.#life?.dead;
+  }
+
+  /** Starts a new process, which shares nothing with the last but the journal. Throws what start-up throws. */
+  async start(): Promise<void> {
+    this.kill();
+    this.#daemon = null;
+    const life = new Life(this.journal, this.venue.fetch, (...point) => this.reaper(...point));
+    this.#life = life;
+    this.#daemon = (await life.run(this.#boot(life))) ?? null;
+  }
+
+  kill(): void {
+    this.#life?.kill();
+  }
+
+  /** Does nothing unless a process is running. */
+  async run(job: (daemon: Daemon) => Promise<void>): Promise<void> {
+    if (this.#daemon && this.running) await this.#life?.run(job(this.#daemon));
+  }
+
+  async guard(afterMs = ROUND_MS): Promise<void> {
+    this.timeMs += afterMs;
+    await this.run((daemon) => daemon.guard());
+  }
+
+  /** Moves to just after the next candle's close, and runs the cycle. */
+  async cycle(): Promise<void> {
+    this.timeMs = floorTo(this.timeMs, MINUTE_MS) + MINUTE_MS + 2 * SECOND_MS;
+    await this.run((daemon) => daemon.cycle());
+  }
+
+  async #boot(life: Life): Promise<Daemon> {
+    const { config, clock, journal } = this;
+    const { wrapBroker = (broker) => broker, onLog } = this.options;
+    const env = { ...KEYS, LOOPTRADER_LIVE: 'yes', LOG_LEVEL: onLog ? 'info' : 'silent' };
+    const out = { write: (line: string) => life.dead || onLog?.(line), on() {}, writableLength: 0 };
+    const log = createLogger({ env, config, out: out as unknown as typeof process.stdout });
+    const around = { config, env, clock, log, fetch: life.fetch };
+
+    const exchange = await createExchange(around);
+    const broker = wrapBroker(await exchange.broker());
+    const setup = setupOf(config, { contract: broker.contract });
+    const { daemon } = await wire(around, journal, exchange, { setup, broker });
+    daemon.loop.parts.analyst.decide = async (input) => {
+      const value = await this.analyst(input);
+      return life.dead ? life.hang() : { ok: true, value, costUsd: 0, callId: null };
+    };
+    return daemon;
+  }
+}
+
+/** Just enough history to decide on, since every restart reads all of it again. */
+function warmUpCandles() {
+  const count = WARM_UP_CANDLES + 1;
+  return Array.from({ length: count }, (_, index) => ({
+    time: floorTo(START_MS, MINUTE_MS) - (count - 1 - index) * MINUTE_MS,
+    open: START_PRICE,
+    high: START_PRICE + 10,
+    low: START_PRICE - 10,
+    close: START_PRICE,
+    volume: 5,
+  }));
+}
