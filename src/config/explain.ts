@@ -1,31 +1,44 @@
 import type * as z from 'zod';
-import { nearest, oneLine, truncate } from '../lib/text.ts';
+import { nearest, oneLine } from '../lib/text.ts';
+
+const SECRET_KEY = /api_?key|secret|passphrase|token|password|webhook_url|heartbeat/i;
+const SECRETS_GO = 'Secrets belong in the environment or .env.';
+
+/** What may be a secret: anything long, a part of a URL, or a run of characters that is no word. */
+const MAYBE_SECRET = /.{29}|:\/\/|[@?=]|[a-z\d]{16}|^sk-/is;
 
 /** One sentence for each fault: the key, what was given and what is allowed. */
 export function explainIssues(issues: z.core.$ZodIssue[], given: unknown): string[] {
   return issues.flatMap((issue) => {
-    if (issue.code !== 'unrecognized_keys') {
-      const key = issue.path.join('.') || 'the configuration';
-      return `${key} is ${quote(valueAt(given, issue.path))}, but must be ${issue.message}.`;
-    }
-    const known = issue.message.split(' ');
-    return issue.keys.map((key) => {
-      const unknown = oneLine([...issue.path, key].join('.'));
-      const guess = [...issue.path, nearest(key, known)[0]].join('.');
-      const hint = /api_?key|secret|passphrase|token|password/i.test(key)
-        ? 'Secrets belong in the environment or .env.'
-        : `Did you mean ${guess}? The keys here are ${known.join(', ')}.`;
-      return `${unknown} is not a known key. ${hint}`;
-    });
+    const where = issue.path.map((step) => (typeof step === 'number' ? ` item ${step + 1}` : `.${String(step)}`));
+    const key = where.join('').slice(1);
+    if (issue.code === 'unrecognized_keys')
+      return issue.keys.map((name) => unknown(key, name, issue.message.split(' ')));
+
+    const value = valueAt(given, issue.path);
+    const glued = typeof value === 'string' && /^[a-z_]+[:：]/.test(value) && issue.message.startsWith('a group');
+    const hint = glued ? ' Each key needs a plain colon and a space after it.' : '';
+    return `${key || 'the configuration'} is ${quote(value)}, but must be ${issue.message}.${hint}`;
   });
+}
+
+function unknown(section: string, name: string, known: string[]): string {
+  const inSection = (key: string) => (section ? `${section}.${key}` : key);
+  const listed = `The keys here are ${known.join(', ')}.`;
+  if (MAYBE_SECRET.test(name)) {
+    return `${section || 'the configuration'} has an unknown key, not shown since it may be a secret. ${listed}`;
+  }
+  const [guess = ''] = nearest(name, known);
+  const hint = SECRET_KEY.test(name) && !SECRET_KEY.test(guess) ? SECRETS_GO : `Did you mean ${inSection(guess)}?`;
+  return `${inSection(oneLine(name))} is not a known key. ${hint} ${listed}`;
 }
 
 function valueAt(root: unknown, path: PropertyKey[]): unknown {
   return path.reduce((value, key) => (value as Record<PropertyKey, unknown> | undefined)?.[key], root);
 }
 
-/** A mistyped URL may hold a password, so that part is not echoed. */
 function quote(value: unknown): string {
-  const shown = typeof value === 'number' ? String(value) : (JSON.stringify(value) ?? 'missing');
-  return truncate(oneLine(shown).replace(/[^\s"/]+:[^\s"/]+@/, '…@'), 80);
+  if (typeof value === 'object' && value !== null) return Array.isArray(value) ? 'a list' : 'a group of keys';
+  if (typeof value !== 'string') return String(value ?? 'missing');
+  return MAYBE_SECRET.test(value) ? 'a text that is not shown, since it may be a secret' : `"${oneLine(value)}"`;
 }

@@ -3,15 +3,20 @@ import { InputError, messageOf } from '../lib/errors.ts';
 
 const MAX_BYTES = 1024 * 1024;
 
-/** The text of a file that a person edits by hand. */
+const CAUSES: Record<string, string> = {
+  ENOENT: 'no such file',
+  EACCES: 'this user may not read it',
+  ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8 text. Save it as UTF-8',
+};
+
+/** The text of a file that a person edits by hand, with Unix line ends. */
 export function readSettingsFile(path: string): string {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats?.isFile()) throw new InputError(`${path}: no such file.`);
-  if (stats.size > MAX_BYTES) throw new InputError(`${path} is larger than the limit of 1 MiB.`);
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
+    const stats = statSync(path);
+    if (!stats.isFile()) throw new Error('it is not a file');
+    if (stats.size > MAX_BYTES) throw new Error('it is larger than the limit of 1 MiB');
+    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path)).replace(/\r\n?/g, '\n');
   } catch (error) {
-    const cause = error instanceof TypeError ? 'it is not UTF-8 text. Save it as UTF-8.' : messageOf(error);
-    throw new InputError(`${path} cannot be read: ${cause}`);
+    throw new InputError(`${path}: ${CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error)}.`);
   }
 }

@@ -13,7 +13,7 @@ const symbol = text()
   .toUpperCase()
   .regex(/^[\p{L}\d]+\/USDT:USDT$/u, {
     error: ({ input }) => {
-      const coin = /^[\p{L}\d]+?(?=USD|[^\p{L}\d]|$)/u.exec(String(input))?.[0] ?? 'BTC';
+      const coin = /^[\p{L}\d]{1,15}?(?=USD|[^\p{L}\d]|$)/u.exec(String(input))?.[0] ?? 'BTC';
       return `a USDT perpetual, written like ${coin}/USDT:USDT`;
     },
   });

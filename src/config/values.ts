@@ -38,9 +38,21 @@ export function choice<const T extends readonly [string, ...string[]]>(...option
   return z.preprocess(lowered, z.enum(options, { error: `one of ${options.join(', ')}` }));
 }
 
-export const flag = () => z.boolean({ error: 'true or false' });
+const FLAG_WORDS: Record<string, boolean> = { true: true, yes: true, on: true, false: false, no: false, off: false };
 
-export const text = () => z.string({ error: 'text' }).trim().min(1, { error: 'text' });
+export const flag = () =>
+  z.preprocess((value) => FLAG_WORDS[String(value).toLowerCase()] ?? value, z.boolean({ error: 'true or false' }));
+
+/** Settings reach the journal, the page and the prompts, so a key pasted into the wrong place is refused. */
+export const text = () =>
+  z
+    .string({ error: 'text' })
+    .trim()
+    .min(1, { error: 'text', abort: true })
+    .refine((value) => !/sk-ant-|\d{6}:[\w-]{30}/.test(value), {
+      error: 'no secret: those belong in .env',
+      abort: true,
+    });
 
 export const url = () => z.url({ protocol: /^https?$/, error: 'an http:// or https:// URL' });
 
