@@ -1,0 +1,59 @@
+# looptrader, from the gold preset. Every key is optional, and docs/configuration.md lists the rest.
+# Secrets go in .env. After a change, run `looptrader doctor` and restart the daemon.
+
+# paper: real prices, simulated fills, no exchange key.
+# testnet: the venue's demo service. live: real money. Both need limits.capital.
+mode: paper
+
+# Where the journal is kept. Each mode, venue and symbol needs a folder of its own.
+data_dir: data
+
+# For notifications and lessons: en or zh.
+language: en
+
+# One decision after each candle of this length.
+timeframe: 1h
+
+exchange:
+  # okx or binance.
+  id: okx
+  # A USDT perpetual. To trade gold on Binance, first accept its TradFi agreement.
+  symbol: XAU/USDT:USDT
+
+analyst:
+  # claude, or rules: a free baseline that needs no key.
+  kind: claude
+  # Once this is spent, the bot holds until 00:00 UTC. Stops go on working.
+  max_daily_cost_usd: 1
+
+paper:
+  # The simulated account, in USDT. Set it to what you would trade with, and signals carry sizes you can follow.
+  equity: 10000
+
+# The model cannot change these.
+limits:
+  # For testnet and live: how many USDT of the account this bot trades with.
+  # capital: 1000
+
+  leverage: 2
+  # The most margin that the position may take, in percent of equity.
+  max_single_pos_pct: 20
+  # After this loss in one day, no new risk until 00:00 UTC.
+  max_daily_loss_pct: 3
+  # After this fall from the peak, no new risk until `looptrader resume`.
+  max_drawdown_pct: 15
+
+playbook:
+  # The bot begins at start, and may learn its way to anywhere between min and max.
+  # The stops are sized for gold on hourly candles: its median range is 0.31% in an hour and 1.7% in 24 hours.
+  params:
+    # The least confidence, out of 100, that opens or adds.
+    min_confidence: { start: 65, min: 55, max: 85 }
+    # An order's margin at full confidence, in percent of equity.
+    base_pos_pct: { start: 10, min: 2, max: 15 }
+    # The stop's distance from the entry, in percent of price.
+    hard_stop_pct: { start: 1.2, min: 0.5, max: 3 }
+    # The gain at which the stop begins to trail.
+    trail_activate_pct: { start: 1.2, min: 0.3, max: 4 }
+    # How far it then trails behind the best price.
+    trail_giveback_pct: { start: 0.6, min: 0.2, max: 2 }

@@ -1,0 +1,50 @@
+import { monthlyCostUsd } from '../../adapters/claude/cost.ts';
+import { createLogger } from '../../adapters/log/logger.ts';
+import { useProxy } from '../../adapters/proxy.ts';
+import { worstStopOutPct } from '../../config/coherence.ts';
+import { loadSettings } from '../../config/load.ts';
+import { count } from '../../lib/format.ts';
+import { redactor } from '../../lib/secrets.ts';
+import { oneLine } from '../../lib/text.ts';
+import { checkLocally } from '../support/doctor/local.ts';
+import { checkServices } from '../support/doctor/services.ts';
+import { commandLine } from '../support/invocation.ts';
+import { type CommonOptions, facts, show } from '../support/output.ts';
+
+export default async function doctor(options: CommonOptions): Promise<number> {
+  const settings = await loadSettings(options.config);
+  const { config, env } = settings;
+  // As in `run`, these refuse a bad LOG_LEVEL or proxy.
+  createLogger(settings);
+  await useProxy(config, env);
+
+  const redact = redactor(env, config);
+  const findings = [...(await checkLocally(settings, options.config)), ...(await checkServices(settings))];
+  const checks = findings.map(({ name, ok, warning = false, detail }) => ({
+    name: redact(oneLine(name)).toLowerCase(),
+    ok,
+    warning,
+    detail: redact(oneLine(detail)),
+  }));
+  const failures = checks.filter(({ ok }) => !ok).length;
+
+  const value = {
+    ok: failures === 0,
+    checks,
+    worst_stop_out_pct: worstStopOutPct(config),
+    monthly_model_cost_usd: config.analyst.kind === 'claude' ? monthlyCostUsd(config) : 0,
+  };
+  show(options, value, () => [
+    ...facts(checks.map((check) => [`${markOf(check)}  ${check.name}`, check.detail])),
+    '',
+    failures === 0
+      ? `Ready. Next: ${commandLine('run', options, env)}`
+      : `${count(failures, 'check')} failed. Fix that, then run: ${commandLine('doctor', options, env)}`,
+  ]);
+  return failures === 0 ? 0 : 1;
+}
+
+function markOf({ ok, warning }: { ok: boolean; warning: boolean }): string {
+  if (!ok) return 'FAIL';
+  return warning ? 'warn' : 'ok  ';
+}

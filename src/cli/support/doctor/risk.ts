@@ -1,0 +1,55 @@
+import { connect } from '../../../adapters/exchange/connect.ts';
+import { contractOf, loadListing } from '../../../adapters/exchange/listing.ts';
+import { VenueMarket } from '../../../adapters/exchange/market.ts';
+import { worstStopOutPct } from '../../../config/coherence.ts';
+import type { Settings } from '../../../config/load.ts';
+import type { Config } from '../../../config/schema.ts';
+import { sizeOrder, smallestOrder } from '../../../execute/sizing.ts';
+import { figure, money, percent } from '../../../lib/format.ts';
+import { coinOf, paperContract, setupOf } from '../../../loop/setup.ts';
+import { type Finding, failed, passed } from './finding.ts';
+
+export function describeWorstStopOut(config: Config): Finding {
+  const { limits, playbook } = config;
+  const lossPct = worstStopOutPct(config);
+  return passed(
+    'worst stop-out',
+    `${money((setupOf(config).capital * lossPct) / 100)} USDT, or ${percent(lossPct, 2)} of equity: ` +
+      `${limits.max_single_pos_pct}% as margin at ${limits.leverage}x, a ${playbook.params.hard_stop_pct.max}% stop, ` +
+      'fees and slippage. A gap through the stop loses more.',
+  );
+}
+
+/** Sizes the weakest signal that the starting playbook would trade, as the loop would. */
+export async function checkOrderSize(name: string, settings: Settings): Promise<Finding> {
+  const { limits, playbook, exchange, mode } = settings.config;
+  const { contract, price, equity } = await tradingTerms(settings);
+  const { min_confidence: confidence, base_pos_pct: basePosPct } = playbook.params;
+  const request = { equity, freeMargin: equity, price, confidence: confidence.start, basePosPct: basePosPct.start };
+  const size = sizeOrder({ ...request, held: 0 }, limits, contract);
+
+  const amount = (coins: number) => `${figure(coins)} ${coinOf(exchange.symbol)} (${money(coins * price)} USDT)`;
+  const smallest = amount(smallestOrder(contract, price));
+  if ('quantity' in size) {
+    return passed(name, `${money(equity)} USDT of equity opens ${amount(size.quantity)}; the least is ${smallest}`);
+  }
+  const source = mode === 'paper' ? 'paper.equity' : "limits.capital and the account's balance";
+  const target = 'equityNeeded' in size ? ` to ${Math.ceil(size.equityNeeded)} USDT` : '';
+  return failed(
+    name,
+    `${money(equity)} USDT of equity cannot buy the smallest order, ${smallest}, at confidence ${confidence.start}. ` +
+      `Raise ${source}${target}, or raise playbook.params.base_pos_pct.`,
+  );
+}
+
+/** Reads the account directly, since starting a broker would set its leverage. */
+async function tradingTerms({ config, env }: Settings) {
+  const link = await connect({ config, env, clock: Date });
+  const listing = await loadListing(link, config.exchange.symbol);
+  const { price } = await new VenueMarket(link, async () => listing).price();
+  const { capital } = setupOf(config);
+  const contract = contractOf(listing);
+  if (config.mode === 'paper') return { price, contract: paperContract(config, contract), equity: capital };
+  const { total } = await link.venue.account(link, listing).balance();
+  return { price, contract, equity: Math.min(capital, total) };
+}

@@ -1,0 +1,34 @@
+import { readFileSync } from 'node:fs';
+import { parse } from 'dotenv';
+import { telegramSettings, urlFrom } from '../../../adapters/notify/settings.ts';
+import type { Env } from '../../../config/env.ts';
+import type { Config } from '../../../config/schema.ts';
+import { InputError } from '../../../lib/errors.ts';
+import { packagePath } from '../../../paths.ts';
+
+/** `.env.example` with its blanks filled from `env`. What is commented out there, such as LOOPTRADER_LIVE, stays so. */
+export function draftEnvFile(env: Env): { text: string; filled: string[] } {
+  const filled: string[] = [];
+  const text = readFileSync(packagePath('.env.example'), 'utf8').replace(/^(\w+)=$/gm, (blank, name: string) => {
+    const value = env[name];
+    if (!value) return blank;
+    filled.push(name);
+    return lineFor(name, value);
+  });
+  return { text, filled };
+}
+
+/** Throws InputError for a token or URL that `run` would refuse. It makes no request. */
+export function vetSecrets(config: Config, env: Env): void {
+  telegramSettings(config, env, fetch);
+  urlFrom(env, 'WEBHOOK_URL');
+  urlFrom(env, 'HEARTBEAT_URL');
+}
+
+/** Compose reads the file too, and it expands a $ anywhere but in single quotes. */
+function lineFor(name: string, value: string): string {
+  const quote = value.includes("'") ? '"' : "'";
+  const line = /^[\w:/.@+=-]+$/.test(value) ? `${name}=${value}` : `${name}=${quote}${value}${quote}`;
+  if (parse(line)[name] === value) return line;
+  throw new InputError(`${name} holds quotes that a .env file cannot keep. Unset it for init, and set it for run.`);
+}
