@@ -17,6 +17,11 @@ export interface Call {
 
 /** The page's own questions. Nothing here writes. */
 export class ReportStore extends Store {
+  /** Everything that `work` reads is from one moment, though the daemon goes on writing. It blocks no writer. */
+  atOneMoment<T>(work: () => T): T {
+    return this.db.transaction(work).deferred();
+  }
+
   /** Changes whenever the page's history would. Each part is one index lookup, as it is asked every few seconds. */
   revision(): string {
     const select = `SELECT
@@ -47,6 +52,13 @@ export class ReportStore extends Store {
   decidedMs(analyst: string): number {
     const select = 'SELECT total(timeframe_ms) FROM decisions WHERE analyst = ? AND answered';
     return this.sql<number>(select).pluck().get(analyst) ?? 0;
+  }
+
+  /** The last signal to close that was carried out at or before `time`. */
+  lastCloseSignal(time: number): number | null {
+    const select =
+      "SELECT time FROM decisions WHERE time <= ? AND executed AND action = 'close' ORDER BY time DESC LIMIT 1";
+    return this.sql<number>(select).pluck().get(time) ?? null;
   }
 
   /** Trades, and those whose opening decision was shown no headline. */

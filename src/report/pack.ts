@@ -1,5 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import type { Journal } from '../journal/journal.ts';
+import { ReportStore } from '../journal/report.ts';
 import type { Setup } from '../loop/setup.ts';
 import { type Limits, readPage } from './data.ts';
 import type { Figures } from './figures/figures.ts';
@@ -21,7 +22,7 @@ const CUTS: Limits[] = [
 
 /** The page's data, as gzipped JSON. */
 export function packedPage(journal: Journal, setup: Setup, now: number): { packed: Buffer; figures: Figures } {
-  const { figures, within } = readPage(journal, setup, now, MOST);
+  const { figures, within } = journal.store(ReportStore).atOneMoment(() => readPage(journal, setup, now, MOST));
   let packed = Buffer.alloc(0);
   for (const limits of CUTS) {
     packed = gzipSync(JSON.stringify(within(limits)));

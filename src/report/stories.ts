@@ -2,6 +2,7 @@ import type { Decision } from '../decide/decision.ts';
 import { entrySide } from '../execute/position.ts';
 import type { Fill, Trade } from '../execute/trade.ts';
 import type { Journal } from '../journal/journal.ts';
+import { ReportStore } from '../journal/report.ts';
 import type { Review } from '../review/review.ts';
 
 /** A decision that opened, added to or closed a trade, with what the analyst was shown for an entry. */
@@ -27,10 +28,13 @@ export function storiesOf(journal: Journal, limit: number): Story[] {
 
 function storyOf(journal: Journal, trade: Trade): Story {
   const orders = journal.orders.ofTrade(trade.id).filter(({ status }) => status !== 'failed');
-  const marketOrders = orders.filter(({ role }) => role !== 'stop');
-  const decisionTimes = new Set([trade.decisionTime, ...marketOrders.map(({ decisionTime }) => decisionTime)]);
+  const entries = orders.filter(({ role }) => role === 'entry');
+  const decisionTimes = new Set([trade.decisionTime, ...entries.map(({ decisionTime }) => decisionTime)]);
+  if (trade.exitReason === 'signal' && trade.closedAt !== null) {
+    decisionTimes.add(journal.store(ReportStore).lastCloseSignal(trade.closedAt));
+  }
   // One order can fill in parts, so a fill is an add only from the second entry order on.
-  const addsFrom = marketOrders.filter(({ role }) => role === 'entry')[1]?.createdAt ?? Number.POSITIVE_INFINITY;
+  const addsFrom = entries[1]?.createdAt ?? Number.POSITIVE_INFINITY;
   const roleOf = ({ side, time }: Fill) =>
     side !== entrySide(trade.side) ? 'exit' : time < addsFrom ? 'entry' : 'add';
 

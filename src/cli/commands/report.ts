@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { ReportStore } from '../../journal/report.ts';
 import { analyse } from '../../report/figures/figures.ts';
 import { saveReport } from '../../report/file.ts';
 import { type JournalOptions, openJournal } from '../support/journal.ts';
@@ -9,7 +10,9 @@ export default async function report(options: JournalOptions & { out?: string })
   const now = Date.now();
   const out = options.out ?? 'report.html';
   const saves = options.out !== undefined || !options.json;
-  const figures = saves ? await saveReport(journal, setup, out, now) : analyse(journal, setup, now).figures;
+  const figures = saves
+    ? await saveReport(journal, setup, out, now)
+    : journal.store(ReportStore).atOneMoment(() => analyse(journal, setup, now).figures);
   journal.close();
 
   const { verdict, caveats, checklist } = figures;

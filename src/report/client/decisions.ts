@@ -97,7 +97,7 @@ function outcomeOf({ executed, blocked_by }: ListedDecision): Child {
 
 function detailsOf(decision: ListedDecision): Child[] {
   const { reason, blocked_by, blocked_detail, direction, confidence, technical_view, news_view } = decision;
-  const views = `Leans ${direction}, confidence ${figure(confidence)}, chart ${technical_view}, news ${words(news_view)}`;
+  const views = `Direction ${direction}, confidence ${figure(confidence)}, chart ${technical_view}, news ${words(news_view)}`;
   return [
     el(
       'div',

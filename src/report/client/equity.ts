@@ -1,10 +1,10 @@
-import { AreaSeries, LineSeries, LineStyle } from 'lightweight-charts';
+import { BaselineSeries, LineSeries, LineStyle } from 'lightweight-charts';
 import { percent, signed } from '../../lib/format.ts';
 import { toRows } from '../columns.ts';
 import type { PageData } from '../data.ts';
 import type { CurvePoint } from '../figures/curve.ts';
 import { el, fill } from './dom.ts';
-import { applyScheme, chartTime, colour, legendKey, plotIn, UNLABELLED } from './plot.ts';
+import { applyScheme, chartTime, colour, fitInto, legendKey, plotIn, UNLABELLED } from './plot.ts';
 import { note, section } from './widgets.ts';
 
 /** In drawing order, so the bot's own line lies on top. */
@@ -16,21 +16,25 @@ const LINES = [
 
 const priceFormat = { type: 'custom', minMove: 0.01, formatter: (pct: number) => percent(pct) } as const;
 
+/** On one scale with a line that ranges this many times as far, the bot's own would look flat. */
+const DWARFING_RATIO = 5;
+
+const CAPTION =
+  'Net of fees, funding and model cost. "Frozen parameters" replays the same signals under the first playbook, so the ' +
+  'gap to it is roughly what learning has changed. Buy and hold puts all the equity in, and pays no costs.';
+
 /** Returns since the start and, under them, the bot's drawdown. */
 export class EquityChart {
   readonly node: HTMLElement;
-  readonly #plot = el('div.plot');
+  readonly #plot = el('div.plot.tall');
+  readonly #caption = note();
   readonly #chart = plotIn(this.#plot);
   readonly #lines = LINES.map((line) => ({
     ...line,
     series: this.#chart.addSeries(LineSeries, { ...line, ...UNLABELLED, priceFormat }),
     reading: el('span'),
   }));
-  readonly #drawdown = this.#chart.addSeries(
-    AreaSeries,
-    { ...UNLABELLED, priceFormat, lineWidth: 1, invertFilledArea: true },
-    1,
-  );
+  readonly #drawdown = this.#chart.addSeries(BaselineSeries, { ...UNLABELLED, priceFormat, lineWidth: 1 }, 1);
   #points: CurvePoint[] = [];
   #latest: Partial<CurvePoint> = {};
 
@@ -42,12 +46,8 @@ export class EquityChart {
       return el('label', box, `${label} `, reading);
     });
     const legend = el('div.legend', ...keys, legendKey('━', 'bad', 'Drawdown'));
-    const caption = note(
-      'Net of fees, funding and model cost. "Frozen parameters" replays the same signals with the first playbook: ' +
-        'the gap to it is what learning has changed. Buy and hold puts all the equity in, and pays no costs.',
-    );
-    this.node = section('equity', 'Equity', el('div.card', el('div.toolbar', legend), this.#plot, caption));
-    this.#chart.panes()[0]?.setStretchFactor(3.2);
+    const card = el('div.card', el('div.toolbar', legend), this.#plot, this.#caption);
+    this.node = section('equity', 'Equity', card);
     this.#chart.applyOptions({ handleScroll: false, handleScale: false });
     this.#chart.subscribeCrosshairMove(({ time }) =>
       this.#read(this.#points.find((point) => chartTime(point.time) === time)),
@@ -62,18 +62,38 @@ export class EquityChart {
     };
     this.#points = toRows(curve);
     this.node.hidden = this.#points.length < 2;
+    fitInto(this.#chart, this.#plot);
     applyScheme(this.#chart);
+    this.#arrangePanes();
     for (const { series, field, colourName } of this.#lines) {
       series.applyOptions({ color: colour(colourName) });
       series.setData(this.#points.map((point) => ({ time: chartTime(point.time), value: point[field] ?? undefined })));
     }
     const red = colour('bad');
-    this.#drawdown.applyOptions({ lineColor: red, topColor: `${red}30`, bottomColor: `${red}30` });
+    this.#drawdown.applyOptions({
+      topLineColor: red,
+      bottomLineColor: red,
+      bottomFillColor1: `${red}20`,
+      bottomFillColor2: `${red}40`,
+    });
     this.#drawdown.setData(
       this.#points.map(({ time, drawdownPct }) => ({ time: chartTime(time), value: -drawdownPct })),
     );
     this.#chart.timeScale().fitContent();
     this.#read();
+  }
+
+  #arrangePanes(): void {
+    const reach = (field: (typeof LINES)[number]['field']) =>
+      this.#points.reduce((furthest, point) => Math.max(furthest, Math.abs(point[field] ?? 0)), 1);
+    const apart = reach('holdPct') > DWARFING_RATIO * Math.max(reach('botPct'), reach('frozenPct'));
+    this.#lines.find(({ field }) => field === 'holdPct')?.series.moveToPane(apart ? 2 : 0);
+    for (const [index, pane] of this.#chart.panes().entries()) pane.setStretchFactor(index === 0 ? 2.8 : 1);
+    fill(
+      this.#caption,
+      CAPTION,
+      apart && ' It moved so much further that it is drawn at the bottom, on its own scale.',
+    );
   }
 
   /** The legend gives the values under the pointer, or else the latest. */

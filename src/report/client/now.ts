@@ -1,7 +1,8 @@
 import { BLOCKERS, type Blocker } from '../../decide/decision.ts';
-import { figure, money, percent } from '../../lib/format.ts';
+import { figure, money } from '../../lib/format.ts';
 import { coinOf } from '../../loop/setup.ts';
 import type { Figures } from '../figures/figures.ts';
+import { isHistory, sendsOrders } from '../figures/modes.ts';
 import type { Stall } from '../serve/health.ts';
 import type { Status } from '../status.ts';
 import { type Child, el } from './dom.ts';
@@ -18,25 +19,24 @@ export const STALLS: Record<Stall, string> = {
   cycle: 'Cycles have stalled: candles are not being decided.',
 };
 
-const isHistory = ({ mode }: Status): boolean => mode === 'replay' || mode === 'demo';
-
 /** `unwell` replaces the state with a word on why it cannot be believed. */
 export function identity(status: Status, unwell: string | null, asOf: string): Child[] {
   const { mode, symbol, venue, timeframe, analyst, state } = status;
   const [label, tone] = unwell ? [unwell, 'bad' as const] : (STATES[state] ?? [state, 'plain']);
   return [
     mode === 'live' ? pill('live: real money', 'warn') : pill(mode === 'demo' ? 'synthetic demo' : mode, 'info'),
-    !isHistory(status) && pill(label, tone),
+    !isHistory(mode) && pill(label, tone),
     el('strong', symbol),
-    el('span', [!isHistory(status) && venue, timeframe, `analyst: ${analyst}`].filter(Boolean).join(' · ')),
+    el('span', [!isHistory(mode) && venue, timeframe, `analyst: ${analyst}`].filter(Boolean).join(' · ')),
     el('span.as-of', asOf),
   ];
 }
 
 export function troublesOf({ troubles, position, mode }: Status): string[] {
   const lines = Object.entries(troubles).map(([trouble, detail]) => `${sentence(words(trouble))}: ${detail}`);
-  const real = mode === 'live' || mode === 'testnet';
-  return real && position && !position.stop_resting ? ['No stop is resting on the venue.', ...lines] : lines;
+  return sendsOrders(mode) && position && !position.stop_resting
+    ? ['No stop is resting on the venue.', ...lines]
+    : lines;
 }
 
 export function positionCard(status: Status): HTMLElement {
@@ -72,21 +72,22 @@ export function positionCard(status: Status): HTMLElement {
 }
 
 export function roomCard(status: Status, limits: Figures['limits']): HTMLElement {
-  const whole = (amount: number) => String(amount);
   const blocks = status.blocked_by.map((reason) => BLOCKERS[reason as Blocker]);
   return card(
     'Room left',
-    meter('Position size', status.position?.size_pct ?? 0, limits.max_single_pos_pct, percent),
-    meter('Adds', status.position?.adds ?? 0, limits.max_total_add_count, whole),
-    meter('Daily loss', status.daily_loss_pct, limits.max_daily_loss_pct, percent),
-    meter('Drawdown', status.drawdown_pct, limits.max_drawdown_pct, percent),
-    meter('Losses in a row', status.losses_in_a_row, limits.loss_streak_trades, whole),
+    meter('Position size', status.position?.size_pct ?? 0, limits.max_single_pos_pct, '%'),
+    meter('Adds', status.position?.adds ?? 0, limits.max_total_add_count),
+    meter('Daily loss', status.daily_loss_pct, limits.max_daily_loss_pct, '%'),
+    meter('Drawdown', status.drawdown_pct, limits.max_drawdown_pct, '%'),
+    meter('Losses in a row', status.losses_in_a_row, limits.loss_streak_trades),
     blocks.length > 0 && note(el('span.warn', `No new risk: ${blocks.join('; ')}.`)),
   );
 }
 
-function meter(label: string, used: number, limit: number, text: (amount: number) => string): HTMLElement {
-  const share = limit > 0 ? used / limit : 0;
-  const tone = share >= 1 ? 'bad' : share >= 0.7 ? 'warn' : 'info';
-  return barRow(label, bar(share, tone), `${text(used)} of ${text(limit)} used`);
+/** The bar is what remains, as on a fuel gauge. */
+function meter(label: string, used: number, limit: number, unit = ''): HTMLElement {
+  const left = Math.max(0, limit - used);
+  const share = limit > 0 ? left / limit : 0;
+  const amount = `${Number(left.toFixed(1))}${unit} of ${limit}${unit}`;
+  return barRow(label, bar(share, share < 0.3 ? 'warn' : 'info'), amount);
 }

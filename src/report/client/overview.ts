@@ -1,4 +1,4 @@
-import { count, money, percent, signed } from '../../lib/format.ts';
+import { money, percent, signed } from '../../lib/format.ts';
 import type { Figures } from '../figures/figures.ts';
 import { type Child, el } from './dom.ts';
 import { change, grouped } from './widgets.ts';
@@ -28,13 +28,13 @@ export function tiles({ summary }: Figures): HTMLElement {
       'Sharpe ratio',
       measured ? sharpe.toFixed(2) : '–',
       measured && `±${sharpe_margin.toFixed(1)} at 95% confidence`,
-      'before model cost',
+      measured ? 'before model cost' : 'nothing to measure yet',
     ),
     tile(
       'Closed trades',
       grouped(trades),
       win_rate_pct !== null && `${percent(win_rate_pct, 0)} won`,
-      `from ${count(summary.decisions, 'decision')}`,
+      `decisions: ${grouped(summary.decisions)}`,
     ),
     tile(
       'Fees paid',

@@ -1,4 +1,5 @@
 import type { PageData } from '../data.ts';
+import { isHistory } from '../figures/modes.ts';
 import type { Live } from '../serve/routes.ts';
 import { checklistSection } from './checklist.ts';
 import { DecisionList } from './decisions.ts';
@@ -26,6 +27,7 @@ export class Page {
   readonly #alerts = el('div.alerts.stack');
   readonly #summary = el('div.stack', empty('Reading the journal…'));
   readonly #now = el('div.cards');
+  readonly #tiles = el('div');
   readonly #history = el('div');
   readonly #trades = tradeList((trade) => this.#prices.focus(trade));
   readonly #tradesNote = note();
@@ -51,7 +53,7 @@ export class Page {
     );
     this.#history.hidden = true;
     this.#alerts.role = 'alert';
-    const overview = el('div.overview.stack', this.#identity, this.#alerts, this.#summary, this.#now);
+    const overview = el('div.overview.stack', this.#identity, this.#alerts, this.#summary, this.#now, this.#tiles);
     document.body.append(masthead(), el('main', overview, this.#history), footer());
     matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => this.#drawCharts());
   }
@@ -60,8 +62,11 @@ export class Page {
     const { figures, trades, leftOut } = data;
     this.#data = data;
     this.#history.hidden = false;
-    fill(this.#summary, verdictBlock(figures), caveatList(figures), tiles(figures));
-    this.#trades.show(trades, 'No trade yet. The decisions below say why.');
+    fill(this.#summary, verdictBlock(figures), caveatList(figures));
+    fill(this.#tiles, tiles(figures));
+    // Whoever opens a running bot's page wants its position first. A replay has none.
+    if (isHistory(figures.summary.mode)) this.#tiles.after(this.#now);
+    this.#trades.show(trades, 'No trade yet.');
     fill(this.#tradesNote, leftOut.trades);
     this.#decisions.show(data);
     this.#learning.show(figures);
@@ -83,7 +88,7 @@ export class Page {
 
   #drawCharts(): void {
     if (!this.#data) return;
-    this.#prices.show(this.#data.candles, this.#data.trades);
+    this.#prices.show(this.#data);
     this.#equity.show(this.#data);
   }
 
@@ -98,10 +103,16 @@ export class Page {
     );
     if (!status) return;
 
-    const unwell = this.#faults.get('status') ? 'no answer' : stall ? 'stalled' : null;
-    fill(this.#identity, ...identity(status, unwell, this.#asOf()));
+    fill(this.#identity, ...identity(status, this.#unwell(), this.#asOf()));
     if (figures) replaceIfChanged(this.#now, [positionCard(status), roomCard(status, figures.limits)]);
+    this.#prices.showPosition(status.position);
     document.title = `${status.symbol} ${status.mode} · looptrader`;
+  }
+
+  #unwell(): string | null {
+    if (!this.#live) return this.#data?.figures.running ? null : 'not running';
+    if (this.#faults.get('status')) return 'no answer';
+    return this.#live.stall && 'stalled';
   }
 
   #asOf(): string {
@@ -109,7 +120,7 @@ export class Page {
     if (!this.#data) return '';
     const { summary, generated_at } = this.#data.figures;
     const { mode, from, to } = summary;
-    const history = (mode === 'replay' || mode === 'demo') && from && to;
+    const history = isHistory(mode) && from && to;
     return history ? `${from.slice(0, 10)} to ${to.slice(0, 10)}` : `As it stood at ${when(generated_at)} UTC`;
   }
 }

@@ -28,7 +28,7 @@ export function updateList(): PagedList<Update> {
       update.changes.join(' · ') || el('span.faint', update.reason),
     ],
     details: (update) => [
-      part('Why', el('p.prose', sentence(update.reason))),
+      update.reason && part('Why', el('p.prose', update.reason)),
       update.changes.length > 0 && part('Changes', el('ul', ...update.changes.map((line) => el('li', line)))),
       evidenceOf(update),
       triesOf(update.evidence?.tries ?? []),
@@ -44,7 +44,7 @@ function outcomeOf({ outcome, source, version }: Update): HTMLElement {
 
 function evidenceOf({ evidence, forward }: Update): Child {
   const stretches: [string, Comparison | null | undefined][] = [
-    ['Shown to the proposer', evidence?.shown],
+    ['Shown', evidence?.shown],
     ['Held out', evidence?.held_out],
     ['Both', evidence?.overall],
     ['After adoption', forward],

@@ -16,17 +16,23 @@ export function legendKey(mark: string, colourName: string, label: string): HTML
 
 /** A chart that leaves the wheel and vertical swipes to the page, so that scrolling past it never gets caught. */
 export function plotIn(container: HTMLElement): IChartApi {
-  return createChart(container, {
-    autoSize: true,
+  const chart = createChart(container, {
     // The logo brings an inline style and markup, which our policy forbids. The footer has the credit and link instead.
     layout: { attributionLogo: false, fontSize: 11, panes: { enableResize: false } },
     localization: { locale: 'en', timeFormatter: (time: number) => minuteText(time * SECOND_MS) },
-    rightPriceScale: { borderVisible: false },
+    rightPriceScale: { borderVisible: false, entireTextOnly: true, scaleMargins: { top: 0.08, bottom: 0.08 } },
     timeScale: { borderVisible: false, timeVisible: true, minBarSpacing: 0.001, lockVisibleTimeRangeOnResize: true },
     grid: { vertLines: { visible: false } },
     handleScroll: { mouseWheel: false, vertTouchDrag: false },
     handleScale: { mouseWheel: false },
   });
+  new ResizeObserver(() => fitInto(chart, container)).observe(container);
+  return chart;
+}
+
+/** A range that is set while the chart has no width is lost, so this comes first. */
+export function fitInto(chart: IChartApi, { clientWidth, clientHeight }: HTMLElement): void {
+  if (clientWidth > 0) chart.resize(clientWidth, clientHeight, true);
 }
 
 /** A canvas cannot follow the style sheet by itself. */

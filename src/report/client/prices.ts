@@ -1,11 +1,19 @@
-import { CandlestickSeries, createSeriesMarkers, type SeriesMarker, type Time } from 'lightweight-charts';
+import {
+  CandlestickSeries,
+  createSeriesMarkers,
+  type IPriceLine,
+  type SeriesMarker,
+  type Time,
+} from 'lightweight-charts';
 import { DAY_MS, durationText } from '../../lib/time.ts';
 import { firstAtOrAfter } from '../../perceive/series.ts';
-import type { ChartCandles } from '../candles.ts';
 import { toRows } from '../columns.ts';
+import type { PageData } from '../data.ts';
+import { isHistory } from '../figures/modes.ts';
+import type { Status } from '../status.ts';
 import type { Story } from '../stories.ts';
 import { button, el, fill } from './dom.ts';
-import { applyScheme, chartTime, colour, legendKey, plotIn, UNLABELLED } from './plot.ts';
+import { applyScheme, chartTime, colour, fitInto, legendKey, plotIn, UNLABELLED } from './plot.ts';
 import { note, section } from './widgets.ts';
 
 const PIXELS_A_CANDLE = 5;
@@ -26,6 +34,7 @@ export class PriceChart {
     ...UNLABELLED,
   });
   readonly #markers = createSeriesMarkers(this.#candles);
+  #levels: IPriceLine[] = [];
   #times: number[] = [];
 
   constructor(onTradeClick: (id: number) => void) {
@@ -48,7 +57,7 @@ export class PriceChart {
     });
   }
 
-  show({ stepMs, columns }: ChartCandles, trades: readonly Story[]): void {
+  show({ candles: { stepMs, columns }, trades, figures }: PageData): void {
     const first = this.#times.length === 0;
     const candles = toRows(columns);
     this.#times = columns.time ?? [];
@@ -58,6 +67,7 @@ export class PriceChart {
     const [up, down, stop] = [colour('up'), colour('down'), colour('stop')];
     const precision = decimalsFor(candles.at(-1)?.close ?? 1);
     const priceFormat = { type: 'price', precision, minMove: 10 ** -precision } as const;
+    fitInto(this.#chart, this.#plot);
     applyScheme(this.#chart);
     this.#candles.applyOptions({ upColor: up, wickUpColor: up, downColor: down, wickDownColor: down, priceFormat });
     this.#stops.applyOptions({ upColor: stop, downColor: stop, priceFormat });
@@ -68,7 +78,21 @@ export class PriceChart {
       this.#caption,
       `${durationText(stepMs)} candles. Drag to move, drag an axis to zoom, click a mark for its trade.`,
     );
-    if (first) this.#showCandles(candles.length - this.#plot.clientWidth / PIXELS_A_CANDLE, candles.length + 3);
+    if (!first) return;
+    // A replay may have ended in weeks with nothing to see, so it opens on its last trade.
+    const lastExit = isHistory(figures.summary.mode) ? trades.at(-1)?.closedAt : null;
+    const end = Math.min(candles.length, this.#indexAt(lastExit ?? Number.POSITIVE_INFINITY) + MARGIN_CANDLES);
+    this.#showCandles(end - this.#plot.clientWidth / PIXELS_A_CANDLE, end + 3);
+  }
+
+  /** The open position's entry and stop as they are now, which may be ahead of the last closed candle. */
+  showPosition(position: Status['position']): void {
+    for (const line of this.#levels) this.#candles.removePriceLine(line);
+    const level = (title: string, price: number, color: string) =>
+      this.#candles.createPriceLine({ title, price, color });
+    this.#levels = position
+      ? [level('entry', position.entry_price, colour('info')), level('stop', position.stop_price, colour('stop'))]
+      : [];
   }
 
   focus({ openedAt, closedAt }: Story): void {
@@ -91,16 +115,21 @@ export class PriceChart {
   }
 
   #markersOf({ id, side, fills, netPnl }: Story): SeriesMarker<Time>[] {
-    const [behind, ahead] = side === 'long' ? (['belowBar', 'aboveBar'] as const) : (['aboveBar', 'belowBar'] as const);
+    const behind = side === 'long' ? 'belowBar' : 'aboveBar';
     const looks = {
       entry: { position: behind, shape: side === 'long' ? 'arrowUp' : 'arrowDown', color: colour('info') },
       add: { position: behind, shape: 'circle', color: colour('info'), size: 0.6 },
-      exit: { position: ahead, shape: 'square', color: netPnl > 0 ? colour('good') : colour('bad'), size: 0.6 },
+      exit: {
+        position: 'atPriceMiddle',
+        shape: 'square',
+        color: netPnl > 0 ? colour('good') : colour('bad'),
+        size: 0.6,
+      },
     } as const;
     const marks = new Map<string, SeriesMarker<Time>>();
-    for (const { role, time } of fills) {
+    for (const { role, time, price } of fills) {
       const candleTime = chartTime(this.#times[this.#indexAt(time)] ?? time);
-      marks.set(`${role} ${candleTime}`, { ...looks[role], time: candleTime, id: String(id) });
+      marks.set(`${role} ${candleTime}`, { ...looks[role], time: candleTime, price, id: String(id) });
     }
     return [...marks.values()];
   }

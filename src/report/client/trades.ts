@@ -1,6 +1,6 @@
 import { gainPct } from '../../execute/position.ts';
 import { EXIT_REASONS } from '../../execute/trade.ts';
-import { count, figure, money, percent, signed } from '../../lib/format.ts';
+import { figure, money, percent, signed } from '../../lib/format.ts';
 import { minuteText } from '../../lib/time.ts';
 import type { NewsView } from '../../perceive/headline.ts';
 import type { Step, Story } from '../stories.ts';
@@ -66,11 +66,12 @@ function resultOf(trade: Story): HTMLElement {
       ['Average exit', exitPrice === null ? '–' : figure(exitPrice)],
       ['Best', `${signed(gainPct(trade, trade.bestPrice))}%`],
       ['Worst', `${signed(gainPct(trade, trade.worstPrice))}%`],
+      ['Adds', String(trade.adds)],
       ['Fees', money(trade.fees)],
       ['Funding paid', money(trade.funding)],
       [closedAt === null ? 'Realised so far' : 'Net', change(trade.netPnl)],
     ]),
-    ending && note(`${ending}, after ${count(trade.adds, 'add')}.`),
+    ending && note(`${ending}.`),
   );
 }
 
@@ -78,7 +79,7 @@ function fillsOf({ fills }: Story): HTMLElement {
   return table(
     ['Time', 'Fill', 'Quantity', 'Price', 'Fee'],
     fills.map(({ time, side, quantity, price, fee }) => [
-      minuteText(time),
+      minuteText(time).slice('2024-'.length),
       side,
       figure(quantity),
       figure(price),
@@ -107,13 +108,13 @@ function snapshotOf({ snapshot, fundingRate }: NonNullable<Step['shown']>): HTML
     ['Price', figure(price)],
     ['EMA 12', figure(trend.ema_fast)],
     ['EMA 26', figure(trend.ema_slow)],
-    ['MACD histogram', `${figure(Number(trend.macd_hist.toPrecision(3)))} ${trend.macd_hist_rising ? '↑' : '↓'}`],
+    ['MACD hist.', `${figure(Number(trend.macd_hist.toPrecision(3)))} ${trend.macd_hist_rising ? '↑' : '↓'}`],
     ['RSI 14', momentum.rsi14.toFixed(1)],
     ['KDJ K / D', `${momentum.kdj_k.toFixed(0)} / ${momentum.kdj_d.toFixed(0)}`],
     ['Upper band', figure(volatility.boll_upper)],
     ['Lower band', figure(volatility.boll_lower)],
     ['ATR', percent(volatility.atr_pct, 2)],
-    ['Volume to mean', volume.vol_ratio_to_ma20?.toFixed(2) ?? 'no data'],
+    ['Volume ratio', volume.vol_ratio_to_ma20?.toFixed(2) ?? 'no data'],
     ['Funding rate', fundingRate === null ? 'no data' : percent(fundingRate * 100, 4)],
   ]);
 }

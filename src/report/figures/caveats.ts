@@ -5,6 +5,7 @@ import { ReportStore } from '../../journal/report.ts';
 import { count, percent } from '../../lib/format.ts';
 import { DAY_MS, iso } from '../../lib/time.ts';
 import type { Summary } from '../summary.ts';
+import { sendsOrders } from './modes.ts';
 
 /** Something a reader must know before believing the figures. */
 export interface Caveat {
@@ -64,7 +65,7 @@ function trainingCaveat({ mode, analyst, from }: Summary) {
 /** Venues settle funding every eight hours or oftener, so a day without a rate is a day of missing data. */
 function fundingCaveat(rates: readonly FundingRate[], { mode, from, to }: Summary) {
   // With real orders, funding is booked from the venue's own ledger.
-  if (mode === 'live' || mode === 'testnet' || from === null || to === null) return null;
+  if (sendsOrders(mode) || from === null || to === null) return null;
   const [start, end] = [Date.parse(from), Date.parse(to)];
   const times = [start, ...rates.map(({ time }) => time).filter((time) => time > start && time < end), end];
   const gapsMs = times.slice(1).map((time, index) => time - (times[index] ?? time));
@@ -78,6 +79,6 @@ function newsCaveat({ total, withoutNews }: ReturnType<ReportStore['entries']>) 
   if (withoutNews === 0) return null;
   return {
     title: withoutNews === total ? 'News is missing' : 'Some entries had no news',
-    text: `${withoutNews} of ${total} (${percent((100 * withoutNews) / total, 0)}) were opened with no headline to check the chart against.`,
+    text: `For ${withoutNews} of ${total} (${percent((100 * withoutNews) / total, 0)}), there was no headline to check the chart against.`,
   };
 }

@@ -2,6 +2,7 @@ import { count, percent, signed } from '../../lib/format.ts';
 import { DAY_MS } from '../../lib/time.ts';
 import { ENOUGH_TRADES, type Summary } from '../summary.ts';
 import type { LearningFigures } from './learning.ts';
+import { isHistory } from './modes.ts';
 import { sharpeMargin } from './verdict.ts';
 
 const MIN_DAYS = 30;
@@ -38,13 +39,13 @@ export function checklistOf(evidence: Evidence): Checklist {
   const passed = passes === lines.length;
   const advice = passed
     ? 'That is a minimum and no promise: start with money that you can afford to lose.'
-    : 'Keep real money out until all are.';
+    : 'Keep real money out until all have.';
   return { passed, summary: `${passes} of ${lines.length} passed. ${advice}`, lines };
 }
 
 function days({ summary: { mode }, daysDecided }: Evidence): CheckLine {
   const line = { name: 'days', title: `${MIN_DAYS} days on the live market` };
-  if (mode === 'replay' || mode === 'demo') {
+  if (isHistory(mode)) {
     return { ...line, passed: false, detail: `A ${mode} is not paper time. Run the daemon in paper mode.` };
   }
   return { ...line, passed: daysDecided >= MIN_DAYS, detail: `${count(Math.floor(daysDecided), 'day')} of decisions` };

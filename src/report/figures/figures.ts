@@ -4,12 +4,14 @@ import { ReportStore } from '../../journal/report.ts';
 import { DAY_MS, iso } from '../../lib/time.ts';
 import type { Setup } from '../../loop/setup.ts';
 import { frozenEquity } from '../../playbook/frozen.ts';
+import { GUARD_PATIENCE_MS } from '../serve/health.ts';
 import { statusOf } from '../status.ts';
 import { summaryOf } from '../summary.ts';
 import { caveatsOf } from './caveats.ts';
 import { checklistOf } from './checklist.ts';
 import { curveOf } from './curve.ts';
 import { learningOf } from './learning.ts';
+import { isHistory } from './modes.ts';
 import { signalFigures } from './signals.ts';
 import { sharpeMargin, verdictOf } from './verdict.ts';
 
@@ -19,6 +21,7 @@ export type Figures = ReturnType<typeof analyse>['figures'];
 export function analyse(journal: Journal, setup: Setup, now: number) {
   const store = journal.store(ReportStore);
   const summary = summaryOf(journal, setup);
+  const status = statusOf(journal, setup, now);
   const closes = journal.equity.all();
   const frozen = frozenEquity(journal, setup);
   const curve = curveOf({ capital: setup.capital, closes, frozen, modelCosts: store.modelCosts() });
@@ -31,7 +34,8 @@ export function analyse(journal: Journal, setup: Setup, now: number) {
     generated_at: iso(now),
     verdict: verdictOf(summary, frozenReturnPct),
     caveats: caveatsOf(journal, summary),
-    status: statusOf(journal, setup, now),
+    running: !isHistory(setup.mode) && now - Date.parse(status.last_guard_at ?? '') <= GUARD_PATIENCE_MS,
+    status,
     limits: {
       leverage: setup.limits.leverage,
       max_single_pos_pct: setup.limits.max_single_pos_pct,

@@ -1,0 +1,125 @@
+// The page on two hourly years: its size, how soon it is usable, and what serving it costs the daemon. Build first.
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
+import type { Browser } from 'playwright-core';
+import { createVenue } from '../sim/venue/index.ts';
+import { readNews } from '../src/adapters/files/news.ts';
+import { Journal } from '../src/journal/journal.ts';
+import { seededRandom } from '../src/lib/random.ts';
+import { packagePath } from '../src/paths.ts';
+import { launch, visit } from '../test/report/browser.ts';
+import { hasShared, shared } from '../test/support/shared.ts';
+
+const CLI = process.argv[2] ?? packagePath('dist/looptrader.js');
+const REASON_CHARS = 400;
+const REBUILDS = 10;
+const PORT = 18_787;
+const HOME = `http://127.0.0.1:${PORT}/`;
+
+const cwd = mkdtempSync(join(tmpdir(), 'looptrader-'));
+const cli = (...args: string[]) => execFileSync(process.execPath, [CLI, ...args], { cwd });
+const random = seededRandom(1);
+
+async function measureFile(browser: Browser, label: string): Promise<void> {
+  const began = performance.now();
+  cli('report', '--db', 'run.db');
+  const savedMs = performance.now() - began;
+  const path = join(cwd, 'report.html');
+  const { page } = await visit(browser, pathToFileURL(path).href);
+  const drawnMs = await page.evaluate(
+    'new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))',
+  );
+  const cut = (await page.locator('#decisions .card > .note').textContent()) || 'Nothing left out.';
+  await page.close();
+  const megabytes = (statSync(path).size / 1e6).toFixed(2);
+  console.log(
+    `${label}: ${megabytes} MB, saved in ${savedMs.toFixed(0)} ms, drawn in ${Number(drawnMs).toFixed(0)} ms. ${cut}`,
+  );
+}
+
+function rewriteReasons(piece: () => string): void {
+  const journal = new Journal(join(cwd, 'run.db'));
+  journal.db.function('reason', () => {
+    let text = '';
+    while (text.length < REASON_CHARS) text += piece();
+    return text.slice(0, REASON_CHARS);
+  });
+  journal.db.exec('UPDATE decisions SET reason = reason()');
+  journal.close();
+}
+
+/** The slowest answer to /healthz while `work` runs: the longest that a guard round could have been kept waiting. */
+async function slowestAnswerMs(work: Promise<unknown>): Promise<string> {
+  let slowest = 0;
+  const finished = work.then(() => true);
+  while (!(await Promise.race([finished, sleep(20, false)]))) {
+    const began = performance.now();
+    await (await fetch(`${HOME}healthz`)).text();
+    slowest = Math.max(slowest, performance.now() - began);
+  }
+  return slowest.toFixed(0);
+}
+
+async function memoryMib(): Promise<string> {
+  const [, bytes] = /^looptrader_resident_memory_bytes (\d+)/m.exec(await (await fetch(`${HOME}metrics`)).text()) ?? [];
+  return (Number(bytes) / 2 ** 20).toFixed(1);
+}
+
+async function measureDaemon(): Promise<void> {
+  const venue = await createVenue({ exchange: 'okx' }).listen();
+  const config = {
+    analyst: { kind: 'rules' },
+    exchange: { base_url: venue.url },
+    news: { feeds: [] },
+    web: { port: PORT },
+  };
+  writeFileSync(join(cwd, 'daemon.yaml'), JSON.stringify(config));
+  mkdirSync(join(cwd, 'data'));
+  renameSync(join(cwd, 'run.db'), join(cwd, 'data/looptrader.db'));
+  const journal = new Journal(join(cwd, 'data/looptrader.db'));
+  journal.db.exec("DELETE FROM state WHERE key = 'setup'");
+  const daemon = spawn(process.execPath, [CLI, 'run', '--config', 'daemon.yaml'], {
+    cwd,
+    stdio: ['ignore', 'ignore', 'inherit'],
+  });
+
+  const readAgain = async () => {
+    for (let build = 0; build < REBUILDS; build++) {
+      journal.db.exec('UPDATE equity SET time = time + 1 WHERE time = (SELECT max(time) FROM equity)');
+      for (const path of ['', 'status', 'data']) await (await fetch(HOME + path)).arrayBuffer();
+    }
+  };
+  try {
+    await sleep(45_000);
+    console.log(`Daemon, unread: ${await memoryMib()} MiB, slowest answer ${await slowestAnswerMs(sleep(10_000))} ms.`);
+    const slowest = await slowestAnswerMs(readAgain());
+    console.log(`Daemon, through ${REBUILDS} rebuilds: ${await memoryMib()} MiB, slowest answer ${slowest} ms.`);
+  } finally {
+    daemon.kill();
+    await Promise.all([once(daemon, 'close'), venue.close()]);
+    journal.close();
+  }
+}
+
+const browser = await launch();
+try {
+  cli('demo', '--days', '730', '--db', 'run.db');
+  await measureFile(browser, 'Reasons of the rules analyst');
+  if (hasShared) {
+    const headlines = readNews(shared('market/btc-news.csv'));
+    rewriteReasons(() => `${headlines[Math.floor(random.next() * headlines.length)]?.title}. `);
+    await measureFile(browser, `${REASON_CHARS} characters of real headlines`);
+  }
+  rewriteReasons(() => String.fromCharCode(97 + random.next() * 26));
+  await measureFile(browser, `${REASON_CHARS} random letters`);
+  await browser.close();
+  await measureDaemon();
+} finally {
+  await browser.close();
+  rmSync(cwd, { recursive: true });
+}

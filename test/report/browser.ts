@@ -1,0 +1,25 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { type Browser, chromium } from 'playwright-core';
+
+const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
+const onPath = (process.env.PATH ?? '').split(delimiter).flatMap((folder) => NAMES.map((name) => join(folder, name)));
+
+export const chromiumPath = process.env.CHROMIUM_PATH ?? onPath.find((path) => existsSync(path));
+
+export function launch() {
+  const quiet = ['gpu', 'quic', 'background-networking', 'component-update', 'sync'].map((name) => `--disable-${name}`);
+  return chromium.launch({ executablePath: chromiumPath, args: [...quiet, '--no-first-run'] });
+}
+
+/** Opens a page and waits for its verdict. `faults` gathers console errors and every request that leaves the page's home. */
+export async function visit(browser: Browser, url: string, options = {}) {
+  const page = await browser.newPage({ viewport: { width: 1280, height: 900 }, ...options });
+  const faults: string[] = [];
+  page.on('console', (message) => message.type() === 'error' && faults.push(message.text()));
+  page.on('pageerror', (error) => faults.push(error.message));
+  page.on('request', (request) => request.url().startsWith(url) || faults.push(`requested ${request.url()}`));
+  await page.goto(url);
+  await page.waitForSelector('h1');
+  return { page, faults };
+}

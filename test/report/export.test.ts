@@ -1,0 +1,108 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { inferSchema, initParser } from 'udsv';
+import { describe, expect, it } from 'vitest';
+import { copyDatabase } from '../../src/journal/database.ts';
+import { csvLine } from '../../src/report/csv.ts';
+import { cli, cliJson, scratch } from '../support/cli.ts';
+import { oneTrade, syntheticReplay } from './journals.ts';
+
+const parse = (csv) => initParser(inferSchema(csv, { col: ',' })).stringObjs(csv);
+
+function folderWith({ journal }, files = {}) {
+  const cwd = scratch(files);
+  copyDatabase(journal.db, join(cwd, 'run.db'));
+  return { cwd };
+}
+
+describe('a CSV cell', () => {
+  it.each([
+    ['=1+1', "'=1+1"],
+    ['+1', "'+1"],
+    ['-2+3', "'-2+3"],
+    ['@SUM(A1)', "'@SUM(A1)"],
+    ['\t=1', "'=1"],
+    ['\u200b=1', "'\u200b=1"],
+    ['＝1', "'＝1"],
+    ['fine\n=1', 'fine =1'],
+    ['fine;=1', `"fine;'=1"`],
+    ['say "no", twice', '"say ""no"", twice"'],
+    ['\u001b[31mred', 'red'],
+    ['追高', '追高'],
+    [-12.5, '-12.5'],
+    [-0, '0'],
+    [1.2e-7, '0.00000012'],
+    [0.1 + 0.2, '0.3'],
+    [null, ''],
+    [false, 'false'],
+  ])('writes %j as %j', (cell, text) => expect(csvLine([cell])).toBe(text));
+
+  it('stays one cell and no formula, whatever the text', () => {
+    const text = fc.string({ unit: fc.constantFrom(...'=+-@",;\r\n\t a1') });
+    const property = fc.property(text, (value) => {
+      const [row, ...more] = parse(`a,b,c\n${csvLine(['x', value, 'y'])}\n`);
+      expect([row.a, row.c, more]).toEqual(['x', 'y', []]);
+      expect(row.b).not.toMatch(/(^|;)\s*[=+\-@]/);
+    });
+    fc.assert(property, { seed: 1 });
+  });
+});
+
+describe('export', () => {
+  it('prints trades by default, with the entry reason and the lesson as text', async () => {
+    const { stdout } = await cli(['export', '--db', 'run.db'], folderWith(await oneTrade('=2+2, "quoted"')));
+    const text = `'=2+2, "quoted"`;
+    expect(parse(stdout)).toMatchObject([
+      { side: 'long', adds: '1', confidence: '80', entry_reason: text, lesson: text },
+    ]);
+  });
+
+  it('gives the same trades, decisions and fills as the journal, with losses as numbers', async () => {
+    const run = await syntheticReplay(20);
+    const folder = folderWith(run);
+    const table = async (...args) => parse((await cli(['export', ...args, '--db', 'run.db'], folder)).stdout);
+
+    const nets = (await table('trades')).map((row) => Number(row.net_pnl));
+    expect(nets).toEqual(run.trades.map((trade) => expect.closeTo(trade.net_pnl, 6)));
+    expect(Math.min(...nets)).toBeLessThan(0);
+    expect((await table('fills')).map((row) => row.time)).toEqual(
+      run.trades.flatMap((trade) => trade.fills.map((fill) => fill.time)),
+    );
+    expect((await table('decisions', '--limit', '3')).map((row) => row.time)).toEqual(
+      run.decisions.slice(-3).map((one) => one.time),
+    );
+  });
+
+  it('prints a header before the first trade, and refuses an unknown table', async () => {
+    expect((await cli(['export', 'fills'])).stdout).toBe('trade_id,time,side,quantity,price,fee\n');
+    expect(await cli(['export', 'orders'])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('trades, decisions, fills'),
+    });
+  });
+});
+
+describe('report', () => {
+  it("prints the replay's own figures with --json, and then saves nothing", async () => {
+    const run = await syntheticReplay(20);
+    const folder = folderWith(run);
+    const figures = await cliJson(['report', '--db', 'run.db'], folder);
+    expect(figures.summary).toMatchObject(run.summary);
+    expect(existsSync(join(folder.cwd, 'report.html'))).toBe(false);
+  });
+
+  it('saves report.html even before the first run, and makes no journal', async () => {
+    const cwd = scratch();
+    const { status, stdout } = await cli(['report'], { cwd });
+    expect([status, existsSync(join(cwd, 'data'))]).toEqual([0, false]);
+    expect(stdout).toMatch(/^Too few trades to tell[\s\S]*report\.html\n$/);
+    expect(readFileSync(join(cwd, 'report.html'), 'utf8')).toMatch(/^<!doctype html>/);
+  });
+
+  it('never replaces a file that is not a page', async () => {
+    const cwd = scratch({ 'btc.csv': 'precious' });
+    expect((await cli(['report', '--out', 'btc.csv'], { cwd })).status).toBe(2);
+    expect(readFileSync(join(cwd, 'btc.csv'), 'utf8')).toBe('precious');
+  });
+});

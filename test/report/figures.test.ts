@@ -1,0 +1,170 @@
+import { describe, expect, it } from 'vitest';
+import { CallStore } from '../../src/journal/calls.ts';
+import { DAY_MS, HOUR_MS } from '../../src/lib/time.ts';
+import { checklistOf } from '../../src/report/figures/checklist.ts';
+import { curveOf } from '../../src/report/figures/curve.ts';
+import { analyse } from '../../src/report/figures/figures.ts';
+import { signalFigures } from '../../src/report/figures/signals.ts';
+import { sharpeMargin, verdictOf } from '../../src/report/figures/verdict.ts';
+import { storiesOf } from '../../src/report/stories.ts';
+import { FIRST, START } from '../support/replay.ts';
+import { NOW, oneTrade, syntheticReplay } from './journals.ts';
+
+const GOOD = {
+  mode: 'paper',
+  analyst: 'claude-sonnet-5-6',
+  to: '2025-03-01T00:00:00Z',
+  days: 45,
+  trades: 40,
+  sharpe: 1.5,
+  max_drawdown_pct: 6,
+  return_after_model_cost_pct: 3,
+  playbook_versions: 1,
+};
+
+describe('the verdict', () => {
+  it.each([
+    [{ trades: 29, sharpe: 9 }, 'Too few trades to tell'],
+    [{}, 'In profit, but it could be luck'],
+    [{ days: 730 }, 'In profit, by more than luck explains'],
+    [{ days: 730, return_after_model_cost_pct: -0.1 }, 'Not making money'],
+    [{ days: 730, sharpe: -1.5, return_after_model_cost_pct: -9 }, 'Losing, by more than luck explains'],
+  ])('on %o is "%s"', (change, headline) => {
+    expect(verdictOf({ ...GOOD, ...change }, null).headline).toBe(headline);
+  });
+
+  it('says how far learning has left the frozen parameters', () => {
+    expect(verdictOf({ ...GOOD, playbook_versions: 3 }, 4.5).learning).toMatch(/changed 2 times.*1\.5 points behind/);
+  });
+
+  it('puts a wide margin on a month, and a narrower one on a year', () => {
+    expect(sharpeMargin({ sharpe: 1, days: 30 })).toBeCloseTo(6.84, 2);
+    expect(sharpeMargin({ sharpe: 1, days: 365 })).toBeCloseTo(1.96, 2);
+  });
+});
+
+describe('the checklist', () => {
+  const failing = ({ summary = {}, ...change }) => {
+    const learning = { parameter_changes: ['2025-01-20T00:00:00Z', '2025-02-25T00:00:00Z'], params: [] };
+    const evidence = { daysDecided: 45, calls: { calls: 100, failed: 5 }, learning, ...change };
+    const { lines, passed } = checklistOf({ ...evidence, summary: { ...GOOD, ...summary } });
+    const names = lines.filter((line) => !line.passed).map(({ name }) => name);
+    expect(passed).toBe(names.length === 0);
+    return names;
+  };
+
+  it.each([
+    ['a good paper record', {}, []],
+    ['a replay, however long', { summary: { mode: 'replay' }, daysDecided: 700 }, ['days']],
+    ['a demo', { summary: { mode: 'demo' } }, ['days']],
+    ['a daemon that was mostly switched off', { daysDecided: 12 }, ['days']],
+    ['29 trades', { summary: { trades: 29 } }, ['trades']],
+    ['a profit that the model cost ate', { summary: { return_after_model_cost_pct: -0.5 } }, ['profit']],
+    ['a Sharpe ratio of 0.99', { summary: { sharpe: 0.99 } }, ['sharpe']],
+    ['a drawdown of 20.1%', { summary: { max_drawdown_pct: 20.1 } }, ['drawdown']],
+    ['6% of calls failing', { calls: { calls: 100, failed: 6 } }, ['calls']],
+    ['two changes in a fortnight', { learning: { parameter_changes: [GOOD.to, GOOD.to], params: [] } }, ['playbook']],
+    ['a swing', { learning: { parameter_changes: [], params: [{ name: 'x', swung_at: GOOD.to }] } }, ['playbook']],
+  ])('judges %s', (_, change, names) => expect(failing(change)).toEqual(names));
+});
+
+describe('the equity curve', () => {
+  const closes = (equities, stepMs = HOUR_MS) =>
+    equities.map((equity, index) => ({ time: START + index * stepMs, equity, price: 50 + index }));
+
+  it('takes model cost from the bot and its frozen twin, from when it was spent', () => {
+    const [first, second, third] = curveOf({
+      capital: 1000,
+      closes: closes([1000, 1020, 1010]),
+      frozen: [
+        { time: START, equity: 1000 },
+        { time: START + 2 * HOUR_MS, equity: 990 },
+      ],
+      modelCosts: [{ time: START + 1, costUsd: 10 }],
+    });
+    expect(first).toMatchObject({ botPct: 0, holdPct: 0, frozenPct: 0 });
+    expect(second).toMatchObject({ botPct: expect.closeTo(1), holdPct: expect.closeTo(2), frozenPct: null });
+    expect(third).toMatchObject({ botPct: 0, frozenPct: expect.closeTo(-2), drawdownPct: expect.closeTo(0.99) });
+  });
+
+  it('keeps the deepest trough when it thins years to days', () => {
+    const equities = Array(17_000).fill(1000).with(5003, 800);
+    const curve = curveOf({ capital: 1000, closes: closes(equities), frozen: [], modelCosts: [] });
+    expect(curve.length).toBeLessThan(800);
+    expect(Math.max(...curve.map(({ drawdownPct }) => drawdownPct))).toBeCloseTo(20);
+  });
+});
+
+describe('what price did after signals', () => {
+  const rising = Array.from({ length: 40 }, (_, hour) => ({ time: hour * HOUR_MS, equity: 0, price: 100 + hour }));
+  const call = (hour, more) => ({ time: hour * HOUR_MS, price: 100 + hour, action: 'hold', executed: 0, ...more });
+
+  it('counts overlapping windows once, and leaves out those that have not ended', () => {
+    const calls = rising.map((_, hour) => call(hour, { direction: hour < 12 ? 'short' : 'long', confidence: 75 }));
+    expect(signalFigures(calls, rising, HOUR_MS).confidence).toMatchObject([
+      { from: 70, to: 80, mean_confidence: 75, signals: 40, scored: 3, hit_rate_pct: expect.closeTo(66.67) },
+    ]);
+  });
+
+  it("measures a blocked signal in its action's direction", () => {
+    const blocked = call(0, { action: 'open_short', direction: 'none', confidence: 90, blockedBy: 'conflict' });
+    expect(signalFigures([blocked], rising, HOUR_MS)).toMatchObject({
+      blocked_by_conflict: { scored: 1, hit_rate_pct: 0, mean_move_pct: expect.closeTo(-12) },
+      executed: { signals: 0, mean_move_pct: null },
+    });
+  });
+});
+
+describe('a report admits', () => {
+  const caveats = ({ journal, setup }, change = {}) => {
+    const { figures } = analyse(journal, { ...setup, ...change }, NOW);
+    return Object.fromEntries(figures.caveats.map(({ name, title, text }) => [name, `${title}. ${text}`]));
+  };
+
+  it('synthetic data and the rules analyst', async () => {
+    const found = caveats(await syntheticReplay(20));
+    expect(found.mode).toMatch(/^Synthetic data/);
+    expect(found.rules_analyst).toMatch(/^No model spoke/);
+    expect(found.funding).toBeUndefined();
+  });
+
+  it('missing news and funding', async () => {
+    const found = caveats(await syntheticReplay(20, { headlines: [], funding: [] }));
+    expect(found.news).toMatch(/^News is missing.*100%/);
+    expect(found.funding).toMatch(/no rates for this period/);
+  });
+
+  it('funding that ends early', async () => {
+    const funding = Array.from({ length: 31 }, (_, index) => ({ time: START + index * 8 * HOUR_MS, rate: 0.0001 }));
+    expect(caveats(await syntheticReplay(20, { funding })).funding).toMatch(/no rates for 10 days/);
+  });
+
+  it('dates that the model may have been trained on, and only those', async () => {
+    const run = await oneTrade();
+    expect(caveats(run, { analyst: 'claude-haiku-4-5' }).training_data).toMatch(/before 2025-03-01/);
+    expect(caveats(run, { analyst: 'some-new-model' }).training_data).toMatch(/these dates/);
+    run.journal.db.exec(`UPDATE equity SET time = time + ${90 * DAY_MS}`);
+    expect(caveats(run, { analyst: 'claude-haiku-4-5' }).training_data).toBeUndefined();
+  });
+});
+
+it("ends the bot's line at the summary's return after model cost", async () => {
+  const { journal, setup } = await oneTrade();
+  journal.store(CallStore).begin({ time: FIRST, purpose: 'decide', model: 'm', costUsd: 50, system: '', user: '' });
+  const { figures, curve } = analyse(journal, setup, NOW);
+  expect(figures.summary.return_pct - figures.summary.return_after_model_cost_pct).toBeCloseTo(0.5);
+  expect(curve.at(-1).botPct).toBeCloseTo(figures.summary.return_after_model_cost_pct, 9);
+});
+
+it("tells a trade's story: each decision, fill and stop", async () => {
+  const [story] = storiesOf((await oneTrade()).journal, 10);
+  expect(story.steps.map(({ signal }) => signal.action)).toEqual(['open_long', 'add_long', 'close']);
+  expect(story.steps[0].shown.snapshot.price).toBe(100);
+  expect(story.fills.map(({ role, price }) => [role, price])).toEqual([
+    ['entry', 100],
+    ['add', 101],
+    ['exit', 101.5],
+  ]);
+  expect(story.stops[0]).toEqual([FIRST, 98]);
+  expect(story.stops.at(-1)[1]).toBeGreaterThan(98);
+});
