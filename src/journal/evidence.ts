@@ -21,7 +21,7 @@ export interface ReviewedTrade
 }
 
 const FROM_SOURCE = 'answered AND (@analyst IS NULL OR (analyst = @analyst AND timeframe_ms = @timeframeMs))';
-const ANYONE = { analyst: null, timeframeMs: null };
+const bound = (source: Source) => ({ analyst: source?.analyst ?? null, timeframeMs: source?.timeframeMs ?? null });
 
 /** Reads the other stores' tables in the shapes that learning needs. It writes nothing. */
 export class EvidenceStore extends Store {
@@ -30,7 +30,7 @@ export class EvidenceStore extends Store {
     return (
       this.sql<number>(select)
         .pluck()
-        .get({ ...(source ?? ANYONE), from }) ?? null
+        .get({ ...bound(source), from }) ?? null
     );
   }
 
@@ -40,12 +40,21 @@ export class EvidenceStore extends Store {
          iif(action = 'close', (SELECT input ->> '$.position.side' FROM decision_inputs WHERE time = decisions.time), NULL)
            AS closes
        FROM decisions WHERE time >= @from AND time < @to AND price IS NOT NULL AND ${FROM_SOURCE} ORDER BY time`,
-    ).all({ ...(source ?? ANYONE), from, to });
+    ).all({ ...bound(source), from, to });
   }
 
   candleCount(stepMs: number, from: number, to: number): number {
     const select = 'SELECT count(*) FROM candles WHERE step_ms = ? AND time >= ? AND time < ?';
     return this.sql<number>(select).pluck().get(stepMs, from, to) ?? 0;
+  }
+
+  /** The net profit of each closed trade that this source opened from `from` on. */
+  profits(source: Source, from: number): number[] {
+    const select = `SELECT net_pnl FROM trades JOIN decisions ON time = decision_time
+      WHERE opened_at >= @from AND closed_at IS NOT NULL AND ${FROM_SOURCE}`;
+    return this.sql<number>(select)
+      .pluck()
+      .all({ ...bound(source), from });
   }
 
   /** Of the newest `limit` reviewed trades, those that closed from `since` on; oldest first. */

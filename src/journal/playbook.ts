@@ -59,12 +59,12 @@ export class PlaybookStore extends Store {
     return row ? proposalOf(row) : null;
   }
 
-  /** Ends the wait of the proposal that awaits approval, if one does. */
-  endWait(outcome: 'adopted' | 'lapsed', version: number | null = null): void {
-    this.sql("UPDATE playbook_proposals SET outcome = ?, version = ? WHERE outcome = 'awaiting_approval'").run(
-      outcome,
-      version,
-    );
+  lapseWaiting(): void {
+    this.sql("UPDATE playbook_proposals SET outcome = 'lapsed' WHERE outcome = 'awaiting_approval'").run();
+  }
+
+  markApproved(id: number, version: number | null): void {
+    this.sql("UPDATE playbook_proposals SET outcome = 'adopted', version = ? WHERE id = ?").run(version, id);
   }
 
   setScore(version: number, score: ForwardScore): void {

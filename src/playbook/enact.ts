@@ -102,7 +102,7 @@ function apply({ journal, setup }: Desk, motion: Motion, current: Edition, now: 
     return { outcome: 'adopted', contents, version: append(passed, reason), reason };
   }
 
-  journal.store(PlaybookStore).endWait('lapsed');
+  journal.store(PlaybookStore).lapseWaiting();
   // Rules cannot add risk, so they go on trial while riskier parameters wait.
   const rulesGoAhead = rulesChange && approval === 'riskier';
   const alone = ['Only the rules change; riskier parameters were held for approval.', ...notes].join('\n');

@@ -87,7 +87,7 @@ class GatedLearner implements Learner {
   async update(): Promise<void> {
     if (this.#updating) return;
     const { journal, setup, clock, proposer, emit, adoptAll = false } = this.parts;
-    const tape = this.#memory ?? new JournalTape(journal, { analyst: setup.analyst, timeframeMs: setup.timeframeMs });
+    const tape = this.#memory ?? new JournalTape(journal, setup);
     this.#updating = true;
     try {
       const begun = this.#schedule.begin(clock.now());

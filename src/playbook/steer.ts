@@ -37,7 +37,7 @@ export function replaceWith(journal: Journal, setup: Setup, next: Omit<Edition, 
     return steered(journal, setup, `Nothing changed: version ${current.version} already says the same.`);
   }
   storeFirstVersion(journal, setup, next.createdAt);
-  journal.store(PlaybookStore).endWait('lapsed');
+  journal.store(PlaybookStore).lapseWaiting();
   const version = publish(journal, setup, next);
   const changes = changesBetween(current, inForce(journal, setup));
   return steered(journal, setup, `${done} It is in force as version ${version}.`, changes);
@@ -82,8 +82,9 @@ export function approve(journal: Journal, setup: Setup, now: number, id?: number
     const params = clampParams(proposal.params, setup.playbook.params);
     const reason = `A person approved proposal ${proposal.id}.\n${proposal.reason}`;
     const next = { createdAt: now, source: 'approval', params, rules, reason, restores: null } as const;
-    store.endWait('adopted', changesBetween(current, next).length > 0 ? current.version + 1 : null);
-    return replaceWith(journal, setup, next, `Approved proposal ${proposal.id}.`);
+    const result = replaceWith(journal, setup, next, `Approved proposal ${proposal.id}.`);
+    store.markApproved(proposal.id, result.version > current.version ? result.version : null);
+    return result;
   });
 }
 

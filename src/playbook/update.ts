@@ -8,7 +8,7 @@ import { bannedRules, type Desk, enact } from './enact.ts';
 import { forwardText, type Regret, scoreChanges } from './forward.ts';
 import { openGate } from './gate/gate.ts';
 import { credulousJudge, type Judge, waitingJudge } from './gate/judge.ts';
-import type { Tape } from './gate/tape.ts';
+import { type Tape, WINDOW_MS } from './gate/tape.ts';
 import type { Params } from './playbook.ts';
 import type { Briefing, Proposer } from './proposal.ts';
 import { hear } from './tries.ts';
@@ -51,7 +51,9 @@ async function chooseJudge(parts: UpdateParts, incumbent: Params, today: number,
   const { journal, setup, tape } = parts;
   if (parts.adoptAll) return credulousJudge(incumbent, setup.playbook.params);
   if (!rested) return waitingJudge(incumbent, `the gate sat less than ${GATE_REST_DAYS} days ago`);
-  return openGate({ tape, setup, incumbent, today, equity: setup.capital + journal.trades.totals().netPnl });
+  const equity = setup.capital + journal.trades.totals().netPnl;
+  const realProfits = journal.store(EvidenceStore).profits(setup, today - WINDOW_MS);
+  return openGate({ tape, setup, incumbent, today, equity, realProfits });
 }
 
 /** False if the same rollback already waits for approval. */

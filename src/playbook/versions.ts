@@ -64,7 +64,7 @@ export function publish(journal: Journal, setup: Setup, edition: Omit<Edition, '
   const store = journal.store(PlaybookStore);
   const params = clampParams(edition.params, setup.playbook.params);
   // A proposal that waits was judged against the parameters that are now being replaced.
-  if (!sameParams(params, inForce(journal, setup).params)) store.endWait('lapsed');
+  if (!sameParams(params, inForce(journal, setup).params)) store.lapseWaiting();
 
   const rules = edition.rules.map((rule) =>
     journal.store(RuleStore).save({ ...rule, droppedAt: null, dropReason: null }),

@@ -1,5 +1,6 @@
 // The baseline proposer's rules: for each kind of entry it can name, what did the shown trades of that kind do?
 import type { Side } from '../../execute/position.ts';
+import { isChinese } from '../../messages/words.ts';
 import type { Briefing, RuleDraft } from '../../playbook/proposal.ts';
 import { holds, parseCondition, whenText } from '../../playbook/rules/condition.ts';
 
@@ -33,7 +34,7 @@ const CIRCUMSTANCES: Circumstance[] = [
 ];
 
 function sentence(kind: RuleDraft['kind'], { side, en, zh }: Circumstance, language: string): string {
-  if (!language.toLowerCase().startsWith('zh')) {
+  if (!isChinese(language)) {
     return kind === 'do' ? `Favour ${side} signals when ${en}.` : `Do not go ${side} when ${en}.`;
   }
   return `${zh}时，${kind === 'do' ? '优先考虑' : '不要'}${side === 'long' ? '做多' : '做空'}。`;

@@ -2,7 +2,7 @@
 import { gainPct } from '../../execute/position.ts';
 import type { ReviewedTrade } from '../../journal/evidence.ts';
 import type { Setup } from '../../loop/setup.ts';
-import { atSizeOf, changedParams, sameParams, withinRanges } from '../../playbook/bounds.ts';
+import { atSizeOf, changedParams, eachParam, type Ranges, sameParams, withinRanges } from '../../playbook/bounds.ts';
 import type { ParamName, Params } from '../../playbook/playbook.ts';
 import type { Briefing, Proposer } from '../../playbook/proposal.ts';
 import { draftRules } from './drafts.ts';
@@ -11,6 +11,9 @@ import { draftRules } from './drafts.ts';
 const MIN_TRADES_FOR_SIZE = 10;
 /** Size is worth a proposal once wins outweigh losses by this factor, or losses wins. */
 const TELLING_PROFIT_FACTOR = 1.5;
+
+/** Each idea is tried at the full allowed step and, with less conviction, at half of it. */
+const STRIDES = [1, 0.5];
 
 export function rulesProposer(setup: Setup): Proposer {
   return {
@@ -24,7 +27,7 @@ export function rulesProposer(setup: Setup): Proposer {
 }
 
 interface Idea {
-  /** Which end of its allowed range each parameter goes to. */
+  /** Which end of its allowed range each parameter goes toward. */
   moves: Partial<Record<ParamName, 'min' | 'max'>>;
   /** How many of the shown trades speak for it. */
   support: number;
@@ -67,14 +70,23 @@ function nextIdea(briefing: Briefing): Params {
     );
 
   const ranked = ideasFrom(briefing)
-    .map(({ moves, support }) => {
-      const candidate = { ...params };
-      for (const [name, end] of Object.entries(moves)) candidate[name as ParamName] = ranges[name as ParamName][end];
-      return { candidate, support: support + failed.filter(opposes(candidate)).length };
-    })
+    .flatMap(({ moves, support }) =>
+      STRIDES.map((stride) => {
+        const candidate = moved(params, ranges, moves, stride);
+        return { candidate, support: (support + failed.filter(opposes(candidate)).length) * stride };
+      }),
+    )
     .filter(({ candidate }) => !spent.some((other) => sameParams(other, candidate)))
     .sort((a, b) => b.support - a.support);
   return ranked[0]?.candidate ?? params;
+}
+
+function moved(params: Params, ranges: Ranges, moves: Idea['moves'], stride: number): Params {
+  const target = eachParam((name) => {
+    const end = moves[name];
+    return end ? params[name] + (ranges[name][end] - params[name]) * stride : params[name];
+  });
+  return withinRanges(target, ranges);
 }
 
 function sizeFor({ trades, params, ranges }: Briefing): number {

@@ -14,13 +14,11 @@ import { judgeSize } from './size.ts';
 import { Survey } from './survey.ts';
 import { type Tape, WINDOW_MS } from './tape.ts';
 
-export const GATE = {
+const GATE = {
   minDays: 30,
-  shownShare: 1 / 3,
-  maxShownDays: 90,
+  shownShare: 0.5,
   /** Fewer differing trades than this cannot tell two sets of parameters apart. */
   minDifferingTrades: 10,
-  heldOutT: 0,
   overallT: 0.5,
   /** How many typical candles must fit inside a giveback before candles can judge it. */
   candlesInGiveback: 2,
@@ -33,6 +31,8 @@ export interface Hearing {
   /** The midnight at which the evidence ends. */
   today: number;
   equity: number;
+  /** The net profit of each trade really made in the evidence window. */
+  realProfits: readonly number[];
 }
 
 /** One part of the history, and how the incumbent did there. */
@@ -52,7 +52,7 @@ export async function openGate(hearing: Hearing): Promise<Judge> {
     waitingJudge(incumbent, `the gate needs ${GATE.minDays} days of this analyst's signals, and has ${have}`);
   if (days < GATE.minDays) return tooShort(days);
 
-  const split = today - Math.min(GATE.maxShownDays, Math.round(days * GATE.shownShare)) * DAY_MS;
+  const split = today - Math.floor(days * GATE.shownShare) * DAY_MS;
   const heldOut = await partOf(hearing, today - days * DAY_MS, split);
   const shown = await partOf(hearing, split, today);
   // A market that closes at weekends has fewer days of evidence than the calendar says, and so has a bot that was off.
@@ -114,7 +114,7 @@ class Gate implements Judge {
   }
 
   async rule(finalist: Params | null, wantedSize: number): Promise<Ruling> {
-    const { incumbent, setup, equity } = this.hearing;
+    const { incumbent, setup, equity, realProfits } = this.hearing;
     const ruling: Ruling = { params: incumbent, reasons: [], evidence: {} };
     const candidate = finalist && atSizeOf(finalist, incumbent);
     if (candidate && !sameParams(candidate, incumbent)) Object.assign(ruling, await this.#final(candidate));
@@ -122,13 +122,8 @@ class Gate implements Judge {
 
     // The incumbent's record, since the finalist's is flattered by having been chosen on these same days.
     const record = trackRecord(this.#incumbentOverall());
-    const sizeCase = {
-      params: ruling.params,
-      wanted: wantedSize,
-      record,
-      equity,
-      price: this.shownPart.survey.lastPrice,
-    };
+    const price = this.shownPart.survey.lastPrice;
+    const sizeCase = { params: ruling.params, wanted: wantedSize, record, realProfits, equity, price };
     const { size, reason } = judgeSize(sizeCase, setup);
     return {
       params: { ...ruling.params, base_pos_pct: size },
@@ -183,7 +178,5 @@ class Gate implements Judge {
 function weakness(heldOut: Comparison, overall: Comparison): string | null {
   if (overall.differing_trades < GATE.minDifferingTrades) return 'too few trades differ to tell';
   if (heldOut.t <= 0) return 'it is not ahead on the held-out days';
-  if (heldOut.t <= GATE.heldOutT)
-    return `its lead on the held-out days could be chance (t must exceed ${GATE.heldOutT})`;
   return overall.t > GATE.overallT ? null : `its lead overall could be chance (t must exceed ${GATE.overallT})`;
 }

@@ -1,12 +1,14 @@
 // More size scales gains and losses alike, so it is judged on whether the strategy itself makes money.
+import { tStatistic } from '../../backtest/metrics.ts';
 import { sizeOrder } from '../../execute/sizing.ts';
+import { count, signed } from '../../lib/format.ts';
 import type { Setup } from '../../loop/setup.ts';
 import { round4 } from '../bounds.ts';
 import type { Params } from '../playbook.ts';
 import type { TrackRecord } from '../records.ts';
 import { recordText } from './measure.ts';
 
-const RAISE = { days: 60, t: 2.5, sharpe: 1, drawdownPct: 20 };
+const RAISE = { days: 60, trades: 30, t: 2.5, sharpe: 1, drawdownPct: 20 };
 const CUT = { trades: 30, t: -1 };
 
 /** A cut leaves room for the price to rise, or equity to fall, by this much before orders become too small. */
@@ -17,6 +19,7 @@ export interface SizeCase {
   wanted: number;
   /** The parameters in force, replayed at their own size. */
   record: TrackRecord;
+  realProfits: readonly number[];
   equity: number;
   price: number;
 }
@@ -27,21 +30,27 @@ export function judgeSize(sizeCase: SizeCase, setup: Setup): { size: number; rea
   const current = params.base_pos_pct;
   const { size, why } = wanted > current ? raise(sizeCase, setup) : cut(sizeCase, setup);
   const verdict = size === current ? `stays at ${current}, not ${wanted}` : `goes to ${size}`;
-  return { size, reason: `Size ${verdict}: ${why}; the strategy made ${recordText(record)}.` };
+  return { size, reason: `Size ${verdict}: ${why}; replayed, the strategy made ${recordText(record)}.` };
 }
 
-function raise({ params, wanted, record }: SizeCase, setup: Setup) {
+function raise({ params, wanted, record, realProfits }: SizeCase, setup: Setup) {
   const current = params.base_pos_pct;
   const { start } = setup.playbook.params.base_pos_pct;
   const drawdownLimit = Math.min(RAISE.drawdownPct, setup.limits.max_drawdown_pct);
+  const deepestPct = (record.max_drawdown_pct * wanted) / current;
   const proven = record.days >= RAISE.days && record.t > RAISE.t && record.sharpe >= RAISE.sharpe;
-  if (proven && (record.max_drawdown_pct * wanted) / current <= drawdownLimit) {
-    return { size: wanted, why: 'the record earns it' };
+  // The stops were chosen on the replayed days, which flatters them. Real trades were made before their outcome was known.
+  const realT = tStatistic(realProfits);
+  const real = `${count(realProfits.length, 'real trade')} with t ${signed(realT, 1)}`;
+
+  let lack: string | null = null;
+  if (!proven) lack = `${RAISE.days} days, t above ${RAISE.t} and Sharpe ${RAISE.sharpe}`;
+  else if (deepestPct > drawdownLimit) lack = `a drawdown within ${drawdownLimit}% at the new size`;
+  else if (realProfits.length < RAISE.trades || realT <= RAISE.t) {
+    lack = `${RAISE.trades} real trades with t above ${RAISE.t}, and it has ${real}`;
   }
-  if (current >= start) {
-    const needs = `${RAISE.days} days, t above ${RAISE.t}, Sharpe ${RAISE.sharpe} and drawdown within ${drawdownLimit}%`;
-    return { size: current, why: `more than its start needs ${needs} at the new size` };
-  }
+  if (!lack) return { size: wanted, why: `it is earned, by ${real}` };
+  if (current >= start) return { size: current, why: `more than its start needs ${lack}` };
   return record.t > 0
     ? { size: Math.min(wanted, start), why: 'it may return to its start now that t is positive' }
     : { size: current, why: 'a return to its start needs a positive t' };

@@ -15,10 +15,11 @@ export const UNCHECKED_DAYS = 30;
 export const BANNED_DAYS = 180;
 
 const MIN_WINDOWS = 15;
-const SUPPORT_T = 2;
+/** High, since every update is another look: a worthless rule reaches it in about one year of fifteen. */
+const SUPPORT_T = 2.1;
 /** Lower than `SUPPORT_T`, so that a rule near the line does not flicker. */
 const KEEP_SUPPORT_T = 1;
-const DROP_T = -1;
+const DROP_T = -1.5;
 /** A rule has this long to show promise before a newer one may take its place. */
 const FAIR_TRIAL_DAYS = 90;
 const PROMISING_T = 0.5;
@@ -96,7 +97,7 @@ function appraise(rule: WrittenRule, revision: Revision, now: number): void {
     return;
   }
 
-  const { count } = rule.score.held;
+  const { count } = rule.score;
   const t = count >= MIN_WINDOWS ? (edgeOf(rule)?.t ?? 0) : 0;
   const figures = `t ${signed(t, 1)} over ${count} days`;
   const supported = t >= (rule.supported ? KEEP_SUPPORT_T : SUPPORT_T);

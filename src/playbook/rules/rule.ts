@@ -1,22 +1,33 @@
 import type { Rule } from '../playbook.ts';
 import type { Condition } from './condition.ts';
 
-/** Moves of price over the day after, in percent, in windows that do not overlap. */
-export interface Tally {
-  count: number;
-  sum: number;
-  squares: number;
-  /** The window now running; its price is 0 when there is none. */
-  openedAt: number;
-  openPrice: number;
-}
-
-export interface RuleScore {
+export const emptyScore = (source = '') => ({
   /** The analyst and timeframe whose decisions were counted. */
-  source: string;
-  held: Tally;
-  otherwise: Tally;
-}
+  source,
+  /** The last decision seen, and its price. */
+  seenAt: 0,
+  price: 0,
+  /** Each time the condition holds, a day's window opens. They are grouped by the hour, and `open` is their total. */
+  windows: [] as { endsAt: number; count: number }[],
+  open: 0,
+  /** Times that it held, a day or more apart. */
+  count: 0,
+  countedUntil: 0,
+  /** Over candles: `move` is in percent, and `open` is the number of windows that it fell in. */
+  sums: {
+    candles: 0,
+    held: 0,
+    open: 0,
+    openSquared: 0,
+    move: 0,
+    moveSquared: 0,
+    openMove: 0,
+    openMoveSquared: 0,
+    bothSquared: 0,
+  },
+});
+
+export type RuleScore = ReturnType<typeof emptyScore>;
 
 /** A rule as the journal keeps it. */
 export interface WrittenRule {
@@ -34,10 +45,6 @@ export interface WrittenRule {
   score: RuleScore;
 }
 
-const emptyTally = (): Tally => ({ count: 0, sum: 0, squares: 0, openedAt: 0, openPrice: 0 });
-
-export const emptyScore = (source = ''): RuleScore => ({ source, held: emptyTally(), otherwise: emptyTally() });
-
 export function adviceOf({ id, kind, text, supported, score }: WrittenRule): Rule {
-  return { id, kind, text, status: supported ? 'supported' : 'on_trial', count: score.held.count };
+  return { id, kind, text, status: supported ? 'supported' : 'on_trial', count: score.count };
 }

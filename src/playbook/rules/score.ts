@@ -1,40 +1,66 @@
-// Rules are scored on what price did next whenever their condition held, traded or not, against what it did at other
-// times: otherwise every long rule would win in a bull market.
+// Rules are scored on what price did in the day after each time their condition held, traded or not, against what it
+// did at other times: otherwise every long rule would win in a bull market.
+//
+// Those days overlap, so they are not independent evidence. Turned round, the same comparison is a regression of each
+// candle's move on how many windows were open during it (Hodrick's method). Each move then counts exactly once, and the
+// whole score is a few running sums.
 import type { Decision } from '../../decide/decision.ts';
 import { signOf } from '../../execute/position.ts';
-import { DAY_MS } from '../../lib/time.ts';
+import { DAY_MS, floorTo, HOUR_MS } from '../../lib/time.ts';
 import { holds } from './condition.ts';
-import type { Tally, WrittenRule } from './rule.ts';
+import type { RuleScore, WrittenRule } from './rule.ts';
 
 const HORIZON_MS = DAY_MS;
+
+/** A condition that holds more often than this leaves no other times to compare with. */
+const MAX_HELD_SHARE = 0.95;
 
 export function scoreRules(rules: readonly WrittenRule[], { time, input, signal, answered }: Decision): void {
   if (!input) return;
   const { snapshot } = input;
   const situation = { snapshot, signal };
   for (const { condition, score } of rules) {
-    if (!condition) continue;
-    closeWindow(score.held, time, snapshot.price);
-    closeWindow(score.otherwise, time, snapshot.price);
-    if (!answered) continue;
-
-    const tally = holds(condition, situation) ? score.held : score.otherwise;
-    if (tally.openPrice > 0) continue;
-    tally.openedAt = time;
-    tally.openPrice = snapshot.price;
+    if (!condition || time <= score.seenAt) continue;
+    takeMove(score, time, snapshot.price);
+    if (answered && holds(condition, situation)) openWindow(score, time);
   }
 }
 
-function closeWindow(tally: Tally, time: number, price: number): void {
-  if (tally.openPrice === 0 || time < tally.openedAt + HORIZON_MS) return;
-  // A window that ran on through a weekend or an outage is no longer a day's move.
-  if (time < tally.openedAt + 2 * HORIZON_MS) {
-    const movePct = (price / tally.openPrice - 1) * 100;
-    tally.count += 1;
-    tally.sum += movePct;
-    tally.squares += movePct ** 2;
+function takeMove(score: RuleScore, time: number, price: number): void {
+  const { windows, sums } = score;
+  for (let oldest = windows[0]; oldest && oldest.endsAt < time; oldest = windows[0]) {
+    score.open -= oldest.count;
+    windows.shift();
   }
-  tally.openPrice = 0;
+
+  // A jump across a weekend or an outage belongs to no day.
+  if (score.price > 0 && time - score.seenAt <= HORIZON_MS) {
+    const { open } = score;
+    const move = (price / score.price - 1) * 100;
+    sums.candles += 1;
+    sums.open += open;
+    sums.openSquared += open * open;
+    sums.move += move;
+    sums.moveSquared += move * move;
+    sums.openMove += open * move;
+    sums.openMoveSquared += open * move * move;
+    sums.bothSquared += open * open * move * move;
+  }
+  score.seenAt = time;
+  score.price = price;
+}
+
+function openWindow(score: RuleScore, time: number): void {
+  const endsAt = floorTo(time, HOUR_MS) + HORIZON_MS;
+  const newest = score.windows.at(-1);
+  if (newest?.endsAt === endsAt) newest.count += 1;
+  else score.windows.push({ endsAt, count: 1 });
+  score.open += 1;
+  score.sums.held += 1;
+
+  if (time < score.countedUntil) return;
+  score.count += 1;
+  score.countedUntil = time + HORIZON_MS;
 }
 
 export interface Edge {
@@ -44,16 +70,15 @@ export interface Edge {
 }
 
 /** Null until there is something to compare. */
-export function edgeOf({ kind, condition, score: { held, otherwise } }: WrittenRule): Edge | null {
-  if (!condition || held.count < 2 || otherwise.count < 2) return null;
-  const way = signOf(condition.side) * (kind === 'do' ? 1 : -1);
-  const edgePct = way * (meanOf(held) - meanOf(otherwise));
-  // A few windows that happen to be calm must not pass for certainty, so they are held to the usual variance at least.
-  const heldVariance = Math.max(varianceOf(held), varianceOf(otherwise));
-  const error = Math.sqrt(heldVariance / held.count + varianceOf(otherwise) / otherwise.count);
-  return { edgePct, t: error > 0 ? edgePct / error : 0 };
+export function edgeOf({ kind, condition, score: { count, sums } }: WrittenRule): Edge | null {
+  const heldShare = sums.held / sums.candles;
+  if (!condition || count < 2 || heldShare > MAX_HELD_SHARE) return null;
+
+  const usualOpen = sums.open / sums.candles;
+  const lead = signOf(condition.side) * (kind === 'do' ? 1 : -1) * (sums.openMove - usualOpen * sums.move);
+  // The larger of two variances: wild windows widen the error, and a few calm ones must not narrow it.
+  const asSeen = sums.bothSquared - 2 * usualOpen * sums.openMoveSquared + usualOpen ** 2 * sums.moveSquared;
+  const asUsual = ((sums.openSquared - usualOpen * sums.open) * sums.moveSquared) / sums.candles;
+  const variance = Math.max(asSeen, asUsual);
+  return { edgePct: lead / (sums.held * (1 - heldShare)), t: variance > 0 ? lead / Math.sqrt(variance) : 0 };
 }
-
-const meanOf = ({ sum, count }: Tally): number => sum / count;
-
-const varianceOf = ({ sum, squares, count }: Tally): number => Math.max(0, squares - sum ** 2 / count) / (count - 1);
