@@ -22,7 +22,9 @@ export function readYaml(path: string): unknown {
   const [fault] = [...document.errors, ...document.warnings];
   if (fault) {
     const { line } = lineCounter.linePos(fault.pos[0]);
-    throw new InputError(`${path}, line ${line}: ${CAUSES[fault.code] ?? OTHER_CAUSE}.`);
+    const fenced = text.startsWith('```', fault.pos[0]);
+    const cause = fenced ? 'remove the ``` lines that were copied with the text' : (CAUSES[fault.code] ?? OTHER_CAUSE);
+    throw new InputError(`${path}, line ${line}: ${cause}.`);
   }
   try {
     return document.toJS({ reviver: withoutBlanks }) ?? {};
