@@ -26,14 +26,9 @@ export function benchTry(): void {
 
   const start = startParams(setup.playbook.params);
   const incumbent = run(start);
-  const timesMs = Float64Array.from({ length: TRIES }, (_, index) => {
-    const begun = performance.now();
-    compare(run({ ...start, hard_stop_pct: 1 + index / 100 }), incumbent);
-    return performance.now() - begun;
-  }).sort();
-  const at = (share: number) => timesMs[Math.floor(share * TRIES)]?.toFixed(1);
-  print(
-    `One gate try over ${cues.length} hourly signals and candles: median ${at(0.5)} ms, 95th percentile ${at(0.95)} ms`,
-    '',
-  );
+  const begun = process.cpuUsage();
+  for (let index = 0; index < TRIES; index++) compare(run({ ...start, hard_stop_pct: 1 + index / 100 }), incumbent);
+  const { user, system } = process.cpuUsage(begun);
+  const tryMs = (user + system) / 1000 / TRIES;
+  print(`One gate try over ${cues.length} hourly signals and candles: ${tryMs.toFixed(1)} ms of CPU`, '');
 }

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import type { Journal } from '../journal/journal.ts';
 import { InputError, messageOf } from '../lib/errors.ts';
+import { truncate } from '../lib/text.ts';
 import type { Setup } from '../loop/setup.ts';
 import { changedParams, clampParams, eachParam } from './bounds.ts';
 import { whenText } from './rules/condition.ts';
@@ -15,7 +16,9 @@ const ruleText = error(`text of 1 to ${MAX_RULE_CHARS} characters`);
 const ruleList = error(`a list of at most ${MAX_RULES} rules`);
 const group = (holding: string) => ({
   error: (issue: z.core.$ZodRawIssue) =>
-    issue.code === 'unrecognized_keys' ? `has the unknown key ${issue.keys[0]}` : `must hold ${holding}`,
+    issue.code === 'unrecognized_keys'
+      ? `has the unknown key ${truncate(issue.keys.join(), 40)}`
+      : `must hold ${holding}`,
 });
 
 const fileSchema = z.object(

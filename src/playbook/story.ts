@@ -126,7 +126,7 @@ export function ruleStory(rule: WrittenRule, listed = true): RuleStory {
     created_at: iso(rule.createdAt),
     edge_pct: edge && round4(edge.edgePct),
     t: edge && round4(edge.t),
-    dropped_because: listed ? null : (rule.dropReason ?? 'a person left it out'),
+    dropped_because: listed ? null : (rule.dropReason ?? 'the version in force leaves it out'),
   };
 }
 

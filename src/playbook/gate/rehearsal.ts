@@ -59,6 +59,9 @@ const freshBooks = (): Books => ({
   equities: [],
 });
 
+/** A stretch's signals and funding, and how far each has got. */
+type Agenda = Omit<Stretch, 'candles'> & { nextCue: number; nextRate: number };
+
 const NEVER = Number.POSITIVE_INFINITY;
 
 export class Rehearsal implements Listener {
@@ -73,42 +76,63 @@ export class Rehearsal implements Listener {
   play({ candles, cues, funding }: Stretch): void {
     const { books } = this;
     const { time: times, open: opens, high: highs, low: lows, close: closes } = candles;
-    let nextCue = 0;
-    let nextRate = 0;
-    let cueAt = cues[0]?.time ?? NEVER;
-    let dayEndsAt = books.dayEnds.at(-1) ?? -NEVER;
+    const agenda = { cues, funding, nextCue: 0, nextRate: 0 };
+    // Until the next signal, funding time or midnight, a candle inside the calm band can change nothing.
+    let busyAt = -NEVER;
+    let calmLow = 0;
+    let calmHigh = 0;
 
     for (let index = 0; index < times.length; index++) {
       const time = times[index] as number;
-      if (time >= dayEndsAt) dayEndsAt = this.#startDay(time);
-      if (!books.position && time < cueAt) continue;
+      const high = highs[index] as number;
+      const low = lows[index] as number;
+      const busy = time >= busyAt;
+      if (!busy && (!books.position || (low >= calmLow && high <= calmHigh))) continue;
 
-      const open = opens[index] as number;
-      for (let due = funding[nextRate]; due && due.time <= time; due = funding[++nextRate]) {
-        if (books.position && due.time > books.openedAt) this.#payFunding(books.position, due.rate, open);
-      }
-      this.#tick(time, open, false);
-      if (cueAt <= time) {
-        while ((cues[nextCue + 1]?.time ?? NEVER) <= time) nextCue++;
-        this.#act(cues[nextCue++] as Cue, time, open);
-        cueAt = cues[nextCue]?.time ?? NEVER;
-      }
-      this.#sweep(time + candles.stepMs / 2, highs[index] as number, lows[index] as number, closes[index] as number);
+      if (busy) {
+        if (time >= (books.dayEnds.at(-1) ?? -NEVER)) this.#startDay(time, closes[index - 1]);
+        busyAt = this.#open(agenda, time, opens[index] as number);
+      } else this.#tick(time, opens[index] as number, false);
+      this.#sweep(time + candles.stepMs / 2, high, low, closes[index] as number);
+
+      // A better price may move the stop and the peak, and then the worse prices seen before it prove nothing.
+      const afresh = busy || (books.position?.side === 'long' ? high > calmHigh : low < calmLow);
+      calmLow = afresh ? low : Math.min(calmLow, low);
+      calmHigh = afresh ? high : Math.max(calmHigh, high);
     }
-    this.#endDay();
+    this.#endDay(closes.at(-1));
   }
 
-  #startDay(time: number): number {
-    this.#endDay();
-    const endsAt = floorTo(time, DAY_MS) + DAY_MS;
-    this.books.dayEnds.push(endsAt);
+  /** Funding, then a gap through the stop, then the signal. Returns when something is next due. */
+  #open(agenda: Agenda, time: number, price: number): number {
+    const { books } = this;
+    const { cues, funding } = agenda;
+    for (let due = funding[agenda.nextRate]; due && due.time <= time; due = funding[++agenda.nextRate]) {
+      const { position } = books;
+      if (position) books.realised -= signOf(position.side) * position.quantity * price * due.rate;
+    }
+    this.#tick(time, price, false);
+
+    let newest: Cue | undefined;
+    while ((cues[agenda.nextCue]?.time ?? NEVER) <= time) newest = cues[agenda.nextCue++];
+    if (newest) this.#act(newest, time, price);
+    const cueAt = cues[agenda.nextCue]?.time ?? NEVER;
+    return Math.min(cueAt, funding[agenda.nextRate]?.time ?? NEVER, books.dayEnds.at(-1) ?? NEVER);
+  }
+
+  #startDay(time: number, lastClose: number | undefined): void {
+    this.#endDay(lastClose);
+    this.books.dayEnds.push(floorTo(time, DAY_MS) + DAY_MS);
     this.books.equities.push(0);
-    return endsAt;
   }
 
-  #endDay(): void {
-    const { equities, breakers } = this.books;
-    if (equities.length > 0) equities[equities.length - 1] = this.terms.capital + breakers.profit;
+  /** With no close, the day ended in an earlier stretch and is booked already. */
+  #endDay(close: number | undefined): void {
+    const { dayEnds, equities, breakers } = this.books;
+    const endsAt = dayEnds.at(-1);
+    if (close === undefined || endsAt === undefined) return;
+    this.#mark(endsAt - 1, close);
+    equities[equities.length - 1] = this.terms.capital + breakers.profit;
   }
 
   #sweep(time: number, high: number, low: number, close: number): void {
@@ -141,10 +165,6 @@ export class Rehearsal implements Listener {
     if (crosses(side, liquidationPrice(side, entryPrice, limits.leverage), fill)) {
       this.#close(position, time, bankruptcyPrice(side, entryPrice, limits.leverage), 'liquidation');
     } else this.#close(position, time, fill, trailing ? 'trailing_stop' : 'hard_stop');
-  }
-
-  #payFunding({ side, quantity }: Exposure, rate: number, price: number): void {
-    this.books.realised -= signOf(side) * quantity * price * rate;
   }
 
   /** When flat it opens on the signal's direction. A recorded add or close applies only to the side it was meant for. */
