@@ -32,8 +32,9 @@ export class Cycle {
   /**
    * Decides the newest closed candle, unless that is done. A venue can be slow to publish one, so for `patienceMs`
    * after the close, bad data is left for the next try instead of becoming the candle's decision.
+   * `priceDoubt` is the guard's reason to distrust the price, which makes the analyst not worth asking.
    */
-  async run(patienceMs = 0): Promise<Decision | null> {
+  async run(patienceMs = 0, priceDoubt: string | null = null): Promise<Decision | null> {
     const { market, clock, setup, analyst } = this.parts;
     const { timeframeMs } = setup;
 
@@ -52,7 +53,8 @@ export class Cycle {
     if (time <= this.decidedAt || (missing && now - time < patienceMs)) return null;
     this.decidedAt = time;
     this.doubt = doubt && (fault ?? doubt);
-    if (!snapshot || this.doubt) return this.#record(this.#standIn(time, null, 'stale_data', this.doubt ?? undefined));
+    const stale = this.doubt ?? priceDoubt ?? undefined;
+    if (!snapshot || stale) return this.#record(this.#standIn(time, null, 'stale_data', stale));
 
     const { position, obeyed } = this.books.account;
     const input: DecisionInput = {

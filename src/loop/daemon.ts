@@ -49,11 +49,11 @@ export class Daemon {
   /** Just after each candle closes. Calling it more often costs nothing, and retries a candle that was late. */
   async cycle({ patient = true } = {}): Promise<void> {
     const { clock, setup, news } = this.parts;
-    const { cycle } = this.loop;
+    const { cycle, guard } = this.loop;
     const undecided = () => cycle.decidedAt < floorTo(clock.now(), setup.timeframeMs);
     if (undecided()) {
       await news.refresh();
-      await cycle.run(patient ? Math.min(setup.timeframeMs / 2, 2 * MINUTE_MS) : 0);
+      await cycle.run(patient ? Math.min(setup.timeframeMs / 2, 2 * MINUTE_MS) : 0, guard.feed.outage());
     }
     if (!undecided()) this.pulse.cycleAt = clock.now();
   }

@@ -1,0 +1,160 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { createClaudeSim } from '../../sim/claude/index.ts';
+import { readCandles } from '../../src/adapters/files/candles.ts';
+import { syntheticMarket } from '../../src/backtest/synthetic.ts';
+import { Journal } from '../../src/journal/journal.ts';
+import { HOUR_MS, iso } from '../../src/lib/time.ts';
+import { candleAt, firstAtOrAfter } from '../../src/perceive/series.ts';
+import { cli, cliJson, scratch } from '../support/cli.ts';
+import { replayOf } from '../support/replay.ts';
+import { hasShared, shared } from '../support/shared.ts';
+
+function candleFile(days) {
+  const { series } = syntheticMarket({ seed: 9, days, stepMs: HOUR_MS });
+  const rows = Array.from(series.time, (time, index) =>
+    Object.values({ ...candleAt(series, index), time: iso(time) }).join(','),
+  );
+  return ['time,open,high,low,close,volume', ...rows].join('\n');
+}
+
+describe('demo', () => {
+  it('shows trades, reviews, a rejection and an adoption, and saves a page', async () => {
+    const cwd = scratch();
+    const { status, stdout } = await cli(['demo'], { cwd });
+    expect(status).toBe(0);
+    for (const part of [/synthetic/, /trailing_stop +When/, /rejected/i, /adopted/i, /looptrader init/])
+      expect(stdout).toMatch(part);
+    expect(readdirSync(cwd)).toEqual(['looptrader-demo.html']);
+  });
+
+  it('gives one result for one seed', async () => {
+    const run = (seed) => cliJson(['demo', '--days', '40', '--seed', seed]);
+    const [first, again, other] = [await run('3'), await run('3'), await run('4')];
+    expect(again).toEqual(first);
+    expect(other.end_equity).not.toBe(first.end_equity);
+  });
+});
+
+describe('replay', () => {
+  it('keeps a journal that the readers agree with, and that replays to the same result', async () => {
+    const cwd = scratch({ 'c.csv': candleFile(40) });
+    const result = await cliJson(['replay', '--candles', 'c.csv', '--db', 'r.db'], { cwd });
+    expect(result).toMatchObject({
+      analyst: 'rules',
+      candles: 960,
+      decisions: 861,
+      reviews: result.trades,
+      model_cost_usd: 0,
+    });
+    expect(result.notes.join(' ')).toMatch(/no funding.*no news/);
+    expect(await cliJson(['trades', '--db', 'r.db'], { cwd })).toHaveLength(result.trades);
+    expect(await cliJson(['decisions', '--db', 'r.db', '--limit', '3'], { cwd })).toHaveLength(3);
+    expect(await cliJson(['status', '--db', 'r.db'], { cwd })).toMatchObject({
+      equity: result.end_equity,
+      position: null,
+    });
+    expect(await cliJson(['replay', '--candles', 'r.db'], { cwd })).toEqual(result);
+  });
+
+  it('leaves out reviews and updates when frozen, and merges to a coarser timeframe', async () => {
+    const cwd = scratch({ 'c.csv': candleFile(60) });
+    const result = await cliJson(['replay', '--candles', 'c.csv', '--frozen', '--timeframe', '4h'], { cwd });
+    expect(result).toMatchObject({ candles: 360, reviews: 0, playbook_versions: 1 });
+    expect(result.trades).toBeGreaterThan(0);
+  });
+
+  it.each([
+    [['--candles', 'missing.csv'], /missing\.csv/],
+    [['--candles', 'short.csv'], /only 48 1h candles, and at least 100/],
+    [['--candles', 'c.csv', '--timeframe', '15m'], /1h candles cannot make a 15m timeframe/],
+    [['--candles', 'c.csv', '--analyst', 'claude'], /ANTHROPIC_API_KEY/],
+    [[], /--candles/],
+  ])('exits 2 and writes nothing on %j', async (args, message) => {
+    const cwd = scratch({ 'c.csv': candleFile(6), 'short.csv': candleFile(2) });
+    const { status, stderr, stdout } = await cli(['replay', ...args, '--db', 'r.db', '--json'], { cwd });
+    expect({ status, stdout }).toEqual({ status: 2, stdout: '' });
+    expect(stderr).toMatch(message);
+    expect(readdirSync(cwd)).toEqual(['c.csv', 'short.csv']);
+  });
+
+  it("never replaces a daemon's journal, or any other file", async () => {
+    const cwd = scratch({ 'c.csv': candleFile(6) });
+    const journal = new Journal(join(cwd, 'live.db'));
+    journal.claim({ mode: 'live', venue: 'okx', symbol: 'BTC/USDT:USDT' });
+    journal.close();
+    for (const output of [
+      ['--db', 'live.db'],
+      ['--db', 'c.csv'],
+      ['--report', 'c.csv'],
+    ]) {
+      expect((await cli(['replay', '--candles', 'c.csv', ...output], { cwd })).status).toBe(2);
+    }
+    expect(new Journal(join(cwd, 'live.db')).setup().mode).toBe('live');
+  });
+
+  it('with Claude states the cost, keeps to the budget, and pays for no reply twice', async () => {
+    const claude = createClaudeSim();
+    const server = await claude.listen();
+    onTestFinished(server.close);
+    const options = { cwd: scratch({ 'c.csv': candleFile(6) }), env: server.env };
+    const args = ['replay', '--candles', 'c.csv', '--analyst', 'claude'];
+
+    const short = await cli([...args, '--budget', '0.2', '--json'], options);
+    expect(short.stderr).toMatch(/Expected cost: about 0\.\d\d USD for 45 decisions/);
+    const { model_cost_usd, notes } = JSON.parse(short.stdout);
+    expect(model_cost_usd).toBeLessThanOrEqual(0.2);
+    expect(notes.join(' ')).toMatch(/The budget, not the model, made it hold.*may have been trained/);
+
+    const whole = await cliJson(args, options);
+    expect(claude.asked('decide')).toHaveLength(45);
+    const asked = claude.requests.length;
+    const again = await cliJson(args, options);
+    expect(again).toMatchObject({ end_equity: whole.end_equity, model_cost_usd: 0 });
+    expect(claude.requests).toHaveLength(asked);
+    expect(existsSync(join(options.cwd, 'data/looptrader.db'))).toBe(false);
+  });
+});
+
+describe.skipIf(!hasShared)('on real candles', () => {
+  it.each([
+    ['btc-1h', ['--news', shared('market/btc-news.csv'), '--funding', shared('market/btc-funding.csv')]],
+    ['btc-5m', ['--timeframe', '1h']],
+    ['pepe-1h', []],
+    ['wti-1h', []],
+    ['xau-perp-1h', ['--funding', shared('market/xau-perp-funding.csv')]],
+  ])('%s replays to the end with balanced books', async (name, extra) => {
+    const cwd = scratch();
+    const result = await cliJson(['replay', '--candles', shared(`market/${name}.csv`), ...extra, '--db', 'r.db'], {
+      cwd,
+    });
+    const trades = await cliJson(['trades', '--db', 'r.db'], { cwd });
+    const cash = trades
+      .flatMap(({ fills }) => fills)
+      .map(({ side, quantity, price, fee }) => (side === 'buy' ? -1 : 1) * quantity * price - fee);
+    expect(result.decisions).toBe(result.candles - 99);
+    expect(trades.length).toBeGreaterThan(10);
+    expect(cash.reduce((sum, amount) => sum + amount) - result.funding).toBeCloseTo(
+      result.end_equity - result.start_equity,
+      6,
+    );
+  });
+
+  it('the crash of 2025-10-10 fills a stop below its level, and within the candle', async () => {
+    const series = readCandles(shared('market/btc-5m.csv'));
+    const before = Date.parse('2025-10-10T21:10:00Z');
+    const config = { timeframe: '5m', paper: { slippage_pct: 0 } };
+    const { trades } = await replayOf({
+      series,
+      config,
+      frozen: true,
+      script: ({ time }) => (time === before ? 'open_long' : 'hold'),
+    });
+    const [{ entry_price, exit_price, exit_reason, closed_at }] = trades;
+    const candle = candleAt(series, firstAtOrAfter(series.time, Date.parse(closed_at) + 1) - 1);
+    expect(exit_reason).toBe('hard_stop');
+    expect(exit_price).toBeLessThan(Math.min(candle.open, entry_price * 0.98) * 0.999);
+    expect(exit_price).toBeGreaterThanOrEqual(candle.low);
+  });
+});
