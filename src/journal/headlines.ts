@@ -11,6 +11,7 @@ export interface Item extends Omit<Headline, 'time'> {
 
 /** `time` is when it was published, or its first sight if it is undated or dated later than that. */
 export interface SeenHeadline extends Headline {
+  id: number;
   seenAt: number;
 }
 
@@ -35,7 +36,7 @@ export class HeadlineStore extends Store {
 
   /** The last `limit` that were first seen after `from` and no later than `to`, in the order of sight. */
   seenBetween(from: number, to: number, limit: number): SeenHeadline[] {
-    const select = `SELECT seen_at AS seenAt, min(coalesce(published_at, seen_at), seen_at) AS time, title, source, url
+    const select = `SELECT id, seen_at AS seenAt, min(coalesce(published_at, seen_at), seen_at) AS time, title, source, url
       FROM headlines WHERE seen_at > ? AND seen_at <= ? AND ${FRESH_WHEN_SEEN} ORDER BY seen_at DESC, id DESC LIMIT ?`;
     return this.sql<SeenHeadline>(select).all(from, to, limit).reverse();
   }

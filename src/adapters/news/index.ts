@@ -40,8 +40,12 @@ export const createNews = (parts: Parts): News & { refresh(): Promise<void> } =>
 
 class LiveNews implements News {
   readonly #watched: Watched[];
+  readonly #stories: Stories;
+  /** The last cached headline that the stories have taken in. */
+  #taken = { id: 0, seenAt: 0 };
 
   constructor(private readonly parts: Parts) {
+    this.#stories = new Stories(parts.config.exchange.symbol);
     this.#watched = sourcesOf(parts).map((source) => {
       const key: StateKey<Health> = `news:${createHash('sha256').update(source.id).digest('hex').slice(0, 16)}`;
       const stored = parts.journal.state.get(key);
@@ -51,14 +55,16 @@ class LiveNews implements News {
     });
   }
 
-  /** Chosen afresh from the cache, so nothing is held in memory between candles and a restart changes nothing. */
+  /** Takes in what the cache has gained since the last call, which after a restart is the last two days. */
   at(time: number): NewsView {
     if (this.#watched.length === 0) return NO_NEWS;
-    const { config, journal } = this.parts;
-    const stories = new Stories(config.exchange.symbol);
-    const recent = journal.store(HeadlineStore).seenBetween(time - MAX_AGE_MS, time, MAX_CANDIDATES);
-    for (const headline of recent) stories.add(headline, headline.seenAt);
-    return { status: this.#allDown(time) ? 'down' : 'ok', headlines: stories.chosen(time) };
+    const from = Math.max(time - MAX_AGE_MS, this.#taken.seenAt - 1);
+    for (const headline of this.parts.journal.store(HeadlineStore).seenBetween(from, time, MAX_CANDIDATES)) {
+      if (headline.id <= this.#taken.id) continue;
+      this.#stories.add(headline, headline.seenAt);
+      this.#taken = headline;
+    }
+    return { status: this.#allDown(time) ? 'down' : 'ok', headlines: this.#stories.chosen(time) };
   }
 
   /** Polls the sources that are due, and never throws. A call made meanwhile waits for the same requests. */
