@@ -54,7 +54,7 @@ test('awkward secrets survive, the live switch is not copied, and a container ge
   const cwd = scratch();
   const secrets = {
     EXCHANGE_PASSPHRASE: 'a#b $c "d"',
-    EXCHANGE_SECRET: "it's $&",
+    EXCHANGE_SECRET: "it's #1",
     WEBHOOK_URL: 'http://a.test/?b=1&c',
   };
   await cli(['init'], { cwd, env: { ...secrets, LOOPTRADER_LIVE: 'yes', LOOPTRADER_WEB_HOST: '0.0.0.0' } });
@@ -77,6 +77,7 @@ test.each([
   [['--symbol', 'BTCUSDT'], {}, 'BTC/USDT:USDT'],
   [['--timeframe', '7m'], {}, 'one of 1m, 3m'],
   [[], { WEBHOOK_URL: 'ntfy.sh/mine' }, 'WEBHOOK_URL must be a whole URL'],
+  [[], { EXCHANGE_PASSPHRASE: "it's $5" }, 'EXCHANGE_PASSPHRASE holds a mix'],
   [['--config', '.env'], {}, '.env cannot be written'],
 ])('a mistake in %j %j writes nothing', async (flags, env, message) => {
   const cwd = scratch();

@@ -29,6 +29,7 @@ export function vetSecrets(config: Config, env: Env): void {
 function lineFor(name: string, value: string): string {
   const quote = value.includes("'") ? '"' : "'";
   const line = /^[\w:/.@+=-]+$/.test(value) ? `${name}=${value}` : `${name}=${quote}${value}${quote}`;
-  if (parse(line)[name] === value) return line;
-  throw new InputError(`${name} holds quotes that a .env file cannot keep. Unset it for init, and set it for run.`);
+  const expanded = quote === '"' && value.includes('$');
+  if (parse(line)[name] === value && !expanded) return line;
+  throw new InputError(`${name} holds a mix of quotes and signs that .env cannot keep. Unset it while init runs.`);
 }
