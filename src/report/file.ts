@@ -22,7 +22,7 @@ export async function saveReport(journal: Journal, setup: Setup, path: string, n
 }
 
 /** A slip of the shell's completion must not replace a journal, a candle file or a configuration with a page. */
-export function assertReportPath(path: string): void {
+function assertReportPath(path: string): void {
   if (/\.html?$/i.test(path) || !existsSync(path)) return;
   throw new InputError(
     `${path} exists and is not an HTML file, so it was left alone. Name the report like report.html.`,

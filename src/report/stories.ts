@@ -1,4 +1,5 @@
 import type { Decision } from '../decide/decision.ts';
+import { ACCOUNT } from '../execute/account.ts';
 import { entrySide } from '../execute/position.ts';
 import type { Fill, Trade } from '../execute/trade.ts';
 import type { Journal } from '../journal/journal.ts';
@@ -20,9 +21,11 @@ export interface Story extends Trade {
 
 /** The newest `limit` closed trades and then the open one, if there is one. */
 export function storiesOf(journal: Journal, limit: number): Story[] {
-  const newest = journal.trades.get(journal.trades.nextId() - 1);
+  const position = journal.state.get(ACCOUNT)?.position;
+  const open = position && journal.trades.get(position.tradeId);
   const trades: Trade[] = journal.trades.closed(limit);
-  if (newest?.closedAt === null) trades.push(newest);
+  // A trade's row is written at its fills, while the position follows every price.
+  if (open) trades.push({ ...open, bestPrice: position.bestPrice, worstPrice: position.worstPrice });
   return trades.map((trade) => storyOf(journal, trade));
 }
 

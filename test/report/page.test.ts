@@ -65,6 +65,22 @@ describe.skipIf(!chromiumPath)('in Chromium', () => {
     expect(faults).toEqual([]);
   });
 
+  it("a click on an exit's mark opens its trade", async () => {
+    const { page, eventually } = await openSaved(await oneTrade());
+    const plot = page.locator('#prices canvas').first();
+    await plot.scrollIntoViewIfNeeded();
+    const markAt = () =>
+      plot.evaluate((canvas) => {
+        const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
+        const gainGreen = (pixel) => data.slice(4 * pixel, 4 * pixel + 3).join() === '15,123,90';
+        const corner = Array.from({ length: data.length / 4 }).findIndex((_, pixel) => gainGreen(pixel));
+        return corner < 0 ? null : { x: (corner % canvas.width) + 3, y: Math.floor(corner / canvas.width) + 3 };
+      });
+    await expect.poll(markAt, { timeout: 20_000 }).not.toBeNull();
+    await plot.click({ position: await markAt(), force: true });
+    await eventually('.trades').toContain("Ended by the analyst's signal");
+  });
+
   it('decisions are filtered by what blocked them, by action and by text', async () => {
     const { page, text, faults } = await openSaved(history);
     const shown = async () => Number((await text('.decisions .range')).replace(/.* of |,/g, ''));

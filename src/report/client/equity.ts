@@ -1,5 +1,5 @@
 import { BaselineSeries, LineSeries, LineStyle } from 'lightweight-charts';
-import { percent, signed } from '../../lib/format.ts';
+import { signed } from '../../lib/format.ts';
 import { toRows } from '../columns.ts';
 import type { PageData } from '../data.ts';
 import type { CurvePoint } from '../figures/curve.ts';
@@ -14,7 +14,11 @@ const LINES = [
   { field: 'botPct', colourName: 'info', label: 'This bot', lineWidth: 2, lineStyle: LineStyle.Solid },
 ] as const;
 
-const priceFormat = { type: 'custom', minMove: 0.01, formatter: (pct: number) => percent(pct) } as const;
+const priceFormat = {
+  type: 'custom',
+  minMove: 0.01,
+  formatter: (pct: number) => `${Number(pct.toFixed(2))}%`,
+} as const;
 
 /** On one scale with a line that ranges this many times as far, the bot's own would look flat. */
 const DWARFING_RATIO = 5;

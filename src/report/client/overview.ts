@@ -1,4 +1,4 @@
-import { money, percent, signed } from '../../lib/format.ts';
+import { count, money, percent, signed } from '../../lib/format.ts';
 import type { Figures } from '../figures/figures.ts';
 import { type Child, el } from './dom.ts';
 import { change, grouped } from './widgets.ts';
@@ -34,7 +34,7 @@ export function tiles({ summary }: Figures): HTMLElement {
       'Closed trades',
       grouped(trades),
       win_rate_pct !== null && `${percent(win_rate_pct, 0)} won`,
-      `decisions: ${grouped(summary.decisions)}`,
+      count(summary.decisions, 'decision'),
     ),
     tile(
       'Fees paid',

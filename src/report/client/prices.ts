@@ -88,11 +88,8 @@ export class PriceChart {
   /** The open position's entry and stop as they are now, which may be ahead of the last closed candle. */
   showPosition(position: Status['position']): void {
     for (const line of this.#levels) this.#candles.removePriceLine(line);
-    const level = (title: string, price: number, color: string) =>
-      this.#candles.createPriceLine({ title, price, color });
-    this.#levels = position
-      ? [level('entry', position.entry_price, colour('info')), level('stop', position.stop_price, colour('stop'))]
-      : [];
+    const level = (price: number, name: string) => this.#candles.createPriceLine({ price, color: colour(name) });
+    this.#levels = position ? [level(position.entry_price, 'info'), level(position.stop_price, 'stop')] : [];
   }
 
   focus({ openedAt, closedAt }: Story): void {

@@ -19,7 +19,10 @@ const MODES: Partial<Record<Summary['mode'], Omit<Caveat, 'name'>>> = {
     title: 'Synthetic data',
     text: 'These prices and headlines are made up. The results say nothing about any real market.',
   },
-  replay: { title: 'A replay', text: 'Fills are simulated over past candles. Real fills can be worse.' },
+  replay: {
+    title: 'A replay',
+    text: 'The candles come from a file, under the configured symbol. Fills are simulated, and real ones can be worse.',
+  },
   paper: { title: 'Paper trading', text: 'Prices are real and fills are simulated. No order is ever sent.' },
   testnet: {
     title: 'Play money',
@@ -79,6 +82,6 @@ function newsCaveat({ total, withoutNews }: ReturnType<ReportStore['entries']>) 
   if (withoutNews === 0) return null;
   return {
     title: withoutNews === total ? 'News is missing' : 'Some entries had no news',
-    text: `For ${withoutNews} of ${total} (${percent((100 * withoutNews) / total, 0)}), there was no headline to check the chart against.`,
+    text: `${withoutNews} of ${count(total, 'trade')} (${percent((100 * withoutNews) / total, 0)}) began with no headline to check the chart against.`,
   };
 }

@@ -12,6 +12,8 @@ const MAX_FAILED_CALLS_PCT = 5;
 const STEADY_DAYS = 14;
 const MAX_RECENT_CHANGES = 1;
 
+const UNMEASURED = { passed: false, detail: 'Nothing to measure yet' };
+
 export interface CheckLine {
   name: string;
   title: string;
@@ -39,7 +41,7 @@ export function checklistOf(evidence: Evidence): Checklist {
   const passed = passes === lines.length;
   const advice = passed
     ? 'That is a minimum and no promise: start with money that you can afford to lose.'
-    : 'Keep real money out until all have.';
+    : 'Keep real money out until every line passes.';
   return { passed, summary: `${passes} of ${lines.length} passed. ${advice}`, lines };
 }
 
@@ -57,15 +59,17 @@ function trades({ summary }: Evidence): CheckLine {
 }
 
 function profit({ summary }: Evidence): CheckLine {
+  const line = { name: 'profit', title: 'A profit after all costs' };
+  if (summary.trades === 0) return { ...line, ...UNMEASURED };
   const netPct = summary.return_after_model_cost_pct;
   const detail = `${signed(netPct)}% after fees, funding and model cost`;
-  return { name: 'profit', title: 'A profit after all costs', passed: netPct > 0, detail };
+  return { ...line, passed: netPct > 0, detail };
 }
 
 function sharpe({ summary }: Evidence): CheckLine {
   const line = { name: 'sharpe', title: `Sharpe ratio of at least ${MIN_SHARPE}` };
   const margin = sharpeMargin(summary);
-  if (margin === null || summary.trades === 0) return { ...line, passed: false, detail: 'Nothing to measure yet' };
+  if (margin === null || summary.trades === 0) return { ...line, ...UNMEASURED };
   const [low, high] = [summary.sharpe - margin, summary.sharpe + margin];
   const detail = `${summary.sharpe.toFixed(2)}; the true figure may lie from ${low.toFixed(1)} to ${high.toFixed(1)} (95%)`;
   return { ...line, passed: summary.sharpe >= MIN_SHARPE, detail };
@@ -73,7 +77,7 @@ function sharpe({ summary }: Evidence): CheckLine {
 
 function drawdown({ summary }: Evidence): CheckLine {
   const line = { name: 'drawdown', title: `Drawdown of at most ${MAX_DRAWDOWN_PCT}%` };
-  if (summary.trades === 0) return { ...line, passed: false, detail: 'Nothing to measure yet' };
+  if (summary.trades === 0) return { ...line, ...UNMEASURED };
   const deepestPct = summary.max_drawdown_pct;
   return { ...line, passed: deepestPct <= MAX_DRAWDOWN_PCT, detail: `${percent(deepestPct, 2)} at the deepest` };
 }

@@ -18,12 +18,13 @@ export function sharpeMargin({ sharpe, days }: Pick<Summary, 'sharpe' | 'days'>)
 
 export function verdictOf(summary: Summary, frozenReturnPct: number | null): Verdict {
   const { trades, days, return_after_model_cost_pct: netPct } = summary;
-  const record = `${count(trades, 'closed trade')} in ${count(Math.floor(days), 'day')}`;
+  const record =
+    trades === 0 ? 'No trade has closed yet' : `${count(trades, 'closed trade')} in ${count(Math.floor(days), 'day')}`;
   return {
     headline: headlineOf(summary),
     working:
       trades < ENOUGH_TRADES
-        ? `${record}. With fewer than ${ENOUGH_TRADES}, any result is mostly luck.`
+        ? `${record}. With fewer than ${ENOUGH_TRADES} trades, any result is mostly luck.`
         : `${signed(netPct)}% after all costs, from ${record}.`,
     learning: learningOf(summary, frozenReturnPct),
   };
