@@ -22,6 +22,8 @@ export interface Cause {
   action: Signal['action'];
   /** The last price that the daemon had been told. */
   quote: number;
+  /** The bot's own profit at that price, by the venue's records. */
+  profit: number;
 }
 
 const HALF_A_CENT = 0.005;
@@ -37,7 +39,7 @@ export function checkFills({ venue, config: { limits } }: Rig, causes: ReadonlyM
   const orderOfCandle = new Map<number, string>();
   let entries = new Set<string>();
 
-  function checkEntry(fill: Fill, shares: Shares, { candleMs, action, quote }: Cause): void {
+  function checkEntry(fill: Fill, shares: Shares, { candleMs, action, quote, profit }: Cause): void {
     const first = orderOfCandle.get(candleMs) ?? fill.orderId;
     orderOfCandle.set(candleMs, first);
     demand(first === fill.orderId, 'duplicate entry', `orders ${first} and ${fill.orderId} come from one candle`);
@@ -49,7 +51,7 @@ export function checkFills({ venue, config: { limits } }: Rig, causes: ReadonlyM
     demand(entries.size - 1 <= limits.max_total_add_count, 'cap', `${entries.size - 1} adds`);
 
     const margin = ((Math.abs(shares.bot) + fill.quantity) * quote) / limits.leverage;
-    const cap = (((limits.capital ?? 0) + shares.profitAt(quote)) * limits.max_single_pos_pct) / 100;
+    const cap = (((limits.capital ?? 0) + profit) * limits.max_single_pos_pct) / 100;
     demand(margin <= cap * EQUITY_ALLOWANCE, 'cap', `margin of ${margin} against a cap of ${cap}`);
   }
 

@@ -17,7 +17,7 @@ export class Life {
   constructor(
     private readonly journal: Journal,
     private readonly venueFetch: typeof fetch,
-    private readonly reaper: Reaper,
+    private readonly fate: { reaper: Reaper; diskFull: boolean },
   ) {
     this.#halted = new Promise((resolve) => {
       this.#halt = () => resolve(undefined);
@@ -57,12 +57,21 @@ export class Life {
     const { journal } = this;
     const outermost = !journal.db.inTransaction;
     if (outermost) this.#tempt('before', 'journal');
-    const result = Object.getPrototypeOf(journal).transaction.call(journal, work);
+    const attempt = this.fate.diskFull ? () => this.#failAtCommit(work) : work;
+    const result = Object.getPrototypeOf(journal).transaction.call(journal, attempt);
     if (outermost) this.#tempt('after', 'journal');
     return result;
   }
 
+  #failAtCommit<T>(work: () => T): T {
+    const changes = this.journal.db.prepare('SELECT total_changes()').pluck();
+    const before = changes.get();
+    const result = work();
+    if (changes.get() !== before) throw new Error('database or disk is full');
+    return result;
+  }
+
   #tempt(...point: Parameters<Reaper>): void {
-    if (!this.dead && this.reaper(...point)) this.kill();
+    if (!this.dead && this.fate.reaper(...point)) this.kill();
   }
 }

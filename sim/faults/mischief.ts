@@ -35,12 +35,12 @@ export function wireFault(dice: Dice, { method, path }: VenueRequest): Fault {
 }
 
 /** Each does something and says what, or returns null if there was nothing to do it to. */
-type Event = (venue: Venue, dice: Dice) => string | null;
+type Event = (venue: Venue, dice: Dice, exchange: 'okx' | 'binance') => string | null;
 
 const moved = (venue: Venue, pct: number) => roundToStep(venue.price() * (1 + pct / 100), 0.1);
 const isolated = (venue: Venue) => venue.positions('BTC').find(({ marginMode }) => marginMode === 'isolated');
 
-export const movePrice: Event = (venue, dice) => {
+export const movePrice = (venue: Venue, dice: Dice): string => {
   const how = dice.chance(0.25) ? 'gapPrice' : 'setPrice';
   const reachPct = dice.pick([0.2, 0.2, 1, 3, 4]);
   venue[how](moved(venue, dice.between(-reachPct, reachPct)));
@@ -83,11 +83,12 @@ export const MISHAPS: Event[] = [
   },
 ];
 
-/** The owner takes a position of their own, which the venue nets with the bot's. */
-export const ownTrade: Event = (venue, dice) => {
+/** The owner takes a position of their own. It nets with the bot's, unless it is on cross margin at OKX. */
+export const ownTrade: Event = (venue, dice, exchange) => {
   const order = { side: dice.pick(['buy', 'sell'] as const), quantity: dice.whole(5, 60) / 1000 };
-  return unlessRefused(`the owner trades: ${order.side} ${order.quantity}`, () =>
-    venue.tradeByHand({ ...order, marginMode: 'isolated' }),
+  const marginMode = exchange === 'okx' && dice.chance(0.4) ? 'cross' : 'isolated';
+  return unlessRefused(`the owner trades: ${order.side} ${order.quantity}, ${marginMode}`, () =>
+    venue.tradeByHand({ ...order, marginMode }),
   );
 };
 

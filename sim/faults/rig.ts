@@ -45,6 +45,8 @@ export class Rig {
   readonly venue: Venue;
   readonly config: Config;
   reaper: Reaper = () => false;
+  /** Makes every transaction that changes something fail. */
+  diskFull = false;
   analyst: (input: DecisionInput) => Signal | Promise<Signal> = () => signalFor('hold');
   #life: Life | null = null;
   #daemon: Daemon | null = null;
@@ -71,7 +73,7 @@ export class Rig {
   async start(): Promise<void> {
     this.kill();
     this.#daemon = null;
-    const life = new Life(this.journal, this.venue.fetch, (...point) => this.reaper(...point));
+    const life = new Life(this.journal, this.venue.fetch, this);
     this.#life = life;
     this.#daemon = (await life.run(this.#boot(life))) ?? null;
   }

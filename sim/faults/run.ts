@@ -9,7 +9,7 @@ import { type Cause, checkEnd, checkFills, checkStops, Violation } from './invar
 import { MISHAPS, movePrice, ownTrade, wireFault } from './mischief.ts';
 import { Rig, ROUND_MS, signalFor } from './rig.ts';
 import { SABOTAGE, type Safeguard } from './sabotage.ts';
-import { isEntry } from './shares.ts';
+import { isEntry, sharesOn } from './shares.ts';
 
 const CANDLES = 5;
 const MAX_CLOSING_ROUNDS = 8;
@@ -37,6 +37,8 @@ export class Run {
   readonly #odds: { read: number; write: number; kill: number; ownTrade: number };
   #signal: Pick<Cause, 'candleMs' | 'action'> = { candleMs: 0, action: 'hold' };
   #stormy = false;
+  /** A fault in the reads before an order only blocks it, so most of a cycle's storms hold off until its first write. */
+  #lull = false;
 
   constructor(
     seed: number,
@@ -46,7 +48,7 @@ export class Run {
     const dice = new Dice(seed);
     this.#dice = dice;
     this.#odds = {
-      read: dice.pick([0.03, 0.1, 0.3]),
+      read: dice.pick([0.02, 0.05, 0.1, 0.3]),
       write: dice.pick([0.2, 0.5, 0.8]),
       kill: dice.pick([0, 0.02, 0.08]),
       ownTrade: dice.pick([0, 0, 0, 0.5]),
@@ -90,9 +92,11 @@ export class Run {
     if (!rig.running && dice.chance(0.3)) return this.#stayDown();
 
     this.#stormy = dice.chance(job === 'cycle' ? 0.7 : 0.45);
+    this.#lull = job === 'cycle' && dice.chance(0.75);
     const spoiled = (probability: number) => this.#stormy && dice.chance(probability);
     rig.venue.configure({ rejectStops: spoiled(0.05), failTriggeredStops: spoiled(0.1) });
-    this.#tell(`— a ${this.#stormy ? 'stormy' : 'calm'} ${job}`);
+    rig.diskFull = spoiled(0.05);
+    this.#tell(`— a ${this.#stormy ? 'stormy' : 'calm'} ${job}${rig.diskFull ? ', on a full disk' : ''}`);
     if (job === 'guard') return this.#guard(ROUND_MS);
     await this.#revive();
     await rig.cycle();
@@ -115,6 +119,7 @@ export class Run {
   async #close(): Promise<void> {
     const rig = this.#rig;
     this.#stormy = false;
+    rig.diskFull = false;
     rig.venue.configure({ rejectStops: false, failTriggeredStops: false });
     this.#tell('— the faults end, and a person flattens');
     for (let round = 0, settled = false; !settled; round++) {
@@ -165,12 +170,12 @@ export class Run {
     const { method, path, params } = request;
     const id = String(params.clOrdId ?? params.newClientOrderId ?? '');
     const ordering = method === 'POST' && path.endsWith('/order');
-    if (ordering && isEntry(id))
-      this.#causes.set(id, { ...this.#signal, quote: rig.journal.state.get(ACCOUNT)?.price ?? 0 });
+    if (ordering && isEntry(id)) this.#noteEntry(id);
     this.tally.requests++;
 
     let fault: Fault | undefined;
-    if (this.#stormy) {
+    if (method !== 'GET') this.#lull = false;
+    if (this.#stormy && !this.#lull) {
       rig.timeMs += dice.whole(10, 300);
       if (dice.chance(method === 'GET' ? 0.02 : 0.1)) this.#tell(movePrice(rig.venue, dice));
       if (dice.chance(method === 'GET' ? 0.005 : 0.03)) this.#meddle();
@@ -183,6 +188,11 @@ export class Run {
     return fault;
   }
 
+  #noteEntry(clientId: string): void {
+    const quote = this.#rig.journal.state.get(ACCOUNT)?.price ?? 0;
+    this.#causes.set(clientId, { ...this.#signal, quote, profit: sharesOn(this.#rig.venue).profitAt(quote) });
+  }
+
   #fillInPart(): void {
     const dice = this.#dice;
     const restAfterMs = dice.chance(0.5) ? dice.whole(1, 12 * SECOND_MS) : undefined;
@@ -192,7 +202,8 @@ export class Run {
 
   #meddle(): void {
     const dice = this.#dice;
-    const told = (dice.chance(this.#odds.ownTrade) ? ownTrade : dice.pick(MISHAPS))(this.#rig.venue, dice);
+    const { venue, config } = this.#rig;
+    const told = (dice.chance(this.#odds.ownTrade) ? ownTrade : dice.pick(MISHAPS))(venue, dice, config.exchange.id);
     if (told) this.tally.byHand++;
     this.#tell(told);
   }

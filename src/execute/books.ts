@@ -19,6 +19,7 @@ export class Books {
   readonly #trades = new Map<number, Trade>();
   #writes: (() => void)[] = [];
   #events: LoopEvent[] = [];
+  #failing = false;
 
   constructor(
     readonly journal: Journal,
@@ -65,6 +66,11 @@ export class Books {
 
   /** False if the journal could not be written. An order's intent is saved `durably`, to outlive a power cut. */
   save(how: 'durably' | 'transaction' = 'transaction'): boolean {
+    const events = this.#events;
+    this.#events = [];
+    const announce = () => {
+      for (const event of events) this.emit(event);
+    };
     try {
       this.journal[how](() => {
         for (const trade of this.#trades.values()) this.journal.trades.save(trade);
@@ -72,23 +78,21 @@ export class Books {
         for (const write of this.#writes) write();
         this.journal.state.set(ACCOUNT, this.account);
         // Inside the transaction, so that a trade and the message about it are stored together.
-        this.#announce();
+        if (!this.#failing) announce();
       });
     } catch (error) {
-      this.#announce();
+      // A full disk shows only at the commit, which takes the messages with it.
+      announce();
+      this.#failing = true;
       this.troubles.raise('journal', messageOf(error));
       return false;
     }
+    if (this.#failing) announce();
+    this.#failing = false;
     this.#trades.clear();
     this.#orders.clear();
     this.#writes = [];
     this.troubles.clear('journal');
     return true;
-  }
-
-  #announce(): void {
-    const events = this.#events;
-    this.#events = [];
-    for (const event of events) this.emit(event);
   }
 }

@@ -1,5 +1,5 @@
 import { tidy } from '../lib/numbers.ts';
-import { SECOND_MS } from '../lib/time.ts';
+import { MINUTE_MS, SECOND_MS } from '../lib/time.ts';
 import type { Troubles } from '../loop/events.ts';
 import type { Clock } from '../loop/ports.ts';
 import type { Setup } from '../loop/setup.ts';
@@ -13,11 +13,18 @@ import { isResting } from './order.ts';
 import { exitSide } from './position.ts';
 import { Protector } from './protect.ts';
 import { Reconciler } from './reconcile.ts';
-import { crosses } from './stops.ts';
+import { behind, crosses } from './stops.ts';
 import type { ExitReason } from './trade.ts';
 
 /** Beside someone else's size a second exit would close theirs, so a crossed stop gets this long to fire by itself. */
 const STOP_HEAD_START_MS = 10 * SECOND_MS;
+/** Books last confirmed longer ago than this may have missed a fired stop, and a person's trade after it. */
+const FRESH_BOOKS_MS = MINUTE_MS;
+/** Once price is past the level no venue takes the stop. While the exit is held up, one rests this far behind instead. */
+const LAST_DITCH_PCT = 0.5;
+const MAX_EXITS_IN_A_ROW = 3;
+/** While the venue cannot be read, every exit sent stays in doubt, and must be looked up when it is back. */
+const MAX_EXITS_IN_DOUBT = 5;
 
 export interface DeskParts {
   books: Books;
@@ -34,6 +41,8 @@ export class Desk {
   readonly reconciler: Reconciler;
   readonly #protector: Protector;
   #error: VenueError | null = null;
+  /** The size of this pass's last exit. The same one is not tried twice in a pass. */
+  #triedQuantity = 0;
 
   constructor(private readonly parts: DeskParts) {
     const { books, broker, clock, troubles } = parts;
@@ -57,29 +66,51 @@ export class Desk {
 
   /** One pass. A step that the venue fails does not keep the next from being tried; the first error is returned. */
   async settle(): Promise<VenueError | null> {
-    const { account } = this.parts.books;
     this.#error = null;
-
-    // An exit goes out before any read, where being reduce-only is all the care it needs.
-    const urgent =
-      account.foreignSize === 0 &&
-      !this.reconciler.ledgerChanged &&
-      !account.orders.some(({ role }) => role === 'exit');
-    const exited = urgent && (await this.#exit());
+    this.#triedQuantity = 0;
+    if (this.#mayExitUnread()) await this.#exit();
     await this.#reconcile();
-    if (!exited && (await this.#exit())) await this.#reconcile();
-
-    const wantedBefore = account.exitWanted;
-    await this.#protect();
-    if (!wantedBefore && (await this.#exit())) {
-      await this.#reconcile();
-      if (!this.#atRisk()) await this.#protect();
-    }
+    await this.#close();
+    const refused = await this.#protect(this.#atRisk());
+    const closed = await this.#close();
+    const left = this.#atRisk();
+    if (closed && !left) await this.#protect(null);
+    else if (left && refused === left.stopReason) await this.#protect(this.#lastDitch(left));
     return this.#error;
   }
 
+  /** An exit goes out before any read, unless the stop may have fired and left a position that is not ours. */
+  #mayExitUnread(): boolean {
+    const { exitWanted, foreignSize, orders } = this.parts.books.account;
+    const { ledgerChanged, agreedAt } = this.reconciler;
+    if (!exitWanted || foreignSize !== 0 || ledgerChanged || this.#stopDue()) return false;
+    return this.parts.clock.now() - agreedAt < FRESH_BOOKS_MS && !orders.some(({ role }) => role === 'exit');
+  }
+
+  #stopDue(): boolean {
+    const { orders, price } = this.parts.books.account;
+    return orders.some(
+      (stop) => isResting(stop) && crosses(stop.side === 'sell' ? 'long' : 'short', stop.price, price),
+    );
+  }
+
+  #lastDitch(risk: AtRisk): AtRisk {
+    return { ...risk, stopPrice: behind(risk.side, this.parts.books.account.price, LAST_DITCH_PCT) };
+  }
+
+  /** Goes on while each exit leaves a different size, as after a partial fill. True if any was sent. */
+  async #close(): Promise<boolean> {
+    let sent = 0;
+    while (sent < MAX_EXITS_IN_A_ROW && this.parts.books.account.exitWanted && (await this.#exit())) {
+      sent++;
+      await this.#reconcile();
+    }
+    return sent > 0;
+  }
+
   #atRisk(): AtRisk | null {
-    return atRisk(this.parts.books.account, this.reconciler.book, this.parts.params());
+    const { book, emptied } = this.reconciler;
+    return emptied ? null : atRisk(this.parts.books.account, book, this.parts.params());
   }
 
   async #reconcile(): Promise<void> {
@@ -88,9 +119,11 @@ export class Desk {
     if (!account.position && !account.orders.some(({ role }) => role === 'entry')) account.exitWanted = null;
   }
 
-  async #protect(): Promise<void> {
-    const reason = await this.#protector.run(this.#atRisk(), this.reconciler.book).catch(this.#note);
+  /** Returns why the position must be closed, if its stop was refused. */
+  async #protect(risk: AtRisk | null): Promise<ExitReason | null> {
+    const reason = await this.#protector.run(risk, this.reconciler.book).catch(this.#note);
     if (reason) this.wantExit(reason);
+    return reason;
   }
 
   /** True if an exit was sent. */
@@ -98,7 +131,8 @@ export class Desk {
     const { exitWanted, price } = this.parts.books.account;
     const risk = exitWanted && this.#atRisk();
     const quantity = risk ? this.#exitQuantity(risk, exitWanted.since) : 0;
-    if (!risk || quantity <= 0) return false;
+    if (!risk || quantity <= 0 || quantity === this.#triedQuantity) return false;
+    this.#triedQuantity = quantity;
     const { error } = await this.intents.submit({
       role: 'exit',
       side: exitSide(risk.side),
@@ -114,15 +148,15 @@ export class Desk {
     const { account } = this.parts.books;
     const { book } = this.reconciler;
     const exits = account.orders.filter(({ role }) => role === 'exit');
-    if (exits.some(({ status }) => status === 'working')) return 0;
+    if (exits.some(({ status }) => status === 'working') || (!book && exits.length >= MAX_EXITS_IN_DOUBT)) return 0;
     const remaining = tidy(exits.reduce((left, exit) => left - Math.max(0, exit.filled - exit.booked), risk.quantity));
+    const shown = book ? ownOnVenue(account, book, risk.side) : 0;
     // With only our size there, a reduce-only order can do no harm, even after one whose outcome is unknown.
-    if (account.foreignSize === 0) return remaining;
+    // OKX refuses one that is larger than the position, so a smaller size on the venue counts before its fill does.
+    if (account.foreignSize === 0) return shown > 0 ? Math.min(remaining, shown) : remaining;
 
-    const stopDue = account.orders.some((order) => isResting(order) && crosses(risk.side, order.price, account.price));
-    if (stopDue && this.parts.clock.now() - wantedAt < STOP_HEAD_START_MS) return 0;
-    if (!book || !this.reconciler.agreed) return 0;
-    return Math.min(remaining, ownOnVenue(account, book, risk.side));
+    if (this.#stopDue() && this.parts.clock.now() - wantedAt < STOP_HEAD_START_MS) return 0;
+    return this.reconciler.agreed ? Math.min(remaining, shown) : 0;
   }
 
   readonly #note = (error: unknown): null => {

@@ -1,11 +1,18 @@
 import { HOUR_MS } from '../lib/time.ts';
 import type { Clock } from '../loop/ports.ts';
 import type { Books } from './books.ts';
-import { type Broker, VenueError } from './broker.ts';
+import { type Broker, VenueError, type VenueFill } from './broker.ts';
 import type { Order } from './order.ts';
 
 export type Intent = Pick<Order, 'role' | 'side' | 'quantity' | 'price'> &
   Partial<Pick<Order, 'exitReason' | 'decisionTime'>>;
+
+/** A real venue can say which client id an order had: empty for none, and null if it cannot find the order yet. */
+export interface OrderTracer {
+  clientIdOf(venueId: string): Promise<string | null>;
+}
+
+const ROLES: Record<string, Order['role']> = { en: 'entry', ex: 'exit', st: 'stop' };
 
 /** How long to keep asking after an order that the venue accepted and then cannot find. */
 const ACCEPTED_DOUBT_MS = HOUR_MS;
@@ -14,7 +21,7 @@ const ACCEPTED_DOUBT_MS = HOUR_MS;
 export class Intents {
   constructor(
     private readonly books: Books,
-    private readonly broker: Broker,
+    private readonly broker: Broker & Partial<OrderTracer>,
     private readonly clock: Clock,
   ) {}
 
@@ -72,6 +79,29 @@ export class Intents {
       // "Not found" is no proof that a stop is gone. It stays ours, and is sent again under the same id.
       this.books.orderChanged(stop, { status: found || listed ? 'working' : 'unknown' });
     }
+  }
+
+  /**
+   * Asks whose order made a fill that none of ours claims. One of ours that the journal lacks, as after a full disk or
+   * a restored backup, is taken back in.
+   */
+  async trace({ venueId, side, quantity, price }: VenueFill): Promise<'ours' | 'theirs' | 'unknown'> {
+    const clientId = this.broker.clientIdOf ? await this.broker.clientIdOf(venueId) : '';
+    if (clientId === null) return 'unknown';
+    const role = this.isOurs(clientId) && ROLES[/(en|ex|st)\d+$/.exec(clientId)?.[1] ?? ''];
+    if (!role) return 'theirs';
+
+    const known = this.books.account.orders.find((order) => order.clientId === clientId && order.venueId === null);
+    const order = known ?? this.#draft({ role, side, quantity, price, exitReason: this.#lostReason(role) });
+    if (known && role !== 'stop') this.books.orderChanged(order, { venueId, status: 'working' });
+    else this.books.orderChanged(order, { venueId, status: 'ended', filled: order.quantity, sentAt: this.clock.now() });
+    return 'ours';
+  }
+
+  #lostReason(role: Order['role']): Order['exitReason'] {
+    const { position, exitWanted } = this.books.account;
+    if (role === 'stop') return position?.trailing ? 'trailing_stop' : 'hard_stop';
+    return role === 'exit' ? (exitWanted?.reason ?? 'signal') : null;
   }
 
   #draft(intent: Intent): Order {

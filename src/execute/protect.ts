@@ -27,7 +27,8 @@ export class Protector {
   async run(risk: AtRisk | null, book: Book | null): Promise<ExitReason | null> {
     if (!risk) {
       this.#succeeded();
-      await this.#cancelAllBut(null, book);
+      // Size that the books cannot explain yet may be ours, and a stray may be all that protects it.
+      await this.#cancelAllBut(null, book?.position === this.books.account.foreignSize ? book : null);
       return null;
     }
     if (this.#closing(risk, book)) return null;

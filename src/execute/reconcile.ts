@@ -26,10 +26,17 @@ export class Reconciler {
   book: Book | null = null;
   /** True when the last round explained the venue's position, and left no market order in doubt. */
   agreed = false;
+  agreedAt = Number.NEGATIVE_INFINITY;
+  /** True when position and ledger both show that nothing is held, though the closing fills await their owner. */
+  emptied = false;
   /** Set when the broker is known to have new entries. */
   ledgerChanged = false;
   #ledgerReadAt = Number.NEGATIVE_INFINITY;
   #disagreeSince: number | null = null;
+  /** What tracing found for the orders behind fills that none of ours claims, until the books next agree. */
+  readonly #traced = new Map<string, 'ours' | 'theirs' | 'unknown'>();
+  /** A difference that every round has shown unchanged, with nothing left to book or look up. */
+  #unexplained: Unexplained | null = null;
 
   constructor(
     private readonly books: Books,
@@ -43,7 +50,10 @@ export class Reconciler {
   async run(): Promise<void> {
     const { account } = this.books;
     this.agreed = false;
+    this.emptied = false;
     this.book = null;
+    const unexplained = this.#unexplained;
+    this.#unexplained = null;
     const book = await this.broker.book();
     this.book = book;
     account.foreignOrders = book.restingIds.filter((id) => !this.intents.isOurs(id)).length;
@@ -59,12 +69,16 @@ export class Reconciler {
       // After the ledger, so that they know of every order in it; and even if it failed, so that the stop is kept up.
       await this.#lookUp(book, entries);
     }
-    const complete = this.#book(entries, account.ledger);
+    await this.#trace(entries);
+    const waiting = this.#book(entries, account.ledger);
+    const complete = waiting.length === 0;
     this.#retire(complete && this.#difference(book) === 0);
 
     this.agreed = complete && this.#explains(book);
+    this.emptied = !complete && this.#showsFlat(book, waiting);
     if (this.agreed && read) this.#advance(account.ledger);
     this.#watchDisagreement(book);
+    if (!this.agreed && complete && !this.#inFlight()) this.#outwait(this.#difference(book), unexplained);
   }
 
   /** Whatever is there before our first order is someone else's. */
@@ -87,26 +101,53 @@ export class Reconciler {
     for (const order of orders) {
       if (order.role !== 'stop' && order.status !== 'ended') await this.intents.lookUpOrder(order);
     }
-    const unexplained = entries.some((entry) => entry.kind === 'fill' && !this.#ownerOf(entry));
+    const ownerless = entries.some((entry) => entry.kind === 'fill' && !this.#ownerOf(entry));
     for (const stop of orders) {
       if (stop.role !== 'stop' || stop.venueId !== null) continue;
       const listed = book.restingIds.includes(stop.clientId);
-      if (unexplained || (isResting(stop) && !listed)) await this.intents.lookUpStop(stop, listed);
+      if (ownerless || (isResting(stop) && !listed)) await this.intents.lookUpStop(stop, listed);
       else if (listed && stop.status === 'unknown') this.books.orderChanged(stop, { status: 'working' });
     }
   }
 
-  /** Books entries in order. False if it had to stop at a fill whose owner is not known yet. */
-  #book(entries: LedgerEntry[], ledger: Cursor): boolean {
-    for (const entry of entries) {
+  async #trace(entries: LedgerEntry[]): Promise<void> {
+    for (const fill of entries) {
+      if (fill.kind !== 'fill' || fill.forced || this.#ownerOf(fill)) continue;
+      if (this.#traced.get(fill.venueId) !== 'theirs') this.#traced.set(fill.venueId, await this.intents.trace(fill));
+    }
+  }
+
+  /** Books entries in order, and returns the rest from the first that cannot be placed yet. */
+  #book(entries: LedgerEntry[], ledger: Cursor): LedgerEntry[] {
+    for (const [index, entry] of entries.entries()) {
+      if (this.#mustWait(entry, entries)) return entries.slice(index);
       const owner = entry.kind === 'fill' ? this.#ownerOf(entry) : undefined;
       if (entry.kind === 'funding') this.bookkeeper.funding(entry);
       else if (owner) this.bookkeeper.ownFill(entry, owner);
-      else if (this.books.account.orders.some((order) => this.#mayOwn(order, entry))) return false;
       else this.bookkeeper.foreignFill(entry);
       ledger.booked.push({ id: entry.id, time: entry.time });
     }
-    return true;
+    return [];
+  }
+
+  #mustWait(entry: LedgerEntry, entries: LedgerEntry[]): boolean {
+    const { orders, position } = this.books.account;
+    if (entry.kind === 'fill') return !this.#ownerOf(entry) && this.#mayBeOurs(entry);
+    // A payment can show before the fill that opened the position which owed it.
+    const opening = !position && orders.some(({ role, createdAt }) => role === 'entry' && createdAt < entry.time);
+    return opening && !entries.some(({ kind }) => kind === 'fill');
+  }
+
+  /** An empty position alone may be an old read. It is believed once the fills that emptied it are in hand. */
+  #showsFlat(book: Book, waiting: LedgerEntry[]): boolean {
+    const fills = waiting.filter((entry) => entry.kind === 'fill');
+    const net = fills.reduce((size, fill) => size + signOf(fill.side) * fill.quantity, 0);
+    const inHand = ({ venueId, booked }: Order) =>
+      fills.reduce((size, fill) => (fill.venueId === venueId ? size + fill.quantity : size), booked);
+    const growing = this.books.account.orders.some(
+      (order) => order.role === 'entry' && (order.status === 'working' || tidy(inHand(order)) < order.filled),
+    );
+    return book.position === 0 && this.#difference(book) === tidy(net) && !growing;
   }
 
   #ownerOf(fill: VenueFill): Order | undefined {
@@ -114,11 +155,14 @@ export class Reconciler {
   }
 
   /** Look-ups lag. Waiting a little costs nothing, while taking our own fill for a stranger's would leave it unguarded. */
-  #mayOwn(order: Order, fill: VenueFill): boolean {
-    if (order.venueId !== null || order.side !== fill.side || fill.forced) return false;
-    if (order.role !== 'stop') return true;
-    const pastLevel = signOf(order.side) * (fill.price / order.price - 1) > -NEAR_STOP;
-    return (pastLevel || order.filled > 0) && this.clock.now() - fill.time < this.broker.doubtMs;
+  #mayBeOurs(fill: VenueFill): boolean {
+    if (fill.forced) return false;
+    const young = this.clock.now() - fill.time < this.broker.doubtMs;
+    const unclaimed = this.books.account.orders.filter(({ venueId, side }) => venueId === null && side === fill.side);
+    if (this.#traced.get(fill.venueId) === 'unknown') return young || unclaimed.some(({ role }) => role !== 'stop');
+    // The order that a stop fires need not carry the stop's client id.
+    const reached = (stop: Order) => stop.filled > 0 || signOf(stop.side) * (fill.price / stop.price - 1) > -NEAR_STOP;
+    return young && unclaimed.some((order) => order.role === 'stop' && reached(order));
   }
 
   #retire(sizeAgrees: boolean): void {
@@ -156,36 +200,33 @@ export class Reconciler {
   }
 
   #watchDisagreement(book: Book): void {
+    const now = this.clock.now();
     if (this.agreed) {
+      this.agreedAt = now;
+      if (this.#traced.size > 0) this.#traced.clear();
       this.#disagreeSince = null;
       this.troubles.clear('books_disagree');
       return;
     }
-    const now = this.clock.now();
     this.#disagreeSince ??= now;
     if (now - this.#disagreeSince < DISAGREE_ALERT_MS) return;
-    const difference = this.#difference(book);
-    this.troubles.raise(
-      'books_disagree',
-      `The venue shows ${figure(book.position)}; ${figure(difference)} of that has no fill.`,
-    );
+    const detail = `The venue shows ${figure(book.position)}; ${figure(this.#difference(book))} of that has no fill.`;
+    this.troubles.raise('books_disagree', detail);
+  }
 
+  /** In the end a difference is booked as a trade by hand at the last price, or it would block the bot for ever. */
+  #outwait(size: number, before: Unexplained | null): void {
+    const time = this.clock.now();
+    const since = before?.size === size ? before.since : time;
     const { price } = this.books.account;
-    if (now - this.#disagreeSince < DISAGREE_LIMIT_MS || this.#inFlight() || difference === 0 || price === 0) return;
-    const side = difference > 0 ? 'buy' : 'sell';
-    const quantity = Math.abs(difference);
-    this.bookkeeper.foreignFill({
-      kind: 'fill',
-      id: '',
-      venueId: '',
-      time: now,
-      side,
-      quantity,
-      price,
-      fee: 0,
-      forced: false,
-    });
+    if (time - since < DISAGREE_LIMIT_MS || price === 0) {
+      this.#unexplained = { size, since };
+      return;
+    }
+    const fill = { time, side: size > 0 ? 'buy' : 'sell', quantity: Math.abs(size), price, fee: 0 } as const;
+    this.bookkeeper.foreignFill({ ...fill, kind: 'fill', id: '', venueId: '', forced: false });
   }
 }
 
+type Unexplained = { size: number; since: number };
 type Cursor = NonNullable<Books['account']['ledger']>;

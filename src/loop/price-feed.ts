@@ -34,10 +34,14 @@ export class PriceFeed {
   ) {}
 
   async poll(): Promise<string | null> {
-    const { clock, market } = this.parts;
+    const { clock, market, broker } = this.parts;
+    const missedPrices = () => this.account.position && clock.now() - this.account.priceAt > MINUTE_MS;
     try {
       let tick = await market.price();
-      if (this.account.position && clock.now() - this.account.priceAt > MINUTE_MS && (await this.#catchUp())) {
+      if (missedPrices()) {
+        // A real position may have been closed meanwhile, and must not be marked to prices that it never saw.
+        if (!broker.simulation) await this.guard.settle();
+        if (missedPrices()) await this.#catchUp();
         tick = await market.price();
       }
       this.guard.see(tick);
@@ -63,8 +67,7 @@ export class PriceFeed {
     return ++this.#unchanged.polls >= 20 && time - this.#unchanged.since >= FROZEN_MS;
   }
 
-  /** True if there were missed candles to walk. */
-  async #catchUp(): Promise<boolean> {
+  async #catchUp(): Promise<void> {
     const { account, guard } = this;
     const { market, broker } = this.parts;
     // The minute in which we stopped looking counts only if the stop stood all through it.
@@ -82,11 +85,9 @@ export class PriceFeed {
         await step(openTick(candle));
         for (const tick of ticksWithin(candle, MINUTE_MS, account.position)) await step(tick);
       }
-      return candles.length > 0;
     } catch (error) {
       if (!(error instanceof VenueError) || ++this.#catchUpTries < MAX_CATCH_UP_TRIES) throw error;
       this.#catchUpTries = 0;
-      return false;
     }
   }
 }

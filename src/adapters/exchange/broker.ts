@@ -9,6 +9,7 @@ import {
   VenueError,
   type VenueFill,
 } from '../../execute/broker.ts';
+import type { OrderTracer } from '../../execute/intents.ts';
 import type { Contract } from '../../execute/sizing.ts';
 import { figure } from '../../lib/format.ts';
 import { DAY_MS, SECOND_MS } from '../../lib/time.ts';
@@ -23,7 +24,7 @@ const DOUBT_MARGIN_MS = 5 * SECOND_MS;
 const LEDGER_KEPT_MS = 89 * DAY_MS;
 
 /** Turns a venue's contracts, clock and error codes into the loop's coins, time and sure answers. */
-export class VenueBroker implements Broker {
+export class VenueBroker implements Broker, OrderTracer {
   readonly doubtMs: number;
 
   constructor(
@@ -41,7 +42,11 @@ export class VenueBroker implements Broker {
 
   async findOrder(id: string): Promise<OrderStatus | null> {
     const order = await unless('not_found', this.account.order({ id }));
-    return order && { ...order, filled: coinsOf(this.listing, order.filled) };
+    return order && { venueId: order.venueId, filled: coinsOf(this.listing, order.filled), working: order.working };
+  }
+
+  async clientIdOf(venueId: string): Promise<string | null> {
+    return (await unless('not_found', this.account.order({ venueId })))?.clientId ?? null;
   }
 
   async placeStop(stop: StopOrder): Promise<void> {

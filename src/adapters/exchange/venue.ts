@@ -78,7 +78,7 @@ export interface Account {
   balance(): Promise<{ total: number; free: number }>;
 
   send(order: Ticket & { reduceOnly: boolean }): Promise<unknown>;
-  order(by: { id: string } | { venueId: string }): Promise<OrderStatus>;
+  order(by: { id: string } | { venueId: string }): Promise<OrderStatus & { clientId: string }>;
   placeStop(stop: Ticket & { price: string }): Promise<unknown>;
   stop(id: string): Promise<StopStatus>;
   cancelStop(id: string): Promise<unknown>;

@@ -47,6 +47,7 @@ const replies = {
   }),
   order: z.object({
     orderId: identifier,
+    clientOrderId: z.string().catch(''),
     executedQty: decimal,
     status: z.enum(['NEW', 'PARTIALLY_FILLED', 'FILLED', 'CANCELED', 'REJECTED', 'EXPIRED', 'EXPIRED_IN_MATCH']),
   }),
@@ -155,11 +156,12 @@ function trading(link: Link<Binance>, { id: symbol }: Listing) {
     },
     async order(by) {
       const key = 'id' in by ? { origClientOrderId: by.id } : { orderId: by.venueId };
-      const { orderId, executedQty, status } = await link.read(
+      const { orderId, clientOrderId, executedQty, status } = await link.read(
         replies.order,
         client.fapiPrivateGetOrder({ symbol, ...key }),
       );
-      return { venueId: orderId, filled: executedQty, working: status === 'NEW' || status === 'PARTIALLY_FILLED' };
+      const working = status === 'NEW' || status === 'PARTIALLY_FILLED';
+      return { venueId: orderId, clientId: clientOrderId, filled: executedQty, working };
     },
     placeStop({ id, side, contracts, price }) {
       const order = { symbol, clientAlgoId: id, side: side.toUpperCase(), quantity: contracts, reduceOnly: true };

@@ -9,6 +9,8 @@ import type { Account, Meaning, Venue } from '../venue.ts';
 
 const PAGE_SIZE = 100;
 const FUNDING_BILL = '8';
+/** How long a fill is held back for its bill to appear. */
+const BILL_LAG_MS = 15 * SECOND_MS;
 /** Sub-types 100 to 107 are liquidations, and 125 to 128 auto-deleveraging. */
 const FORCED_FILL = /^(10[0-7]|12[5-8])$/;
 const ONE_WAY = { fix: 'In the trading settings, set Position mode to One-way.' };
@@ -63,6 +65,8 @@ const replies = {
   order: firstOf(
     z.object({
       ordId: identifier,
+      clOrdId: z.string().catch(''),
+      algoClOrdId: z.string().catch(''),
       accFillSz: decimal,
       state: z.enum(['live', 'partially_filled', 'filled', 'canceled', 'mmp_canceled']),
     }),
@@ -198,11 +202,12 @@ function trading(link: Link<Okx>, { id: instId }: Listing) {
     },
     async order(by) {
       const key = 'id' in by ? { clOrdId: by.id } : { ordId: by.venueId };
-      const { ordId, accFillSz, state } = await link.read(
+      const { ordId, clOrdId, algoClOrdId, accFillSz, state } = await link.read(
         replies.order,
         client.privateGetTradeOrder({ instId, ...key }),
       );
-      return { venueId: ordId, filled: accFillSz, working: state === 'live' || state === 'partially_filled' };
+      const working = state === 'live' || state === 'partially_filled';
+      return { venueId: ordId, clientId: algoClOrdId || clOrdId, filled: accFillSz, working };
     },
     placeStop({ id, side, contracts, price }) {
       // Look-ups go by `algoClOrdId`; without `clOrdId` as well, ccxt would make one up.
@@ -278,9 +283,10 @@ function records(link: Link<Okx>, { id: instId }: Listing) {
       const bills = await readBills(since);
       // Only a fill's bill says which margin mode, and so which position, it belongs to.
       const cross = new Set(bills.filter(({ mgnMode }) => mgnMode === 'cross').map(({ id }) => id));
+      const billed = new Set(bills.map(({ id }) => id));
       return {
         fills: fills
-          .filter(({ id }) => !cross.has(id))
+          .filter(({ id, time }) => (billed.has(id) ? !cross.has(id) : link.venueTime() - time > BILL_LAG_MS))
           .map((row) => ({
             kind: 'fill',
             id: row.id,
