@@ -1,19 +1,15 @@
-// The figures in docs/learning.md. To run only these: `npx tsx bench/learning/index.ts [--quick]`.
-import { fileURLToPath } from 'node:url';
+// The figures in docs/learning.md.
 import { benchParameters } from './parameters.ts';
 import { benchReal } from './real.ts';
 import { benchRules } from './rules.ts';
 import { benchTry } from './speed.ts';
 
-/** Thresholds were chosen on seeds below 1,000. Tune on those too, and leave these for the figures. */
-const FIRST_SEED = 10_000;
+/** No threshold was chosen on the worlds that start here. Tune on seeds below 1,000, and leave these for the figures. */
+const FIRST_SEED = { parameters: 10_000, rules: 20_000 };
 
 export async function benchLearning({ quick }: { quick: boolean }): Promise<void> {
   benchTry();
-  await benchParameters(quick ? 10 : 200, FIRST_SEED);
-  await benchRules(quick ? 10 : 100, FIRST_SEED);
+  await benchParameters(quick ? 10 : 200, FIRST_SEED.parameters);
+  await benchRules(quick ? 10 : 200, FIRST_SEED.rules);
   await benchReal();
 }
-
-if (process.argv[1] === fileURLToPath(import.meta.url))
-  await benchLearning({ quick: process.argv.includes('--quick') });

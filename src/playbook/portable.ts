@@ -1,8 +1,9 @@
 // A playbook as a file, to carry from paper to live. Scores stay behind: a rule earns its standing where it is used.
 import * as z from 'zod';
+import { choice } from '../config/values.ts';
 import type { Journal } from '../journal/journal.ts';
 import { InputError, messageOf } from '../lib/errors.ts';
-import { truncate } from '../lib/text.ts';
+import { oneLine, truncate } from '../lib/text.ts';
 import type { Setup } from '../loop/setup.ts';
 import { changedParams, clampParams, eachParam } from './bounds.ts';
 import { whenText } from './rules/condition.ts';
@@ -11,15 +12,13 @@ import type { WrittenRule } from './rules/rule.ts';
 import { replaceWith, type Steered } from './steer.ts';
 import { inForce } from './versions.ts';
 
-const error = (allowed: string) => ({ error: `must be ${allowed}` });
+const MAX_FAULTS = 5;
+
+// As in the configuration, each error text says what is allowed.
+const error = (allowed: string) => ({ error: allowed });
 const ruleText = error(`text of 1 to ${MAX_RULE_CHARS} characters`);
 const ruleList = error(`a list of at most ${MAX_RULES} rules`);
-const group = (holding: string) => ({
-  error: (issue: z.core.$ZodRawIssue) =>
-    issue.code === 'unrecognized_keys'
-      ? `has the unknown key ${truncate(issue.keys.join(), 40)}`
-      : `must hold ${holding}`,
-});
+const group = (holding: string) => error(`a group of ${holding}`);
 
 const fileSchema = z.object(
   {
@@ -32,9 +31,9 @@ const fileSchema = z.object(
       .array(
         z.strictObject(
           {
-            kind: z.enum(['do', 'avoid'], error('do or avoid')),
+            kind: choice('do', 'avoid'),
             text: z.string(ruleText).trim().min(1, ruleText).max(MAX_RULE_CHARS, ruleText),
-            side: z.enum(['long', 'short'], error('long, short or null')).nullable().default(null),
+            side: choice('long', 'short').nullable().default(null),
             when: z.string(error('text or null')).nullable().default(null),
           },
           group('kind and text'),
@@ -68,10 +67,8 @@ export interface Imported extends Omit<z.infer<typeof fileSchema>, 'rules'> {
 export function parsePlaybook(text: string, path: string, now: number): Imported {
   const parsed = fileSchema.safeParse(jsonIn(text, path));
   if (!parsed.success) {
-    const faults = parsed.error.issues
-      .slice(0, 5)
-      .map((issue) => `${issue.path.join('.') || 'the file'} ${issue.message}`);
-    throw new InputError(faults.map((fault) => `${path}: ${fault}.`).join('\n'));
+    const faults = parsed.error.issues.slice(0, MAX_FAULTS).map((issue) => `${path}: ${faultText(issue)}.`);
+    throw new InputError(faults.join('\n'));
   }
 
   const rules = parsed.data.rules.map((draft, index) => {
@@ -83,11 +80,17 @@ export function parsePlaybook(text: string, path: string, now: number): Imported
   return { ...parsed.data, rules: distinct };
 }
 
+function faultText(issue: z.core.$ZodIssue): string {
+  const key = issue.path.join('.') || 'the file';
+  if (issue.code !== 'unrecognized_keys') return `${key} must be ${issue.message}`;
+  return `${key} has the unknown key ${truncate(oneLine(issue.keys.join()), 40)}`;
+}
+
 function jsonIn(text: string, path: string): unknown {
   try {
     return JSON.parse(text);
   } catch (cause) {
-    throw new InputError(`${path} is not JSON: ${messageOf(cause)}.`);
+    throw new InputError(`${path} is not JSON: ${oneLine(messageOf(cause))}.`);
   }
 }
 

@@ -15,8 +15,8 @@ export const UNCHECKED_DAYS = 30;
 export const BANNED_DAYS = 180;
 
 const MIN_WINDOWS = 15;
-/** High, since every update is another look: a worthless rule reaches it in about one year of fifteen. */
-const SUPPORT_T = 2.1;
+/** High, since every update is another look, and so another chance for a worthless rule. */
+const SUPPORT_T = 2.3;
 /** Lower than `SUPPORT_T`, so that a rule near the line does not flicker. */
 const KEEP_SUPPORT_T = 1;
 const DROP_T = -1.5;
