@@ -12,6 +12,8 @@ export interface OrderTracer {
   clientIdOf(venueId: string): Promise<string | null>;
 }
 
+export type Ownership = 'ours' | 'theirs' | 'unknown';
+
 const ROLES: Record<string, Order['role']> = { en: 'entry', ex: 'exit', st: 'stop' };
 
 /** How long to keep asking after an order that the venue accepted and then cannot find. */
@@ -85,7 +87,7 @@ export class Intents {
    * Asks whose order made a fill that none of ours claims. One of ours that the journal lacks, as after a full disk or
    * a restored backup, is taken back in.
    */
-  async trace({ venueId, side, quantity, price }: VenueFill): Promise<'ours' | 'theirs' | 'unknown'> {
+  async trace({ venueId, side, quantity, price }: VenueFill): Promise<Ownership> {
     const clientId = this.broker.clientIdOf ? await this.broker.clientIdOf(venueId) : '';
     if (clientId === null) return 'unknown';
     const role = this.isOurs(clientId) && ROLES[/(en|ex|st)\d+$/.exec(clientId)?.[1] ?? ''];

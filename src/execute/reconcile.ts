@@ -5,7 +5,8 @@ import type { Troubles } from '../loop/events.ts';
 import type { Clock } from '../loop/ports.ts';
 import type { Bookkeeper } from './bookkeeper.ts';
 import type { Books } from './books.ts';
-import type { Book, Broker, LedgerEntry, VenueFill } from './broker.ts';
+import type { Book, Broker, LedgerEntry } from './broker.ts';
+import { Claims } from './claims.ts';
 import type { Intents } from './intents.ts';
 import { isResting, type Order } from './order.ts';
 import { signOf } from './position.ts';
@@ -17,8 +18,6 @@ const LEDGER_OVERLAP_MS = 15 * MINUTE_MS;
 /** A difference that no fill explains is reported after the first time, and taken as a trade by hand after the second. */
 const DISAGREE_ALERT_MS = MINUTE_MS;
 const DISAGREE_LIMIT_MS = 10 * MINUTE_MS;
-/** A fill this near a stop's level, or past it, may be that stop's. */
-const NEAR_STOP = 0.003;
 
 /** Brings the books into line with the venue, which is the truth. */
 export class Reconciler {
@@ -33,10 +32,9 @@ export class Reconciler {
   ledgerChanged = false;
   #ledgerReadAt = Number.NEGATIVE_INFINITY;
   #disagreeSince: number | null = null;
-  /** What tracing found for the orders behind fills that none of ours claims, until the books next agree. */
-  readonly #traced = new Map<string, 'ours' | 'theirs' | 'unknown'>();
   /** A difference that every round has shown unchanged, with nothing left to book or look up. */
   #unexplained: Unexplained | null = null;
+  readonly #claims: Claims;
 
   constructor(
     private readonly books: Books,
@@ -45,7 +43,9 @@ export class Reconciler {
     private readonly broker: Broker,
     private readonly clock: Clock,
     private readonly troubles: Troubles,
-  ) {}
+  ) {
+    this.#claims = new Claims(books.account, intents, clock, broker.doubtMs);
+  }
 
   async run(): Promise<void> {
     const { account } = this.books;
@@ -69,7 +69,7 @@ export class Reconciler {
       // After the ledger, so that they know of every order in it; and even if it failed, so that the stop is kept up.
       await this.#lookUp(book, entries);
     }
-    await this.#trace(entries);
+    if (entries.length > 0) await this.#claims.trace(entries);
     const waiting = this.#book(entries, account.ledger);
     const complete = waiting.length === 0;
     this.#retire(complete && this.#difference(book) === 0);
@@ -101,7 +101,7 @@ export class Reconciler {
     for (const order of orders) {
       if (order.role !== 'stop' && order.status !== 'ended') await this.intents.lookUpOrder(order);
     }
-    const ownerless = entries.some((entry) => entry.kind === 'fill' && !this.#ownerOf(entry));
+    const ownerless = this.#claims.ownerless(entries).length > 0;
     for (const stop of orders) {
       if (stop.role !== 'stop' || stop.venueId !== null) continue;
       const listed = book.restingIds.includes(stop.clientId);
@@ -110,32 +110,17 @@ export class Reconciler {
     }
   }
 
-  async #trace(entries: LedgerEntry[]): Promise<void> {
-    for (const fill of entries) {
-      if (fill.kind !== 'fill' || fill.forced || this.#ownerOf(fill)) continue;
-      if (this.#traced.get(fill.venueId) !== 'theirs') this.#traced.set(fill.venueId, await this.intents.trace(fill));
-    }
-  }
-
   /** Books entries in order, and returns the rest from the first that cannot be placed yet. */
   #book(entries: LedgerEntry[], ledger: Cursor): LedgerEntry[] {
     for (const [index, entry] of entries.entries()) {
-      if (this.#mustWait(entry, entries)) return entries.slice(index);
-      const owner = entry.kind === 'fill' ? this.#ownerOf(entry) : undefined;
+      if (this.#claims.mustWait(entry, entries)) return entries.slice(index);
+      const owner = entry.kind === 'fill' ? this.#claims.ownerOf(entry) : undefined;
       if (entry.kind === 'funding') this.bookkeeper.funding(entry);
       else if (owner) this.bookkeeper.ownFill(entry, owner);
       else this.bookkeeper.foreignFill(entry);
       ledger.booked.push({ id: entry.id, time: entry.time });
     }
     return [];
-  }
-
-  #mustWait(entry: LedgerEntry, entries: LedgerEntry[]): boolean {
-    const { orders, position } = this.books.account;
-    if (entry.kind === 'fill') return !this.#ownerOf(entry) && this.#mayBeOurs(entry);
-    // A payment can show before the fill that opened the position which owed it.
-    const opening = !position && orders.some(({ role, createdAt }) => role === 'entry' && createdAt < entry.time);
-    return opening && !entries.some(({ kind }) => kind === 'fill');
   }
 
   /** An empty position alone may be an old read. It is believed once the fills that emptied it are in hand. */
@@ -148,21 +133,6 @@ export class Reconciler {
       (order) => order.role === 'entry' && (order.status === 'working' || tidy(inHand(order)) < order.filled),
     );
     return book.position === 0 && this.#difference(book) === tidy(net) && !growing;
-  }
-
-  #ownerOf(fill: VenueFill): Order | undefined {
-    return this.books.account.orders.find((order) => order.venueId === fill.venueId);
-  }
-
-  /** Look-ups lag. Waiting a little costs nothing, while taking our own fill for a stranger's would leave it unguarded. */
-  #mayBeOurs(fill: VenueFill): boolean {
-    if (fill.forced) return false;
-    const young = this.clock.now() - fill.time < this.broker.doubtMs;
-    const unclaimed = this.books.account.orders.filter(({ venueId, side }) => venueId === null && side === fill.side);
-    if (this.#traced.get(fill.venueId) === 'unknown') return young || unclaimed.some(({ role }) => role !== 'stop');
-    // The order that a stop fires need not carry the stop's client id.
-    const reached = (stop: Order) => stop.filled > 0 || signOf(stop.side) * (fill.price / stop.price - 1) > -NEAR_STOP;
-    return young && unclaimed.some((order) => order.role === 'stop' && reached(order));
   }
 
   #retire(sizeAgrees: boolean): void {
@@ -203,7 +173,7 @@ export class Reconciler {
     const now = this.clock.now();
     if (this.agreed) {
       this.agreedAt = now;
-      if (this.#traced.size > 0) this.#traced.clear();
+      this.#claims.forget();
       this.#disagreeSince = null;
       this.troubles.clear('books_disagree');
       return;

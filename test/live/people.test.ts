@@ -134,6 +134,17 @@ describe.each(VENUE_IDS)("someone else's trades on %s", (id) => {
   });
 });
 
+it("does not take a cross-margin trade on OKX for a close of its own position while the trade's bill lags", async () => {
+  const live = await holding('okx');
+  await live.guard(50_000);
+  live.venue.tradeByHand({ side: 'sell', quantity: 0.04, marginMode: 'cross' });
+  live.once(({ path }) => path.endsWith('bills'), { kind: 'stale', ageMs: 11_000 });
+  await live.guard(10_000);
+  await live.guard(HOUR_MS);
+  expect(live.trades()).toEqual([]);
+  expect(live.venue.restingStops()).toMatchObject([{ quantity: 0.04 }]);
+});
+
 it.each(VENUE_IDS)('takes back and guards a position on %s that a restored backup does not know of', async (id) => {
   const live = await started(id, { venue: { fillRows: 2 } });
   const backup = live.journal.state.get(ACCOUNT);

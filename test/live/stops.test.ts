@@ -93,6 +93,18 @@ describe.each(VENUE_IDS)('stops on %s', (id) => {
     live.expectFlat();
   });
 
+  it('books a close that the ledger never shows, once the venue has stood by it for ten minutes', async () => {
+    const live = await holding(id);
+    live.always(({ path }) => /trade\/fills|userTrades/.test(path), { kind: 'stale', ageMs: HOUR_MS });
+    live.venue.closeByHand();
+    for (let minute = 0; minute < 10; minute++) await live.guard(MINUTE_MS);
+    expect(live.alerts()).toContain('books_disagree');
+    expect(live.trades()).toEqual([]);
+    await live.guard(MINUTE_MS);
+    expect(live.trades()).toMatchObject([{ exit_reason: 'manual' }]);
+    expect(live.venue.restingStops()).toEqual([]);
+  });
+
   it('puts back a stop that was cancelled by hand', async () => {
     const live = await holding(id);
     live.venue.cancelByHand(live.venue.restingStops()[0].id);
