@@ -8,7 +8,7 @@ export function declareTrade(program: Command): void {
     .command('demo')
     .description('run the whole loop on a synthetic market: no key, no network, no cost')
     .option('--days <n>', 'how long a market', wholeFrom(5, 3650), 180)
-    .option('--seed <n>', 'which market', wholeFrom(0, 2 ** 31 - 1), 1)
+    .option('--seed <n>', 'which market', wholeFrom(0, 2 ** 31 - 1), 7)
     .option('--report <file>', 'where to save the page', 'looptrader-demo.html')
     .option('--db <file>', 'keep the journal')
     .addOption(jsonOption())
