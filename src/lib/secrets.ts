@@ -16,15 +16,31 @@ const LABEL = String.raw`(?:(?:key|secret|passphrase|password|token)\\?["']?\s?[
 const DISTINCT_LENGTH = 8;
 
 const URL_LOGIN = /(?<=:\/\/)[^\s/"']+(?=@)/g;
+const SECRET_PARAMETER = /(?:key|token|secret|password|auth)$/i;
+/** A long run of letters and digits, or a UUID. */
+const TOKEN = /(?=[a-z]*\d)[a-z\d]{16}|[\da-f]{8}-[\da-f]{4}-/i;
 const SIGNED_PARAMETER = /(\b(?:signature|sign)=|[?&][\w-]{0,20}(?:key|token|secret|password|auth)=)[^\s&"']+/gi;
 
 /** Removes every secret that the settings hold, in each spelling that an error message may quote it in. */
 export function redactor(env: Env, config: Config): Redact {
-  const spellings = new Set(secretsOf(env, config).filter(Boolean).flatMap(spellingsOf));
+  const withoutKnown = masker(secretsOf(env, config));
+  return (text) => withoutKnown(text).replace(URL_LOGIN, MASK).replace(SIGNED_PARAMETER, `$1${MASK}`);
+}
+
+/** Removes these secrets and nothing else, for text in which a guess would spoil a link. */
+export function masker(secrets: string[]): Redact {
+  const spellings = new Set(secrets.filter(Boolean).flatMap(spellingsOf));
   const longestFirst = [...spellings].sort((a, b) => b.length - a.length);
   const known = longestFirst.length > 0 ? new RegExp(longestFirst.map(patternOf).join('|'), 'gi') : null;
-  return (text) =>
-    (known ? text.replace(known, MASK) : text).replace(URL_LOGIN, MASK).replace(SIGNED_PARAMETER, `$1${MASK}`);
+  return (text) => (known ? text.replace(known, MASK) : text);
+}
+
+/** A URL's login and its tokens. The rest of a feed's address is words that its headlines and links use too. */
+export function credentialsIn(address: string): string[] {
+  const { pathname, searchParams } = new URL(address);
+  const labelled = [...searchParams].flatMap(([name, value]) => (SECRET_PARAMETER.test(name) ? value : []));
+  const unlabelled = [...pathname.split(/[/.]/), ...searchParams.values()].filter((part) => TOKEN.test(part));
+  return [...loginOf(address), ...labelled, ...unlabelled];
 }
 
 function secretsOf(env: Env, config: Config): string[] {

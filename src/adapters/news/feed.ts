@@ -1,4 +1,5 @@
 import { unescape as percentDecoded } from 'node:querystring';
+import { credentialsIn } from '../../lib/secrets.ts';
 import type { Source } from './source.ts';
 
 const ACCEPT = 'application/rss+xml, application/atom+xml, application/xml;q=0.9, */*;q=0.5';
@@ -16,6 +17,7 @@ export function feedSource(address: string, everyMs: number): Source {
     id: address,
     url: url.href,
     init: { headers },
+    secrets: credentialsIn(address),
     keyed: false,
     everyMs,
     parse: async (body, contentType) => (await import('./xml.ts')).parseFeed(body, contentType),

@@ -18,17 +18,20 @@ const google: Search = (query, { every }) => {
 const brave: Search = (query, news, env) => {
   const params = new URLSearchParams({ q: query, count: '20', freshness: 'pd' });
   if (isChinese(query)) params.set('search_lang', 'zh-hans');
-  return keyedSource(`https://api.search.brave.com/res/v1/news/search?${params}`, news, {
-    headers: { accept: 'application/json', 'x-subscription-token': keyOf('BRAVE_API_KEY', news, env) },
+  const key = keyOf('BRAVE_API_KEY', news, env);
+  return keyedSource(`https://api.search.brave.com/res/v1/news/search?${params}`, key, news, {
+    headers: { accept: 'application/json', 'x-subscription-token': key },
   });
 };
 
-const tavily: Search = (query, news, env) =>
-  keyedSource('https://api.tavily.com/search', news, {
+const tavily: Search = (query, news, env) => {
+  const key = keyOf('TAVILY_API_KEY', news, env);
+  return keyedSource('https://api.tavily.com/search', key, news, {
     method: 'POST',
-    headers: { 'content-type': 'application/json', authorization: `Bearer ${keyOf('TAVILY_API_KEY', news, env)}` },
+    headers: { 'content-type': 'application/json', authorization: `Bearer ${key}` },
     body: JSON.stringify({ query, topic: 'news', time_range: 'day', max_results: 20 }),
   });
+};
 
 export const SEARCHES: Record<Engine, Search> = { google, brave, tavily };
 
@@ -38,8 +41,16 @@ function keyOf(name: string, { search }: Config['news'], env: Env): string {
   return key;
 }
 
-function keyedSource(url: string, news: Config['news'], init: Source['init']): Source {
-  return { id: url + (init.body ?? ''), url, init, keyed: true, everyMs: news.search_every, parse: parseResults };
+function keyedSource(url: string, key: string, news: Config['news'], init: Source['init']): Source {
+  return {
+    id: url + (init.body ?? ''),
+    url,
+    init,
+    secrets: [key],
+    keyed: true,
+    everyMs: news.search_every,
+    parse: parseResults,
+  };
 }
 
 const field = z.string().nullish().catch(null);

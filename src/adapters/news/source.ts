@@ -1,6 +1,7 @@
 import type { Item } from '../../journal/headlines.ts';
 import { Failure } from '../../lib/errors.ts';
 import { readBody } from '../../lib/http.ts';
+import { masker, type Redact } from '../../lib/secrets.ts';
 import { SECOND_MS } from '../../lib/time.ts';
 import { MAX_SOURCE_CHARS, MAX_TITLE_CHARS, plainText } from '../../perceive/article.ts';
 
@@ -18,6 +19,8 @@ export interface Source {
   id: string;
   url: string;
   init: { method?: string; headers: Record<string, string>; body?: string };
+  /** What the request carries that a reply may quote, and that must not be stored or shown with it. */
+  secrets: string[];
   /** Carries a key and costs money: it follows no redirect, and keeps to its schedule across restarts. */
   keyed: boolean;
   everyMs: number;
@@ -50,15 +53,17 @@ export async function read(source: Source, request: typeof fetch, conditions: Co
       return { ok: false, fault: `HTTP ${response.status}`, waitMs };
     }
     const raw = await source.parse(await readBody(response, MAX_BYTES), response.headers.get('content-type') ?? '');
-    return { ok: true, items: itemsOf(raw, nameOf(source)), conditions: source.keyed ? {} : conditionsOf(response) };
+    const mask = masker(source.secrets);
+    const items = itemsOf(raw, nameOf(source), mask);
+    return { ok: true, items, conditions: source.keyed ? {} : conditionsOf(response, mask) };
   } catch (error) {
     return { ok: false, fault: faultOf(error), waitMs: 0 };
   }
 }
 
-function conditionsOf({ headers }: Response): Conditions {
-  const etag = headers.get('etag');
-  const modified = headers.get('last-modified');
+function conditionsOf({ headers }: Response, mask: Redact): Conditions {
+  const etag = mask(headers.get('etag') ?? '');
+  const modified = mask(headers.get('last-modified') ?? '');
   return { ...(etag && { 'if-none-match': etag }), ...(modified && { 'if-modified-since': modified }) };
 }
 
@@ -71,15 +76,15 @@ function faultOf(error: unknown): string {
 }
 
 /** The newest items that have a title, oldest first. */
-function itemsOf(raw: RawItem[], host: string): Item[] {
+function itemsOf(raw: RawItem[], host: string, mask: Redact): Item[] {
   const dated = raw.map((item) => ({ ...item, publishedAt: timeOf(item.date ?? '') }));
   const newest = dated.sort((a, b) => (b.publishedAt ?? 0) - (a.publishedAt ?? 0)).slice(0, MAX_ITEMS);
   const items = newest.map(({ title, link, source, publishedAt }) => {
     // Some feeds point every item at one page, which must not make them one story.
     const shared = newest.filter((other) => other.link === link).length > 2;
-    const url = shared ? null : webUrl(link ?? '');
-    const outlet = plainText(source ?? '', MAX_SOURCE_CHARS) || (url?.host ?? host).replace(/^www\./, '');
-    return { publishedAt, title: plainText(title ?? '', MAX_TITLE_CHARS), source: outlet, url: url?.href ?? '' };
+    const url = shared ? null : webUrl(mask(link ?? ''));
+    const outlet = plainText(mask(source ?? ''), MAX_SOURCE_CHARS) || (url?.host ?? host).replace(/^www\./, '');
+    return { publishedAt, title: plainText(mask(title ?? ''), MAX_TITLE_CHARS), source: outlet, url: url?.href ?? '' };
   });
   return items.filter(({ title }) => title).reverse();
 }
