@@ -97,6 +97,7 @@ export class Run {
     rig.venue.configure({ rejectStops: spoiled(0.05), failTriggeredStops: spoiled(0.1) });
     rig.diskFull = spoiled(0.05);
     this.#tell(`— a ${this.#stormy ? 'stormy' : 'calm'} ${job}${rig.diskFull ? ', on a full disk' : ''}`);
+    if (!rig.diskFull && dice.chance(0.1)) await rig.run((daemon) => daemon.chronicle().then(() => daemon.learn()));
     if (job === 'guard') return this.#guard(ROUND_MS);
     await this.#revive();
     await rig.cycle();

@@ -1,6 +1,6 @@
 import { figure } from '../lib/format.ts';
 import { tidy } from '../lib/numbers.ts';
-import { MINUTE_MS } from '../lib/time.ts';
+import { MINUTE_MS, SECOND_MS } from '../lib/time.ts';
 import type { Troubles } from '../loop/events.ts';
 import type { Clock } from '../loop/ports.ts';
 import type { Bookkeeper } from './bookkeeper.ts';
@@ -13,6 +13,8 @@ import { signOf } from './position.ts';
 
 /** The ledger costs the venue most to serve, so while nothing seems to have happened it is read only this often. */
 const LEDGER_EVERY_MS = MINUTE_MS;
+/** And this often for a difference that the last read did not explain, which would otherwise use up the rate limit. */
+const LEDGER_AGAIN_MS = 5 * SECOND_MS;
 /** Entries can appear late, so each read goes back this far over what is already booked. */
 const LEDGER_OVERLAP_MS = 15 * MINUTE_MS;
 /** A difference that no fill explains is reported after the first time, and taken as a trade by hand after the second. */
@@ -59,9 +61,7 @@ export class Reconciler {
     account.foreignOrders = book.restingIds.filter((id) => !this.intents.isOurs(id)).length;
     account.ledger ??= await this.#baseline(book);
 
-    const unlisted = account.orders.some((order) => isResting(order) && !book.restingIds.includes(order.clientId));
-    const due = this.ledgerChanged || this.clock.now() - this.#ledgerReadAt >= LEDGER_EVERY_MS;
-    const read = due || unlisted || !this.#explains(book);
+    const read = this.#ledgerDue(book, unexplained);
     let entries: LedgerEntry[] = [];
     try {
       if (read) entries = await this.#newEntries(account.ledger);
@@ -74,7 +74,7 @@ export class Reconciler {
     const complete = waiting.length === 0;
     this.#retire(complete && this.#difference(book) === 0);
 
-    this.agreed = complete && this.#explains(book);
+    this.agreed = complete && this.#difference(book) === 0 && !this.#inFlight();
     this.emptied = !complete && this.#showsFlat(book, waiting);
     if (this.agreed && read) this.#advance(account.ledger);
     this.#watchDisagreement(book);
@@ -87,6 +87,14 @@ export class Reconciler {
     const booked = (await this.broker.ledger(from)).map(({ id, time }) => ({ id, time }));
     this.books.account.foreignSize = book.position;
     return { from, booked };
+  }
+
+  #ledgerDue(book: Book, unexplained: Unexplained | null): boolean {
+    const ageMs = this.clock.now() - this.#ledgerReadAt;
+    if (this.ledgerChanged || ageMs >= LEDGER_EVERY_MS || this.#inFlight()) return true;
+    const difference = this.#difference(book);
+    if (difference !== 0) return difference !== unexplained?.size || ageMs >= LEDGER_AGAIN_MS;
+    return this.books.account.orders.some((order) => isResting(order) && !book.restingIds.includes(order.clientId));
   }
 
   async #newEntries(ledger: Cursor): Promise<LedgerEntry[]> {
@@ -156,10 +164,6 @@ export class Reconciler {
 
   #inFlight(): boolean {
     return this.books.account.orders.some((order) => order.role !== 'stop');
-  }
-
-  #explains(book: Book): boolean {
-    return this.#difference(book) === 0 && !this.#inFlight();
   }
 
   #advance(ledger: Cursor): void {

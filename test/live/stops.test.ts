@@ -105,6 +105,16 @@ describe.each(VENUE_IDS)('stops on %s', (id) => {
     expect(live.venue.restingStops()).toEqual([]);
   });
 
+  it('stays inside the rate limits while the books disagree, even at a round a second', async () => {
+    const live = await holding(id);
+    live.always(({ path }) => /trade\/fills|userTrades/.test(path), { kind: 'stale', ageMs: HOUR_MS });
+    live.venue.closeByHand();
+    await live.guard(MINUTE_MS);
+    live.venue.configure({ rateLimits: true });
+    for (let round = 0; round < 120; round++) await live.guard(1000);
+    expect(live.sent(({ reply }) => reply.status === 429)).toEqual([]);
+  });
+
   it('puts back a stop that was cancelled by hand', async () => {
     const live = await holding(id);
     live.venue.cancelByHand(live.venue.restingStops()[0].id);
