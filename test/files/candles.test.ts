@@ -193,3 +193,8 @@ describe('a file that would need a guess', () => {
     expect(open('0.999')).toBe(1.234);
   });
 });
+
+it('refuses monthly candles by name', () => {
+  const months = Array.from({ length: 30 }, (_, month) => Date.UTC(2020, month));
+  expect(refusal(readCandles, atTimes(...months))).toMatch(/these are monthly candles/);
+});

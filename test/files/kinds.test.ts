@@ -2,10 +2,11 @@ import { describe, expect, it } from 'vitest';
 import { readFunding } from '../../src/adapters/files/funding.ts';
 import { readNews } from '../../src/adapters/files/news.ts';
 import { readPrices } from '../../src/adapters/files/prices.ts';
-import { HOUR_MS } from '../../src/lib/time.ts';
+import { DAY_MS, HOUR_MS, SECOND_MS } from '../../src/lib/time.ts';
 import { lines, refusal, saved } from './support.ts';
 
 const TIME = Date.UTC(2024, 2, 13);
+const DAY_END = TIME + DAY_MS - SECOND_MS;
 
 describe('funding', () => {
   it.each([
@@ -19,6 +20,11 @@ describe('funding', () => {
     `[{"symbol":"BTCUSDT","fundingTime":${TIME},"fundingRate":"-0.0001"}]`,
   ])('reads %j as a fraction', (content) => {
     expect(readFunding(saved(content))).toEqual([{ time: TIME, rate: -0.0001 }]);
+  });
+
+  it('puts a payment that is stamped a moment late on its minute', () => {
+    const content = lines('calc_time,last_funding_rate', `${TIME + 7},0.0001`, `${TIME},0.0001`);
+    expect(readFunding(saved(content))).toEqual([{ time: TIME, rate: 0.0001 }]);
   });
 
   it('refuses percentages that have lost their sign', () => {
@@ -38,10 +44,30 @@ describe('news', () => {
       '2024-03-13,比特币上涨,',
     );
     expect(readNews(saved(content))).toEqual([
-      { time: TIME, title: 'A 5" coin', source: '', url: 'https://example.com/a' },
-      { time: TIME, title: '比特币上涨', source: '', url: '' },
-      { time: TIME + 24 * HOUR_MS, title: 'Up, "sharply" again', source: '', url: 'https://example.com/c' },
+      { time: DAY_END, title: 'A 5" coin', source: '', url: 'https://example.com/a' },
+      { time: DAY_END, title: '比特币上涨', source: '', url: '' },
+      { time: DAY_END + DAY_MS, title: 'Up, "sharply" again', source: '', url: 'https://example.com/c' },
     ]);
+  });
+
+  it.each([
+    [['13/03/2024'], [DAY_END]],
+    [['2024-03-13 00:00:00'], [DAY_END]],
+    [['3/13/2024 12:00:00 AM'], [DAY_END]],
+    [['2024-03-13T00:00:00-05:00'], [DAY_END + 5 * HOUR_MS]],
+    [[TIME], [DAY_END]],
+    [
+      ['2024-03-13', '2024-03-13 10:00'],
+      [TIME + 10 * HOUR_MS, DAY_END],
+    ],
+    [
+      ['2024-03-13 00:00:00', '2024-03-13 10:00:00'],
+      [TIME, TIME + 10 * HOUR_MS],
+    ],
+    [['2024-03-13 00:00:05'], [TIME + 5 * SECOND_MS]],
+  ])('holds a headline back to the end of its day only if %j gives no hour', (cells, times) => {
+    const content = lines('time,title', ...cells.map((cell) => `${cell},Bitcoin closes lower`));
+    expect(readNews(saved(content)).map(({ time }) => time)).toEqual(times);
   });
 
   it('counts the lines inside a quoted title', () => {

@@ -1,4 +1,5 @@
 import type { FundingRate } from '../../execute/broker.ts';
+import { MINUTE_MS } from '../../lib/time.ts';
 import { faultAt } from './sheet.ts';
 import { readTable } from './table.ts';
 import { RowFault } from './text.ts';
@@ -18,7 +19,10 @@ export function readFunding(path: string): FundingRate[] {
     required: ['time', 'rate'],
     optional: [],
     numbers: ['rate'],
-    accept({ numbers, cells }, { header, index: { rate: column = 0 } }) {
+    accept(row, { header, index: { rate: column = 0 } }) {
+      const { numbers, cells } = row;
+      // Binance stamps a payment a few milliseconds late, which would charge a position opened just after it.
+      row.time = Math.round(row.time / MINUTE_MS) * MINUTE_MS;
       const signed = cells[column]?.includes('%');
       const headed = header[column]?.includes('%');
       const given = numbers[0] as number;

@@ -10,6 +10,10 @@ const ENOUGH_GAPS = 20;
 export function stepOf({ sheet, time, lines }: Omit<Table<Field>, 'columns'>): number {
   const gaps = [...countGaps(time)].sort(([a], [b]) => a - b);
   const [stepMs] = gaps.reduce((best, gap) => (time.length > ENOUGH_GAPS && gap[1].count > best[1].count ? gap : best));
+  if (isMonth(stepMs) && gaps.some(([gapMs]) => gapMs !== stepMs && isMonth(gapMs))) {
+    const cause = 'these are monthly candles, which differ in length. Use weekly or shorter ones.';
+    throw faultAt(sheet, lines[1] as number, cause);
+  }
 
   for (const [gapMs, { count, firstRow }] of gaps) {
     const clockChange = gapMs === stepMs - HOUR_MS && count <= 1 + (time.length * stepMs) / (180 * DAY_MS);
@@ -21,6 +25,8 @@ export function stepOf({ sheet, time, lines }: Omit<Table<Field>, 'columns'>): n
   }
   return stepMs;
 }
+
+const isMonth = (gapMs: number): boolean => gapMs >= 28 * DAY_MS && gapMs <= 31 * DAY_MS;
 
 function countGaps(time: Float64Array): Map<number, { count: number; firstRow: number }> {
   const gaps = new Map<number, { count: number; firstRow: number }>();

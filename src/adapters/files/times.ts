@@ -103,3 +103,7 @@ export function orderShownBy(text: string): DayOrder | 'either' | 'neither' | nu
 
 export const isTime = (text: string): boolean =>
   !Number.isNaN(new TimeReader('day-first').read(text)) || !Number.isNaN(new TimeReader('month-first').read(text));
+
+/** A written date with no clock. */
+export const isBareDay = (text: string): boolean =>
+  !text.includes(':') && [dayOf(text, 'day-first'), dayOf(text, 'month-first')].some(Number.isFinite);
