@@ -1,15 +1,15 @@
 // Bundles the CLI into one folder, a chunk for each command, so that a command loads only what it uses.
-import { readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { tsImport } from 'tsx/esm/api';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const outdir = process.argv[2] ?? `${root}dist`;
-const { dependencies } = JSON.parse(readFileSync(`${root}package.json`, 'utf8'));
 
-// Every command needs these, and Node takes longer to find and link their many files than to run them.
-const inlined = new Set(['zod', 'yaml', 'commander', 'dotenv', 'udsv']);
+// These are loaded from node_modules: they hold native code, find their own files at run time, or are seldom needed.
+// The rest are bundled, which drops their unused parts and spares Node hundreds of files: the SDK alone saves 16 MiB.
+const external = ['better-sqlite3', 'ccxt', 'pino', 'undici'];
 
 // This module bundles the page for the browser. It is run here, and its values are shipped in its place.
 const pageAssets = {
@@ -32,7 +32,7 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20',
-  external: Object.keys(dependencies).filter((name) => !inlined.has(name)),
+  external,
   banner: {
     js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
   },

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { Journal } from '../journal/journal.ts';
@@ -7,6 +6,7 @@ import type { Setup } from '../loop/setup.ts';
 import type { Figures } from './figures/figures.ts';
 import { savedPage } from './html.ts';
 import { packedPage } from './pack.ts';
+import { assertReportPath } from './path.ts';
 
 /** Saves the page as one HTML file that works offline, and gives the figures on it. */
 export async function saveReport(journal: Journal, setup: Setup, path: string, now: number): Promise<Figures> {
@@ -19,12 +19,4 @@ export async function saveReport(journal: Journal, setup: Setup, path: string, n
     throw new InputError(`${path} cannot be written: ${messageOf(error)}.`);
   }
   return figures;
-}
-
-/** A slip of the shell's completion must not replace a journal, a candle file or a configuration with a page. */
-function assertReportPath(path: string): void {
-  if (/\.html?$/i.test(path) || !existsSync(path)) return;
-  throw new InputError(
-    `${path} exists and is not an HTML file, so it was left alone. Name the report like report.html.`,
-  );
 }

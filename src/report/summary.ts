@@ -3,8 +3,10 @@ import { ACCOUNT, ownEquity } from '../execute/account.ts';
 import { CallStore } from '../journal/calls.ts';
 import type { Journal } from '../journal/journal.ts';
 import { PlaybookStore } from '../journal/playbook.ts';
+import { ReportStore } from '../journal/report.ts';
 import { DAY_MS, iso, YEAR_DAYS } from '../lib/time.ts';
 import type { Setup } from '../loop/setup.ts';
+import { runningUpTo } from './figures/curve.ts';
 
 /** With fewer trades than this, a result is mostly luck. */
 export const ENOUGH_TRADES = 30;
@@ -19,6 +21,7 @@ export function summaryOf(journal: Journal, setup: Setup) {
   const trades = journal.trades.totals();
   const endEquity = account ? ownEquity(account, setup.capital) : setup.capital;
   const modelCostUsd = journal.store(CallStore).totalCostUsd();
+  const spentBy = runningUpTo(journal.store(ReportStore).modelCosts(), 0, (sum, { costUsd }) => sum + costUsd);
   const trippedAt = account?.breakers.drawdownTrippedAt ?? null;
 
   // A market that shuts at weekends has fewer returns in a year than one that never does.
@@ -27,6 +30,7 @@ export function summaryOf(journal: Journal, setup: Setup) {
 
   return {
     mode: setup.mode,
+    symbol: setup.symbol,
     analyst: setup.analyst,
     from: first ? iso(first.time) : null,
     to: last ? iso(last.time) : null,
@@ -41,7 +45,7 @@ export function summaryOf(journal: Journal, setup: Setup) {
     return_pct: (endEquity / setup.capital - 1) * 100,
     return_after_model_cost_pct: ((endEquity - modelCostUsd) / setup.capital - 1) * 100,
     max_drawdown_pct: account?.breakers.maxDrawdownPct ?? 0,
-    sharpe: sharpe(returnsOf(days.map(({ equity }) => equity)), returnsAYear),
+    sharpe: sharpe(returnsOf(days.map(({ time, equity }) => equity - spentBy(time))), returnsAYear),
     buy_and_hold_pct: first && last ? (last.price / first.price - 1) * 100 : 0,
     fees: trades.fees,
     funding: trades.funding,

@@ -1,5 +1,6 @@
+import { basename } from 'node:path';
 import { expectedCostUsd } from '../../adapters/claude/cost.ts';
-import { loadSettings, type Settings } from '../../config/load.ts';
+import { loadSettings, parseConfig, type Settings } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
 import { money } from '../../lib/format.ts';
 import { durationText } from '../../lib/time.ts';
@@ -14,6 +15,7 @@ import { caveats, resultLines } from '../support/result.ts';
 interface Options extends CommonOptions, HistoryOptions, BacktestOptions {
   analyst: 'rules' | 'claude';
   budget: number;
+  symbol?: string;
   yes?: boolean;
 }
 
@@ -22,15 +24,22 @@ export default async function replayCommand(options: Options): Promise<number> {
   const { config } = settings;
   const history = readHistory(options);
   const decisions = candlesToDecide(history.series, history.timeframeMs).time.length - WARM_UP_CANDLES + 1;
+  const named = options.symbol && parseConfig({ exchange: { symbol: options.symbol } }, '--symbol').exchange.symbol;
+  const symbol = named || history.symbol || config.exchange.symbol;
   checkOutputs(options);
 
   config.analyst.kind = options.analyst;
-  config.exchange.symbol = history.symbol ?? config.exchange.symbol;
+  config.exchange.symbol = symbol;
   // A file may hold candles of a length that no venue serves.
   config.timeframe = durationText(history.timeframeMs) as Config['timeframe'];
   if (options.analyst === 'claude' && !(await agreeToCost(settings, decisions, options))) return 1;
 
-  const { result, journal } = await backtest(settings, setupOf(config, { mode: 'replay' }), history, options);
+  const { result, journal } = await backtest(
+    settings,
+    setupOf(config, { mode: 'replay', venue: basename(options.candles) }),
+    history,
+    options,
+  );
   journal.close();
   const notes = caveats(result, history);
   show(options, { ...result, notes }, () => [

@@ -4,8 +4,9 @@ import { useProxy } from '../../adapters/proxy.ts';
 import { loadSettings } from '../../config/load.ts';
 import { Failure } from '../../lib/errors.ts';
 import { SECOND_MS } from '../../lib/time.ts';
+import { accessOf } from '../../report/serve/access.ts';
 import { stallOf } from '../../report/serve/health.ts';
-import { startServer } from '../../report/server.ts';
+import { type PageServer, startServer } from '../../report/server.ts';
 import { openDaemon, type Surroundings, type Wired } from '../support/daemon.ts';
 import type { CommonOptions } from '../support/output.ts';
 import { schedule } from '../support/schedule.ts';
@@ -34,7 +35,9 @@ async function runOnce(around: Surroundings): Promise<void> {
 }
 
 async function runUntilStopped(around: Surroundings): Promise<void> {
-  const { config, log } = around;
+  const { config, env, log } = around;
+  // Unsafe page settings are refused before anything is written.
+  if (config.web.port !== false) accessOf(config, env);
   const wired = await openDaemon(around, async (error, tries) => {
     const waitSeconds = Math.min(2 ** (tries - 1), 30);
     log[tries === 1 || tries % 20 === 0 ? 'warn' : 'debug'](
@@ -47,7 +50,7 @@ async function runUntilStopped(around: Surroundings): Promise<void> {
     for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, resolve);
   });
 
-  await servePage(around, wired);
+  const page = await servePage(around, wired);
   daemon.announce();
   // The position is brought up to date before anything is decided, and the funding rate is known.
   const guarded = daemon.guard().catch(() => {});
@@ -73,19 +76,21 @@ async function runUntilStopped(around: Surroundings): Promise<void> {
   await signalled;
   unschedule();
   await Promise.race([daemon.stop().then(() => notifier.deliver()), sleep(SHUTDOWN_MS)]);
-  await notifier.stop();
+  await Promise.all([notifier.stop(), page?.close()]);
   wired.close();
   // A model call may still be open, and its answer must not be traded.
   process.exit(0);
 }
 
 /** The page is a convenience: a port that is taken does not keep the bot from guarding its position. */
-async function servePage(around: Surroundings, { daemon, journal, setup }: Wired): Promise<void> {
+async function servePage(around: Surroundings, { daemon, journal, setup }: Wired): Promise<PageServer | null> {
   try {
     const server = await startServer({ ...around, journal, setup, pulse: () => daemon.pulse });
     if (server) around.log.info({ event: 'page', url: server.url }, `The page is at ${server.url}`);
+    return server;
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     around.log.error(error.message);
+    return null;
   }
 }

@@ -3,7 +3,7 @@ import { loadSettings, type Settings } from '../../config/load.ts';
 import { VenueError } from '../../execute/broker.ts';
 import { Failure, InputError } from '../../lib/errors.ts';
 import { figure } from '../../lib/format.ts';
-import { durationMs, iso } from '../../lib/time.ts';
+import { durationMs, HOUR_MS, iso } from '../../lib/time.ts';
 import { Indicators } from '../../perceive/indicators.ts';
 import { candlesToDecide } from '../../perceive/merge.ts';
 import { Perception } from '../../perceive/perception.ts';
@@ -36,7 +36,7 @@ export default async function snapshot(options: Options): Promise<void> {
 }
 
 function fromFile(path: string, { timeframe }: Options): Snapshot {
-  const file = readCandles(path);
+  const file = readCandles(path, timeframe ?? HOUR_MS);
   const series = candlesToDecide(file, timeframe ?? file.stepMs);
   const indicators = new Indicators();
   const last = series.time.length - 1;

@@ -12,6 +12,7 @@ import type { Setup } from '../../loop/setup.ts';
 import { archivedNews } from '../../perceive/archive.ts';
 import { NO_NEWS } from '../../perceive/headline.ts';
 import { createLearner } from '../../playbook/learner.ts';
+import { assertReportPath } from '../../report/path.ts';
 import { summaryOf } from '../../report/summary.ts';
 import { progressBar } from './progress.ts';
 import { thinkersFor } from './thinkers.ts';
@@ -86,8 +87,7 @@ export async function backtest(
 
 /** Refuses outputs that cannot or must not be written, before any time or money is spent. */
 export function checkOutputs({ db, report }: BacktestOptions): void {
-  if (report && !/\.html?$/i.test(report) && existsSync(report))
-    throw new InputError(`${report} exists and is not a page. Name another file.`);
+  if (report) assertReportPath(report);
   if (db && existsSync(db) && statSync(db).size > 0) {
     const journal = new Journal(db);
     const mode = journal.setup()?.mode;

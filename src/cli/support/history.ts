@@ -7,6 +7,7 @@ import type { History } from '../../backtest/synthetic.ts';
 import { HeadlineStore } from '../../journal/headlines.ts';
 import { Journal } from '../../journal/journal.ts';
 import { InputError } from '../../lib/errors.ts';
+import { HOUR_MS } from '../../lib/time.ts';
 
 export interface HistoryOptions {
   candles: string;
@@ -18,7 +19,7 @@ export interface HistoryOptions {
 /** What a replay runs over: plain files, or a journal, which brings its own news and funding. */
 export function readHistory(options: HistoryOptions): History & { timeframeMs: number; symbol?: string } {
   const recorded = /\.(db|sqlite3?)$/i.test(options.candles) ? fromJournal(options) : undefined;
-  const series = recorded?.series ?? readCandles(options.candles);
+  const series = recorded?.series ?? readCandles(options.candles, options.timeframe ?? HOUR_MS);
   return {
     series,
     headlines: options.news ? readNews(options.news) : (recorded?.headlines ?? []),

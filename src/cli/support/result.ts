@@ -9,7 +9,7 @@ export function resultLines(result: Result): string[] {
   const { analyst, candles, decisions, trades, wins, reviews, model_cost_usd: modelCost } = result;
   const afterModel = modelCost > 0 ? `, ${signed(result.return_after_model_cost_pct)}% after the model's cost` : '';
   return facts([
-    ['Analyst', analyst],
+    ['Analyst', `${analyst}, taking the candles as ${result.symbol}`],
     [
       'Period',
       `${result.from?.slice(0, 10)} to ${result.to?.slice(0, 10)}, ${count(candles, 'candle')}, ${count(decisions, 'decision')}`,

@@ -27,6 +27,7 @@ export function declareTrade(program: Command): void {
     .requiredOption('--candles <file>', "candles as CSV or JSON, or a daemon's journal (.db)")
     .option('--news <file>', 'headlines as CSV')
     .option('--funding <file>', 'funding rates as CSV')
+    .option('--symbol <symbol>', 'what the candles are of, for the news and the prompt (default: the configured one)')
     .addOption(timeframeOption())
     .addOption(analystOption())
     .option('--frozen', 'leave out reviews and playbook updates')

@@ -27,7 +27,7 @@ export function identity(status: Status, unwell: string | null, asOf: string): C
     mode === 'live' ? pill('live: real money', 'warn') : pill(mode === 'demo' ? 'synthetic demo' : mode, 'info'),
     !isHistory(mode) && pill(label, tone),
     el('strong', symbol),
-    el('span', [!isHistory(mode) && venue, timeframe, `analyst: ${analyst}`].filter(Boolean).join(' · ')),
+    el('span', [mode !== 'demo' && venue, timeframe, `analyst: ${analyst}`].filter(Boolean).join(' · ')),
     el('span.as-of', asOf),
   ];
 }

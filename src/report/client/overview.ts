@@ -28,7 +28,7 @@ export function tiles({ summary }: Figures): HTMLElement {
       'Sharpe ratio',
       measured ? sharpe.toFixed(2) : '–',
       measured && `±${sharpe_margin.toFixed(1)} at 95% confidence`,
-      measured ? 'before model cost' : 'nothing to measure yet',
+      measured ? 'after all costs' : 'nothing to measure yet',
     ),
     tile(
       'Closed trades',

@@ -56,7 +56,7 @@ export function curveOf({ capital, closes, frozen, modelCosts }: CurveParts): Cu
 }
 
 /** Folds `items` up to each time asked for. The times must not go back. */
-function runningUpTo<Item extends { time: number }, Value>(
+export function runningUpTo<Item extends { time: number }, Value>(
   items: readonly Item[],
   start: Value,
   fold: (value: Value, item: Item) => Value,
