@@ -1,4 +1,4 @@
-import type { ForwardScore, ProposalRecord, Version } from '../playbook/records.ts';
+import type { Evidence, ForwardScore, ProposalRecord, Version } from '../playbook/records.ts';
 import { ALL, Store } from './store.ts';
 
 const VERSIONS = `SELECT version, created_at AS createdAt, source, params, rule_ids AS ruleIds, reason, restores
@@ -63,7 +63,7 @@ export class PlaybookStore extends Store {
     this.sql("UPDATE playbook_proposals SET outcome = 'lapsed' WHERE outcome = 'awaiting_approval'").run();
   }
 
-  markApproved(id: number, version: number | null): void {
+  markApproved(id: number, version: number): void {
     this.sql("UPDATE playbook_proposals SET outcome = 'adopted', version = ? WHERE id = ?").run(version, id);
   }
 
@@ -73,12 +73,12 @@ export class PlaybookStore extends Store {
 
   score(version: number): ForwardScore | null {
     const json = this.sql<string>('SELECT score FROM playbook_scores WHERE version = ?').pluck().get(version);
-    return json === undefined ? null : JSON.parse(json);
+    return json === undefined ? null : parsedOrNull(json);
   }
 }
 
 /** A row that was edited by hand must not stop the bot from reading its playbook. */
-function parsedOrNull(json: string): unknown {
+export function parsedOrNull<T>(json: string): T | null {
   try {
     return JSON.parse(json);
   } catch {
@@ -86,14 +86,20 @@ function parsedOrNull(json: string): unknown {
   }
 }
 
-function versionOf(row: VersionRow): Version {
-  const ruleIds = parsedOrNull(row.ruleIds);
-  return { ...row, params: parsedOrNull(row.params), ruleIds: Array.isArray(ruleIds) ? ruleIds.map(String) : [] };
+export function listIn(json: string): unknown[] {
+  const list = parsedOrNull(json);
+  return Array.isArray(list) ? list : [];
 }
+
+const versionOf = (row: VersionRow): Version => ({
+  ...row,
+  params: parsedOrNull(row.params),
+  ruleIds: listIn(row.ruleIds).map(String),
+});
 
 const proposalOf = (row: ProposalRow): ProposalRecord => ({
   ...row,
   params: parsedOrNull(row.params),
-  ruleIds: JSON.parse(row.ruleIds),
-  evidence: JSON.parse(row.evidence),
+  ruleIds: listIn(row.ruleIds).map(String),
+  evidence: { tries: [], ...parsedOrNull<Evidence>(row.evidence) },
 });

@@ -1,4 +1,6 @@
-import type { WrittenRule } from '../playbook/rules/rule.ts';
+import { type Condition, parseCondition, whenText } from '../playbook/rules/condition.ts';
+import { emptyScore, type RuleScore, type WrittenRule } from '../playbook/rules/rule.ts';
+import { listIn, parsedOrNull } from './playbook.ts';
 import { Store } from './store.ts';
 
 const SELECT = `SELECT id, kind, text, condition, reviews, created_at AS createdAt, renewed_at AS renewedAt, supported,
@@ -7,12 +9,22 @@ const SELECT = `SELECT id, kind, text, condition, reviews, created_at AS created
 type Row = Omit<WrittenRule, 'condition' | 'reviews' | 'score' | 'supported'> &
   Record<'condition' | 'reviews' | 'score', string> & { supported: number };
 
+/** A condition is kept as text and read like a proposer's, so one that was damaged only leaves its rule unchecked. */
+const conditionText = (condition: Condition | null): string =>
+  condition ? `${condition.side} when ${whenText(condition)}` : '';
+
+function conditionOf(text: string): Condition | null {
+  const [side, when = ''] = text.split(' when ');
+  const parsed = parseCondition(side === 'long' || side === 'short' ? side : null, when);
+  return typeof parsed === 'string' ? null : parsed;
+}
+
 const ruleOf = (row: Row): WrittenRule => ({
   ...row,
-  condition: JSON.parse(row.condition),
-  reviews: JSON.parse(row.reviews),
+  condition: conditionOf(row.condition),
+  reviews: listIn(row.reviews).map(Number),
   supported: row.supported === 1,
-  score: JSON.parse(row.score),
+  score: { ...emptyScore(), ...parsedOrNull<RuleScore>(row.score) },
 });
 
 /** Every rule ever written. Which are in force is for the newest playbook version to say. */
@@ -27,7 +39,7 @@ export class RuleStore extends Store {
          drop_reason = @dropReason`,
     ).run({
       ...saved,
-      condition: JSON.stringify(rule.condition),
+      condition: conditionText(rule.condition),
       reviews: JSON.stringify(rule.reviews),
       supported: Number(rule.supported),
       score: JSON.stringify(rule.score),

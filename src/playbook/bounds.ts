@@ -29,12 +29,14 @@ export const startParams = (bounds: Bounds): Params => clampParams({}, bounds);
 export const withinRanges = (params: Params, ranges: Ranges): Params =>
   eachParam((name) => clamp(round4(params[name]), ranges[name].min, ranges[name].max));
 
+export function storedValue(stored: unknown, name: ParamName): number | null {
+  const value = (stored as Partial<Record<ParamName, unknown>> | null | undefined)?.[name];
+  return typeof value === 'number' && Number.isFinite(value) ? value : null;
+}
+
 /** Whatever was stored, as parameters inside the person's bounds. A value that is no number reads as its start. */
 export function clampParams(stored: unknown, bounds: Bounds): Params {
-  const numbers = eachParam((name) => {
-    const value = (stored as Partial<Record<ParamName, unknown>> | null | undefined)?.[name];
-    return typeof value === 'number' && Number.isFinite(value) ? value : bounds[name].start;
-  });
+  const numbers = eachParam((name) => storedValue(stored, name) ?? bounds[name].start);
   return withinRanges(numbers, bounds);
 }
 

@@ -1,5 +1,6 @@
 import { changedParams } from './bounds.ts';
 import type { Params, Rule } from './playbook.ts';
+import type { Try } from './records.ts';
 
 export interface Contents {
   params: Params;
@@ -8,6 +9,9 @@ export interface Contents {
 
 export const paramChanges = (from: Params, to: Params): string[] =>
   changedParams(from, to).map((name) => `${name} ${from[name]} → ${to[name]}`);
+
+export const tryText = ({ changes, feedback }: Try): string =>
+  [changes.join(', '), feedback].filter(Boolean).join(': ');
 
 /** One change a line: parameters, then rules added, then rules removed. */
 export function changesBetween(from: Contents, to: Contents): string[] {

@@ -10,7 +10,7 @@ import { type Contents, changesBetween } from './diff.ts';
 import type { Params } from './playbook.ts';
 import type { RuleDraft } from './proposal.ts';
 import type { ProposalRecord } from './records.ts';
-import { BANNED_DAYS, isSameRule, reviseRules } from './rules/revise.ts';
+import { BANNED_DAYS, repeats, reviseRules } from './rules/revise.ts';
 import type { WrittenRule } from './rules/rule.ts';
 import type { Heard } from './tries.ts';
 import { approvalOf, type Edition, inForce, isPinned, publish } from './versions.ts';
@@ -85,11 +85,12 @@ function apply({ journal, setup }: Desk, motion: Motion, current: Edition, now: 
   const { rules, notes } = storeRevision(journal, current, motion.drafts, now);
   const rulesChange = changesBetween(current, { params: current.params, rules }).length > 0;
   const paramsChange = !sameParams(current.params, passed);
-  const reasons = [...motion.reasons, ...notes];
+  // What changed is explained first.
+  const reasons = paramsChange ? [...motion.reasons, ...notes] : [...notes, ...motion.reasons];
 
   if (!paramsChange && !rulesChange) {
-    const failed = !sameParams(current.params, asked) || evidence.tries.some((attempt) => !attempt.passed);
-    const reason = [...(failed ? [] : ['No change was proposed.']), ...reasons].join('\n');
+    const failed = !sameParams(current.params, asked) || !evidence.tries.at(-1)?.passed;
+    const reason = reasons.join('\n');
     return { outcome: failed ? 'rejected' : 'unchanged', contents: { params: asked, rules }, version: null, reason };
   }
 
@@ -118,6 +119,6 @@ function storeRevision(journal: Journal, current: Edition, drafts: readonly Rule
 
   // A rule that is proposed again while it waits for approval keeps its id.
   const waiting = store.withIds(journal.store(PlaybookStore).waiting()?.ruleIds ?? []);
-  const idOf = (rule: WrittenRule) => rule.id || (waiting.find((other) => isSameRule(other, rule))?.id ?? '');
+  const idOf = (rule: WrittenRule) => rule.id || (waiting.find((other) => repeats(rule, other))?.id ?? '');
   return { rules: rules.map((rule) => store.save({ ...rule, id: idOf(rule) })), notes };
 }

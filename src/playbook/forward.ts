@@ -57,7 +57,10 @@ export async function scoreChanges(journal: Journal, setup: Setup, tape: Tape, t
     const adopted = trialRun(change.to, setup);
     const replaced = trialRun(onlySize(change) ? change.from : atSizeOf(change.from, change.to), setup);
     await tape.play(from, until, [adopted, replaced]);
-    store.setScore(change.version.version, { ...compare(adopted.run(), replaced.run()), until });
+    const score = { ...compare(adopted.run(), replaced.run()), until };
+    // At another size every trade differs, though it opens and closes at the same prices.
+    if (onlySize(change)) score.differing_trades = adopted.run().trades.length;
+    store.setScore(change.version.version, score);
   }
 
   // A person's own choice is scored too, but it is theirs to undo.

@@ -7,7 +7,7 @@ import { oneLine, truncate } from '../lib/text.ts';
 import type { Setup } from '../loop/setup.ts';
 import { changedParams, clampParams, eachParam } from './bounds.ts';
 import { whenText } from './rules/condition.ts';
-import { isSameRule, MAX_RULE_CHARS, MAX_RULES, writeRule } from './rules/revise.ts';
+import { MAX_RULE_CHARS, MAX_RULES, repeats, writeRule } from './rules/revise.ts';
 import type { WrittenRule } from './rules/rule.ts';
 import { replaceWith, type Steered } from './steer.ts';
 import { inForce } from './versions.ts';
@@ -32,7 +32,7 @@ const fileSchema = z.object(
         z.strictObject(
           {
             kind: choice('do', 'avoid'),
-            text: z.string(ruleText).trim().min(1, ruleText).max(MAX_RULE_CHARS, ruleText),
+            text: z.string(ruleText).overwrite(oneLine).min(1, ruleText).max(MAX_RULE_CHARS, ruleText),
             side: choice('long', 'short').nullable().default(null),
             when: z.string(error('text or null')).nullable().default(null),
           },
@@ -76,7 +76,7 @@ export function parsePlaybook(text: string, path: string, now: number): Imported
     if (fault) throw new InputError(`${path}: rules.${index}.when cannot be checked, since ${fault}.`);
     return rule;
   });
-  const distinct = rules.filter((rule, index) => !rules.slice(0, index).some((earlier) => isSameRule(earlier, rule)));
+  const distinct = rules.filter((rule, index) => !rules.slice(0, index).some((earlier) => repeats(rule, earlier)));
   return { ...parsed.data, rules: distinct };
 }
 
@@ -106,7 +106,7 @@ export function importPlaybook(journal: Journal, setup: Setup, now: number, file
     // A rule that is in force already, word for word, keeps its id and its score.
     const known = inForce(journal, setup).rules;
     const rules = file.rules.map(
-      (rule) => known.find((old) => isSameRule(old, rule) && old.text === rule.text) ?? rule,
+      (rule) => known.find((old) => repeats(rule, old) && repeats(old, rule) && old.text === rule.text) ?? rule,
     );
     const reason = `A person imported it from a file.${notes.join('')}`;
     const next = { createdAt: now, source: 'import', params, rules, reason, restores: null } as const;

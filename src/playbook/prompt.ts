@@ -5,7 +5,7 @@ import { oneLine, truncate } from '../lib/text.ts';
 import { durationText } from '../lib/time.ts';
 import type { Model } from '../loop/model.ts';
 import type { Setup } from '../loop/setup.ts';
-import { paramChanges } from './diff.ts';
+import { paramChanges, tryText } from './diff.ts';
 import { recordText } from './gate/measure.ts';
 import { PARAM_NAMES } from './playbook.ts';
 import { type Briefing, type Proposer, proposalSchema } from './proposal.ts';
@@ -60,7 +60,7 @@ function describe(briefing: Briefing): string {
     const { min, max } = ranges[name];
     return `${name} ${params[name]} (${min === max ? 'fixed for now' : `allowed ${min} to ${max}`})`;
   });
-  const tries = failures.map(({ changes, feedback }, index) => `${index + 1}. ${changes.join(', ')}: ${feedback}`);
+  const tries = failures.map((failure, index) => `${index + 1}. ${tryText(failure)}`);
   const answered = failures.some((failure) => failure.params);
 
   return [
@@ -69,7 +69,7 @@ function describe(briefing: Briefing): string {
     section('Rules', rules.map(ruleLine)),
     section('Dropped rules, not to be proposed again', droppedRules.slice(-SHOWN_DROPPED_RULES).map(ruleLine)),
     section('Recent trades', [statistics(trades), ...trades.map(tradeLine)]),
-    section('Turned down in earlier updates', [
+    section('Already judged in earlier updates, and not in force', [
       ...new Set(turnedDown.map((other) => paramChanges(params, other).join(', '))),
     ]),
     section('Your failed tries in this update', tries),

@@ -37,7 +37,7 @@ export interface Briefing {
   trades: ReviewedTrade[];
   rules: readonly WrittenRule[];
   droppedRules: readonly WrittenRule[];
-  /** Finalists that earlier updates turned down, while the same parameters were in force. */
+  /** Earlier finalists against the same parameters: rejected, rolled back or waiting for approval. */
   turnedDown: Params[];
   /** This update's earlier tries, oldest first. */
   failures: Try[];

@@ -83,7 +83,9 @@ export function approve(journal: Journal, setup: Setup, now: number, id?: number
     const reason = `A person approved proposal ${proposal.id}.\n${proposal.reason}`;
     const next = { createdAt: now, source: 'approval', params, rules, reason, restores: null } as const;
     const result = replaceWith(journal, setup, next, `Approved proposal ${proposal.id}.`);
-    store.markApproved(proposal.id, result.version > current.version ? result.version : null);
+    // Narrower bounds may have left nothing of it to adopt.
+    if (result.version === current.version) store.lapseWaiting();
+    else store.markApproved(proposal.id, result.version);
     return result;
   });
 }

@@ -4,7 +4,7 @@ import { PlaybookStore } from '../journal/playbook.ts';
 import { RuleStore } from '../journal/rules.ts';
 import { DAY_MS, iso } from '../lib/time.ts';
 import type { Setup } from '../loop/setup.ts';
-import { clampParams, round4 } from './bounds.ts';
+import { clampParams, round4, storedValue } from './bounds.ts';
 import { changesBetween } from './diff.ts';
 import { PARAM_NAMES, type ParamName, type Params, type Playbook, type Rule } from './playbook.ts';
 import type { Comparison, Evidence, ForwardScore, ProposalRecord, Version } from './records.ts';
@@ -46,6 +46,8 @@ export interface StoryEntry {
   /** Against the version it replaced, on later days. Null until scored, and when only rules changed. */
   forward: (Comparison & { until: string }) | null;
   swinging: ParamName[];
+  /** Values that this version set and today's bounds do not allow. `params` has what they read as. */
+  out_of_bounds: Partial<Params>;
 }
 
 export const currentPlaybook = (journal: Journal, setup: Setup): Playbook => playbookOf(inForce(journal, setup));
@@ -62,6 +64,7 @@ export function playbookStory(journal: Journal, setup: Setup): StoryEntry[] {
     rules: ruleIds.flatMap((id) => rules.get(id) ?? []),
   });
   const past = stored.map((version) => ({ ...version, ...contentsOf(version) }));
+  const byNumber = new Map(past.map((version) => [version.version, version]));
 
   const versions = past.map(
     (version, index): StoryEntry => ({
@@ -77,6 +80,7 @@ export function playbookStory(journal: Journal, setup: Setup): StoryEntry[] {
       evidence: adopted.get(version.version)?.evidence ?? null,
       forward: forwardOf(store.score(version.version)),
       swinging: PARAM_NAMES.filter((name) => swings(past, index, name)),
+      out_of_bounds: outOfBounds(stored[index]?.params, stored[index - 1]?.params, version.params),
     }),
   );
 
@@ -85,14 +89,15 @@ export function playbookStory(journal: Journal, setup: Setup): StoryEntry[] {
     .map((proposal) => {
       const contents = contentsOf(proposal);
       const follows = proposal.version ?? proposal.baseVersion;
-      const changes = changesBetween(past[follows - 1] ?? contents, contents);
+      const changes = changesBetween(byNumber.get(follows) ?? contents, contents);
       const { id, createdAt, outcome, reason, evidence } = proposal;
       const head = { version: null, proposal: id, created_at: iso(createdAt), outcome, source: 'update' } as const;
-      const entry: StoryEntry = { ...head, ...contents, changes, reason, evidence, forward: null, swinging: [] };
+      const unscored = { forward: null, swinging: [], out_of_bounds: {} };
+      const entry: StoryEntry = { ...head, ...contents, changes, reason, evidence, ...unscored };
       return { entry, place: follows + 0.5 };
     });
 
-  return [...versions.map((entry, index) => ({ entry, place: index + 1 })), ...others]
+  return [...versions.map((entry) => ({ entry, place: entry.version ?? 0 })), ...others]
     .sort((a, b) => a.place - b.place)
     .map(({ entry }) => entry);
 }
@@ -103,6 +108,15 @@ export function swingingNow(story: readonly StoryEntry[]): ParamName[] {
   const moved = (name: ParamName) =>
     versions.findLast((entry, at) => entry.params[name] !== versions[at - 1]?.params[name]);
   return PARAM_NAMES.filter((name) => moved(name)?.swinging.includes(name));
+}
+
+function outOfBounds(stored: unknown, storedBefore: unknown, read: Params): Partial<Params> {
+  const values = PARAM_NAMES.flatMap((name) => {
+    const value = storedValue(stored, name);
+    const setHere = value !== null && value !== storedValue(storedBefore, name);
+    return setHere && round4(value) !== read[name] ? [[name, value]] : [];
+  });
+  return Object.fromEntries(values);
 }
 
 const forwardOf = (score: ForwardScore | null) => score && { ...score, until: iso(score.until) };

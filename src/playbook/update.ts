@@ -62,7 +62,7 @@ function rollBack(parts: UpdateParts, base: Edition, { change, score }: Regret):
   const waiting = parts.journal.store(PlaybookStore).waiting();
   if (waiting && sameParams(clampParams(waiting.params, parts.setup.playbook.params), params)) return false;
 
-  const reason = `Version ${change.version.version} is undone. ${forwardText(score)}.`;
+  const reason = `This undoes version ${change.version.version}. ${forwardText(score)}.`;
   const motion = { source: 'auto_rollback', analyst: 'gate', base, asked: params, passed: params } as const;
   enact(parts, { ...motion, drafts: [], reasons: [reason], evidence: { tries: [] }, costUsd: 0 }, parts.clock.now());
   return true;

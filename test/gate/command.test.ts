@@ -41,6 +41,7 @@ describe('gate', () => {
     [['--short', '5', '--long', '9', '--analyst', 'claude'], 'cannot be used with'],
     [['--prices', 'p.csv', '--short', '2', '--long', '4', '--output', 'p.csv'], 'it is the file of prices'],
     [['--output', 'missing/output.md'], 'cannot be saved'],
+    [['--config', 'missing.yaml'], 'no such file'],
     [['--analyst', 'claude'], 'ANTHROPIC_API_KEY'],
   ])('refuses %j and writes nothing', async (args, cause) => {
     const cwd = scratch({ 'p.csv': closes(20) });

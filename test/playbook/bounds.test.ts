@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { PARAM_NAMES } from '../../src/playbook/playbook.ts';
 import { currentPlaybook } from '../../src/playbook/story.ts';
-import { bot, setupWith, worldWhere } from './support.ts';
+import { bot, rule, setupWith, worldWhere } from './support.ts';
 
 const STARTS = { min_confidence: 65, base_pos_pct: 10, hard_stop_pct: 2, trail_activate_pct: 2, trail_giveback_pct: 1 };
 
@@ -24,6 +24,16 @@ it('clamps and rounds on every read, and reads a stored non-number as its start'
   });
   tamper(made, 'not JSON');
   expect(currentPlaybook(made.journal, made.setup).params).toEqual(STARTS);
+});
+
+it('goes on learning when rules and proposals were damaged by hand', async () => {
+  const made = bot();
+  await made.update({ rules: [rule()] });
+  made.journal.db.exec(`UPDATE playbook_rules SET condition = 'long when moon > 1', reviews = '', score = '{';
+    UPDATE playbook_proposals SET rule_ids = '', evidence = ''`);
+  const restarted = bot({ journal: made.journal });
+  await restarted.update({ rules: [rule({ text: 'Another.' })] });
+  expect(restarted.story().at(-1).rules).toMatchObject([{ id: 'r1', when: null }, { when: 'rsi14 > 70' }]);
 });
 
 it('obeys bounds that a person has narrowed since', () => {

@@ -15,7 +15,7 @@ async function learned() {
   made.journal.claim(made.setup);
   await made.update({ min_confidence: 55 });
   made.live(worldWhere({ low: 73, days: 7, seed: 2 }));
-  await made.update({ min_confidence: 72.5, rules: [rule({ reviews: [4, 9] })] });
+  await made.update({ min_confidence: 72.5, rules: [rule()] });
   made.live(worldWhere({ low: 73, days: 60, seed: 3 }));
   await made.update();
   made.journal.close();
@@ -29,7 +29,8 @@ it('tells what changed, why, on what evidence and whether it has helped', async 
     expect(stdout).toMatch(/what +min_confidence 65 → 72.5\n +\+ r1 \(avoid\) Do not chase/);
     expect(stdout).toMatch(/passed the gate.\n +Held out \+[\d.]+% over \d+ days/);
     expect(stdout).toMatch(/since .* the version it replaced: [-+][\d.]+% over \d+ days/);
-    expect(stdout).toContain('From the reviews of trades 4, 9');
+    expect(stdout).toContain('r1 is on trial, and says avoid long when rsi14 > 70');
+    expect(stdout).toContain('could well be chance');
   }
   expect(await cliJson(['playbook', 'log', ...db])).toMatchObject([
     { version: 1, created_at: '2025-01-01T00:00:00Z', params: { min_confidence: 65 }, rules: [] },

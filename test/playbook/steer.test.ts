@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { InputError } from '../../src/lib/errors.ts';
 import { DAY_MS } from '../../src/lib/time.ts';
-import { exportPlaybook, importPlaybook } from '../../src/playbook/portable.ts';
+import { exportPlaybook, importPlaybook, parsePlaybook } from '../../src/playbook/portable.ts';
 import { approve, pin, rollback, unpin } from '../../src/playbook/steer.ts';
-import { swingingNow } from '../../src/playbook/story.ts';
-import { bot, botThatIsTooStrict, botThatShouldRaiseItsFloor, rule, worldWhere } from './support.ts';
+import { playbookStory, swingingNow } from '../../src/playbook/story.ts';
+import { bot, botThatIsTooStrict, botThatShouldRaiseItsFloor, rule, setupWith, worldWhere } from './support.ts';
 
 const person = (action, { journal, setup, clock }, ...rest) => action(journal, setup, clock.time, ...rest);
 
@@ -99,12 +99,56 @@ describe('approval', () => {
     expect(person(approve, made).changes).toEqual(['+ r1 (avoid) Do not chase.']);
   });
 
+  it('stays on record when narrower bounds leave nothing of it to approve', async () => {
+    const made = botThatIsTooStrict({}, { mode: 'live' });
+    await made.update({ min_confidence: 85 });
+    const setup = setupWith({ playbook: { params: { min_confidence: { start: 95, min: 95, max: 95 } } } });
+    expect(person(approve, { ...made, setup })).toMatchObject({ version: 1, changes: [] });
+    expect(made.story().at(-1)).toMatchObject({ proposal: 1, outcome: 'lapsed' });
+  });
+
   it('lapses when the parameters it was judged against are replaced', async () => {
     const made = botThatIsTooStrict({}, { mode: 'live' });
     await made.update({ min_confidence: 85 });
     setByHand(made, { hard_stop_pct: 1 });
     expect(() => person(approve, made)).toThrow('No proposal is waiting');
   });
+});
+
+it('imports its own export, even a threshold as small as a cheap coin needs', async () => {
+  const made = bot();
+  await made.update({ rules: [rule({ when: 'macd_hist < -0.00000002' })] });
+  const text = JSON.stringify(exportPlaybook(made.journal, made.setup));
+  expect(parsePlaybook(text, 'playbook.json', 0).rules[0].condition.all[0].value).toBe(-0.00000002);
+});
+
+it.each([
+  ['gained', null, 'rsi14 > 70'],
+  ['lost', 'rsi14 > 70', null],
+])('imports a rule that has only %s its condition', async (_, before, when) => {
+  const made = bot();
+  await made.update({ rules: [rule({ when: before })] });
+  const file = exportPlaybook(made.journal, made.setup);
+  const edited = JSON.stringify({ ...file, rules: [{ ...file.rules[0], side: 'long', when }] });
+  person(importPlaybook, made, parsePlaybook(edited, 'playbook.json', 0));
+  expect(made.story().at(-1).rules).toMatchObject([{ id: 'r2', when }]);
+});
+
+it('says what a version set, when bounds narrowed since then hide it', () => {
+  const made = bot();
+  setByHand(made, { hard_stop_pct: 4 });
+  setByHand(made, { min_confidence: 70 });
+  const narrowed = setupWith({ playbook: { params: { hard_stop_pct: { max: 2 } } } });
+  const hidden = playbookStory(made.journal, narrowed).map(({ out_of_bounds }) => out_of_bounds);
+  expect(hidden).toEqual([{}, { hard_stop_pct: 4 }, {}]);
+});
+
+it('counts every trade when it scores a change of size', async () => {
+  const made = bot();
+  setByHand(made, { base_pos_pct: 12 });
+  made.live(worldWhere({ low: 0, days: 60 }));
+  await made.update();
+  expect(made.story()[1].forward.differing_trades).toBeGreaterThan(10);
 });
 
 it('flags a parameter that swings back and forth, but not one that drifts or turns slowly', () => {

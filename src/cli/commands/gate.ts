@@ -21,6 +21,8 @@ interface Options extends CommonOptions, Terms, Partial<Windows> {
 
 export default async function gate(options: Options): Promise<number> {
   const pair = givenPair(options);
+  // Only Claude needs the configuration, but one that was named must not be wrong unnoticed.
+  if (options.config !== undefined) await settingsOf(options);
   const path = options.prices ?? packagePath('gate/prices.csv');
   const source = options.prices ?? 'the shipped synthetic series';
   const longest = pair ? (areValid(pair) ? pair.long : 0) : MAX_WINDOW;
@@ -73,16 +75,20 @@ function checkOutput(output: string, pricesPath: string): void {
   }
 }
 
-/** The SDK, SQLite and zod load only here. */
-async function claude(options: Options, priceCount: number): Promise<WindowsProposer> {
+async function settingsOf({ config }: Options) {
   const { loadSettings } = await import('../../config/load.ts');
+  return loadSettings(config);
+}
+
+/** The SDK and SQLite load only here. */
+async function claude(options: Options, priceCount: number): Promise<WindowsProposer> {
   const { useProxy } = await import('../../adapters/proxy.ts');
   const { createClaude } = await import('../../adapters/claude/index.ts');
   const { modelWindows } = await import('../../backtest/crossover/prompt.ts');
   const { Journal } = await import('../../journal/journal.ts');
   const { Troubles } = await import('../../loop/events.ts');
 
-  const { config, env } = await loadSettings(options.config);
+  const { config, env } = await settingsOf(options);
   await useProxy(config, env);
   // A journal in memory keeps these calls out of the daemon's records and its daily budget.
   const model = createClaude({ config, env, journal: new Journal(), clock: Date, troubles: new Troubles(() => {}) });

@@ -2,8 +2,10 @@
 import { count, signed } from '../../lib/format.ts';
 import { oneLine } from '../../lib/text.ts';
 import { minuteText } from '../../lib/time.ts';
+import { tryText } from '../../playbook/diff.ts';
 import { forwardText } from '../../playbook/forward.ts';
 import { PARAM_NAMES } from '../../playbook/playbook.ts';
+import { MIN_WINDOWS } from '../../playbook/rules/revise.ts';
 import type { RuleStory, StoryEntry } from '../../playbook/story.ts';
 
 const SOURCES: Record<StoryEntry['source'], string> = {
@@ -23,6 +25,20 @@ const OUTCOMES: Record<StoryEntry['outcome'], string> = {
   lapsed: 'lapsed while it waited for approval',
 };
 
+const LABEL_WIDTH = 8;
+const WIDEST = 120;
+
+const KEY = [
+  'Percentages are of equity, from replays of the recorded signals: how far ahead of the old parameters the new ones were.',
+  'The analyst saw the shown days, and not the held-out ones. A t between -1.5 and +1.5 could well be chance.',
+];
+
+/** How to read the figures, if the entries have any. */
+export const keyLines = (entries: readonly StoryEntry[]): string[] =>
+  entries.some(({ evidence, forward }) => forward || evidence?.tries.some(({ changes }) => changes.length > 0))
+    ? wrapped(KEY.join(' '), '', '')
+    : [];
+
 export function entryLines(entry: StoryEntry): string[] {
   const when = minuteText(Date.parse(entry.created_at));
   const title =
@@ -30,49 +46,73 @@ export function entryLines(entry: StoryEntry): string[] {
       ? `Proposal ${entry.proposal}  ${when}  ${OUTCOMES[entry.outcome]}`
       : `Version ${entry.version}  ${when}  ${SOURCES[entry.source]}`;
   const starts = entry.source === 'start' ? PARAM_NAMES.map((name) => `${name} ${entry.params[name]}`) : [];
-  const tries = (entry.evidence?.tries ?? []).map(({ changes, feedback }) => [changes.join(', '), feedback]);
-  const tested = tries.filter(([changes, feedback]) => changes || feedback);
+  const added = entry.rules.filter(({ id }) => entry.changes.some((change) => change.startsWith(`+ ${id} `)));
+  const origins = added.filter(({ reviews }) => reviews.length > 0).map((rule) => `${rule.id} ${origin(rule)}`);
+  const tries = (entry.evidence?.tries ?? []).map(tryText).filter(Boolean);
+  const numbered = tries.map((text, index) => `${index + 1}. ${text}`);
 
   return [
     title,
     ...labelled('what', [...starts, ...entry.changes]),
-    ...labelled('why', entry.reason.split('\n')),
-    ...labelled(
-      'tries',
-      tested.map((parts, index) => `${index + 1}. ${parts.filter(Boolean).join(': ')}`),
-    ),
-    ...labelled('since', sinceLines(entry)),
-    ...labelled(
-      'note',
-      entry.swinging.map((name) => `${name} swings back and forth, which suggests noise.`),
-    ),
+    ...labelled('why', [...entry.reason.split('\n'), ...origins]),
+    ...labelled('tries', numbered),
+    ...(entry.version === null
+      ? labelled(
+          'check',
+          added.map((rule) => `${rule.id} ${claim(rule)}.`),
+        )
+      : labelled('since', [...scoreLines(entry), ...added.map((rule) => `${rule.id} ${standing(rule)}`)])),
+    ...labelled('note', noteLines(entry)),
   ];
 }
 
-function sinceLines({ version, changes, rules, forward }: StoryEntry): string[] {
-  if (version === null) return [];
-  const added = rules.filter(({ id }) => changes.some((change) => change.startsWith(`+ ${id} `)));
+function scoreLines({ changes, forward }: StoryEntry): string[] {
+  if (forward) return [`${forwardText(forward)}, up to ${forward.until.slice(0, 10)}.`];
   const paramsChanged = changes.some((change) => !/^[+-] /.test(change));
-  const score = forward
-    ? `${forwardText(forward)}, up to ${forward.until.slice(0, 10)}.`
-    : 'Not scored yet: the next update scores it.';
-  return [...(paramsChanged ? [score] : []), ...added.map((rule) => `${rule.id} ${standing(rule)}`)];
+  return paramsChanged ? ['Not scored yet: updates score it on the whole days after it.'] : [];
 }
 
-const labelled = (label: string, lines: string[]): string[] =>
-  lines.map((line, index) => `  ${(index === 0 ? label : '').padEnd(6)}${oneLine(line)}`);
-
-export const ruleLines = (rule: RuleStory): string[] => [
-  oneLine(`${rule.id} (${rule.kind}) ${rule.text}`),
-  `    ${standing(rule)}`,
+const noteLines = ({ swinging, out_of_bounds, params }: StoryEntry): string[] => [
+  ...swinging.map((name) => `${name} swings back and forth, which suggests noise.`),
+  ...PARAM_NAMES.filter((name) => name in out_of_bounds).map(
+    (name) => `${name} was set to ${out_of_bounds[name]}, which today's bounds turn into ${params[name]}.`,
+  ),
 ];
 
-function standing({ status, side, when, count: days, edge_pct, t, reviews, dropped_because }: RuleStory): string {
-  const sources = reviews.length > 0 ? ` From the reviews of trades ${reviews.join(', ')}.` : '';
-  if (dropped_because) return `is dropped: ${dropped_because}.${sources}`;
-  const state = `is ${status.replace('_', ' ')}`;
-  if (when === null) return `${state}, with no condition that code can check.${sources}`;
-  const edge =
-    edge_pct === null || t === null ? '' : `; heeding it was worth ${signed(edge_pct)}% a day (t ${signed(t, 1)})`;
-  return `${state}: ${side} when ${when}, scored on ${count(days, 'day')}${edge}.${sources}`;
+const labelled = (label: string, lines: string[]): string[] =>
+  lines.flatMap((line, index) =>
+    wrapped(line, `  ${index === 0 ? label : ''}`.padEnd(LABEL_WIDTH), ' '.repeat(LABEL_WIDTH + 2)),
+  );
+
+/** On a terminal, a long line goes on under its own start. In a pipe it stays whole, for grep. */
+function wrapped(text: string, first: string, rest: string): string[] {
+  const { columns } = process.stdout;
+  const line = oneLine(text);
+  if (!columns) return [first + line];
+  const room = Math.max(20, Math.min(columns, WIDEST) - rest.length);
+  const parts = line.match(new RegExp(`\\S.{0,${room - 1}}(?= |$)|\\S+`, 'g')) ?? [];
+  return parts.map((part, index) => (index === 0 ? first : rest) + part);
+}
+
+export const ruleLines = (rule: RuleStory): string[] => [
+  ...wrapped(`${rule.id} (${rule.kind}) ${rule.text}`, '', '    '),
+  ...wrapped(`It ${standing(rule)}${rule.reviews.length > 0 ? ` It ${origin(rule)}` : ''}`, '    ', '    '),
+];
+
+const origin = ({ reviews }: RuleStory): string =>
+  `comes from the ${reviews.length === 1 ? 'review of trade' : 'reviews of trades'} ${reviews.join(', ')}.`;
+
+const claim = ({ kind, side, when }: RuleStory): string =>
+  when === null
+    ? 'has no condition that code can check'
+    : `says ${kind === 'do' ? 'go' : 'avoid'} ${side} when ${when}`;
+
+function standing(rule: RuleStory): string {
+  const { status, when, count: days, edge_pct, t, dropped_because } = rule;
+  if (dropped_because) return `is dropped: ${dropped_because}.`;
+  const state = `is ${status.replace('_', ' ')}, and ${claim(rule)}.`;
+  if (when === null) return state;
+  if (edge_pct === null || t === null) return `${state} It has held on ${count(days, 'day')}, with no score yet.`;
+  const figures = `${signed(edge_pct)}% a day over ${count(days, 'day')} (t ${signed(t, 1)})`;
+  return `${state} Heeding it was worth ${figures}${days < MIN_WINDOWS ? ', too few to tell' : ''}.`;
 }

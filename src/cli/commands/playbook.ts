@@ -1,21 +1,21 @@
 import { count } from '../../lib/format.ts';
 import { oneLine } from '../../lib/text.ts';
 import { iso, minuteText } from '../../lib/time.ts';
+import type { Setup } from '../../loop/setup.ts';
 import { changesBetween } from '../../playbook/diff.ts';
 import { PARAM_NAMES } from '../../playbook/playbook.ts';
-import { QUEUE } from '../../playbook/schedule.ts';
+import { QUEUE, type Queue } from '../../playbook/schedule.ts';
 import { requireEdition } from '../../playbook/steer.ts';
 import { playbookStory, ruleStory, swingingNow } from '../../playbook/story.ts';
 import { approvalOf, inForce, isPinned } from '../../playbook/versions.ts';
 import { type JournalOptions, openJournal } from '../support/journal.ts';
 import { show, table } from '../support/output.ts';
-import { entryLines, ruleLines } from './playbook-text.ts';
+import { entryLines, keyLines, ruleLines } from './playbook-text.ts';
 
 export default async function showPlaybook(options: JournalOptions): Promise<void> {
   const { journal, setup } = await openJournal(options);
   const { version, createdAt, params, rules } = inForce(journal, setup);
   const story = playbookStory(journal, setup);
-  const queue = journal.state.get(QUEUE);
   const { update, params: bounds } = setup.playbook;
   const value = {
     version,
@@ -37,18 +37,26 @@ export default async function showPlaybook(options: JournalOptions): Promise<voi
       value.swinging.includes(name) ? 'swings back and forth' : '',
     ];
   });
-  const next = queue
-    ? `Next update: after ${count(Math.max(0, update.reviews - queue.reviews), 'more review')}, or at ${minuteText(queue.updatedAt + update.every)} UTC.`
-    : 'No update has run yet.';
   show(options, value, () => [
     `Version ${version}${value.created_at ? `, since ${minuteText(createdAt)} UTC` : ''}.`,
-    value.pinned ? 'Pinned: no update runs until `looptrader playbook unpin`.' : next,
+    value.pinned
+      ? 'Pinned: no update runs until `looptrader playbook unpin`.'
+      : nextUpdate(journal.state.get(QUEUE), update),
     '',
     ...table(['parameter', 'now', 'start', 'min', 'max', ''], rows),
     '',
     ...(rules.length > 0 ? value.rules.flatMap(ruleLines) : ['No rules.']),
     ...(value.awaiting_approval ? ['', ...entryLines(value.awaiting_approval)] : []),
   ]);
+}
+
+function nextUpdate(queue: Queue | undefined, update: Setup['playbook']['update']): string {
+  if (!queue) return 'No update has run yet.';
+  if (queue.attempts > 0)
+    return `An update is due. If it is not running now, it is tried again at ${minuteText(queue.retryAt)} UTC.`;
+  const reviews = update.reviews - queue.reviews;
+  if (reviews <= 0) return 'An update is due.';
+  return `Next update: after ${count(reviews, 'more review')}, or at ${minuteText(queue.updatedAt + update.every)} UTC.`;
 }
 
 export async function log(options: JournalOptions & { all?: boolean }): Promise<void> {
@@ -61,6 +69,7 @@ export async function log(options: JournalOptions & { all?: boolean }): Promise<
   const waiting = story.filter((entry) => entry.outcome === 'awaiting_approval' && !entries.includes(entry));
   show(options, entries, () => [
     ...[...entries, ...waiting].flatMap((entry) => [...entryLines(entry), '']),
+    ...keyLines([...entries, ...waiting]),
     ...(story.length === 0 ? ['No version is stored yet: the loop stores the first when it starts.'] : []),
     ...(hidden > 0 ? [`--all also shows ${count(hidden, 'proposal')} that did not become a version.`] : []),
   ]);
@@ -77,6 +86,8 @@ export async function diff(options: JournalOptions, from?: number, to?: number):
   show(options, { from: before.version, to: after.version, changes, versions }, () => [
     `From version ${before.version} to version ${after.version}:`,
     ...(changes.length > 0 ? changes : ['no difference']).map((change) => `  ${oneLine(change)}`),
-    ...versions.flatMap((entry) => ['', ...entryLines(entry)]),
+    '',
+    ...versions.flatMap((entry) => [...entryLines(entry), '']),
+    ...keyLines(versions),
   ]);
 }

@@ -24,13 +24,13 @@ export interface SizeCase {
   price: number;
 }
 
-/** The size to go on with, and a sentence that says why. */
+/** The size to go on with, and why. */
 export function judgeSize(sizeCase: SizeCase, setup: Setup): { size: number; reason: string } {
   const { params, wanted, record } = sizeCase;
   const current = params.base_pos_pct;
   const { size, why } = wanted > current ? raise(sizeCase, setup) : cut(sizeCase, setup);
   const verdict = size === current ? `stays at ${current}, not ${wanted}` : `goes to ${size}`;
-  return { size, reason: `Size ${verdict}: ${why}; replayed, the strategy made ${recordText(record)}.` };
+  return { size, reason: `Size ${verdict}: ${why}.\nReplayed, the strategy made ${recordText(record)}.` };
 }
 
 function raise({ params, wanted, record, realProfits }: SizeCase, setup: Setup) {
@@ -50,7 +50,7 @@ function raise({ params, wanted, record, realProfits }: SizeCase, setup: Setup) 
     lack = `${RAISE.trades} real trades with t above ${RAISE.t}, and it has ${real}`;
   }
   if (!lack) return { size: wanted, why: `it is earned, by ${real}` };
-  if (current >= start) return { size: current, why: `more than its start needs ${lack}` };
+  if (current >= start) return { size: current, why: `going above its start needs ${lack}` };
   return record.t > 0
     ? { size: Math.min(wanted, start), why: 'it may return to its start now that t is positive' }
     : { size: current, why: 'a return to its start needs a positive t' };

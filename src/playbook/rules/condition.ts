@@ -111,7 +111,7 @@ export function parseCondition(side: Side | null, when: string): Condition | str
 }
 
 /** A field may carry its snapshot group, as in `momentum.rsi14`. */
-const TEST = /^(?:\w+\.)?(\w+) ?(<=|>=|!=|==?|<|>) ?["']?(-?[\w.]+)["']?$/;
+const TEST = /^(?:\w+\.)?(\w+) ?(<=|>=|!=|==?|<|>) ?["']?([-+\w.]+)["']?$/;
 
 function parseTest(clause: string): FieldTest | string {
   const [, name = '', written = '', word = ''] = TEST.exec(clause) ?? [];

@@ -14,7 +14,10 @@ export const UNCHECKED_DAYS = 30;
 /** A dropped rule may not come back for this long. */
 export const BANNED_DAYS = 180;
 
-const MIN_WINDOWS = 15;
+const MAX_DRAFTS = 2 * MAX_RULES;
+
+/** Below this count, a score decides nothing. */
+export const MIN_WINDOWS = 15;
 /** High, since every update is another look, and so another chance for a worthless rule. */
 const SUPPORT_T = 2.3;
 /** Lower than `SUPPORT_T`, so that a rule near the line does not flicker. */
@@ -40,33 +43,64 @@ export function reviseRules(
   now: number,
 ): Revision {
   const revision: Revision = { rules: current.map((rule) => ({ ...rule })), dropped: [], notes: [] };
-  const fresh: { rule: WrittenRule; fault: string | null }[] = [];
-
-  for (const draft of drafts.slice(0, 2 * MAX_RULES)) {
-    const written = writeRule(draft, now);
-    const same = (rule: WrittenRule) => isSameRule(rule, written.rule);
-    // An id renews only a rule in words. With a new condition it is a new claim, which has earned nothing yet.
-    const known = revision.rules.find((rule) => same(rule) || (rule.id === draft.id && !written.rule.condition));
-    if (known) known.renewedAt = now;
-    else if (written.rule.text && !banned.some(same) && !fresh.some(({ rule }) => same(rule))) fresh.push(written);
-  }
-
+  const fresh = sift(drafts, revision, banned, now);
   for (const rule of [...revision.rules]) appraise(rule, revision, now);
 
   for (const { rule, fault } of fresh.slice(0, MAX_NEW_RULES)) {
-    const opening = `"${truncate(rule.text, 40)}"`;
+    const vaguer = revision.rules.find((other) => other.id && !other.condition && repeats(other, rule));
+    if (vaguer) drop(vaguer, revision, now, 'it was written again with a condition');
     if (!makeRoom(revision, rule, now)) {
-      revision.notes.push(`The list is full, so ${opening} was left out.`);
+      revision.notes.push(`${opening(rule)} is left out: the list is full.`);
       continue;
     }
     revision.rules.push(rule);
-    if (fault) revision.notes.push(`Code cannot check ${opening}, since ${fault}.`);
+    if (fault) revision.notes.push(`Code cannot check ${opening(rule)}, since ${fault}.`);
   }
+
+  const surplus = fresh.slice(MAX_NEW_RULES).length + drafts.slice(MAX_DRAFTS).length;
+  if (surplus > 0) revision.notes.push(`An update adds at most ${MAX_NEW_RULES} rules, which leaves out ${surplus}.`);
   return revision;
 }
 
+const opening = ({ text }: WrittenRule): string => `"${truncate(text, 40)}"`;
+
+/** The drafts that are new. Of each other one, a note says what became of it. */
+function sift(
+  drafts: readonly RuleDraft[],
+  revision: Revision,
+  banned: readonly WrittenRule[],
+  now: number,
+): Written[] {
+  const fresh: Written[] = [];
+  const renewed = new Set<string>();
+  for (const draft of drafts.slice(0, MAX_DRAFTS)) {
+    const written = writeRule(draft, now);
+    const { rule } = written;
+    const same = (other: WrittenRule) => repeats(rule, other);
+    // An id renews only a rule in words. With a new condition it is a new claim, which has earned nothing yet.
+    const known = revision.rules.find((other) => same(other) || (other.id === draft.id && !rule.condition));
+    const ban = banned.find(same);
+    if (known) {
+      known.renewedAt = now;
+      renewed.add(known.id);
+    } else if (!rule.text) revision.notes.push('A rule with no text is left out.');
+    else if (ban)
+      revision.notes.push(
+        `${opening(rule)} is left out: it was dropped as ${ban.id} less than ${BANNED_DAYS} days ago.`,
+      );
+    else if (!fresh.some((other) => same(other.rule))) fresh.push(written);
+  }
+  if (renewed.size > 0) revision.notes.push(`Proposed again, and kept as first written: ${[...renewed].join(', ')}.`);
+  return fresh;
+}
+
+interface Written {
+  rule: WrittenRule;
+  fault: string | null;
+}
+
 /** A draft whose condition cannot be read is still advice: it stands unchecked, and `fault` says why. */
-export function writeRule(draft: RuleDraft, now: number): { rule: WrittenRule; fault: string | null } {
+export function writeRule(draft: RuleDraft, now: number): Written {
   const parsed = draft.when?.trim() ? parseCondition(draft.side, draft.when) : null;
   const rule = {
     id: '',
@@ -84,10 +118,11 @@ export function writeRule(draft: RuleDraft, now: number): { rule: WrittenRule; f
   return { rule, fault: typeof parsed === 'string' ? parsed : null };
 }
 
-export function isSameRule(a: WrittenRule, b: WrittenRule): boolean {
-  if (a.kind !== b.kind) return false;
-  if (!a.condition || !b.condition) return a.text.toLowerCase() === b.text.toLowerCase();
-  return a.condition.side === b.condition.side && whenText(a.condition) === whenText(b.condition);
+/** Whether `rule` adds nothing to `known`. A condition counts before the words, so giving a rule one makes it new. */
+export function repeats(rule: WrittenRule, known: WrittenRule): boolean {
+  if (rule.kind !== known.kind) return false;
+  if (!rule.condition) return rule.text.toLowerCase() === known.text.toLowerCase();
+  return rule.condition.side === known.condition?.side && whenText(rule.condition) === whenText(known.condition);
 }
 
 function appraise(rule: WrittenRule, revision: Revision, now: number): void {
