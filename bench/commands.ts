@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { syntheticMarket } from '../src/backtest/synthetic.ts';
 import { print, table } from '../src/cli/support/output.ts';
@@ -31,6 +31,7 @@ const row = (name: string, { seconds, peakMib }: Cost, base: Cost) => [
 export function benchCommands({ quick }: { quick: boolean }): void {
   const cwd = scratchFolder();
   for (const [name, size] of Object.entries(FILES)) writeCandles(join(cwd, `${name}.csv`), size);
+  copyFileSync(packagePath('config/btc.yaml'), join(cwd, 'bot.yaml'));
   const runs = quick ? 1 : 7;
   print(`Markets from seed ${SEED}; each time is the median of ${runs}.`);
 
@@ -42,9 +43,9 @@ export function benchCommands({ quick }: { quick: boolean }): void {
   const lines = [
     '--help',
     'init --yes --analyst rules --config PLACE.yaml',
-    'status',
-    'pause',
-    'resume',
+    'status --config bot.yaml',
+    'pause --config bot.yaml',
+    'resume --config bot.yaml',
     ...['status', 'trades', 'trades --json', 'decisions', 'decisions --json', 'playbook log', 'export', 'report'].map(
       (line) => `${line} --db two-years.db`,
     ),

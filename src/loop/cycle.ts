@@ -17,6 +17,8 @@ export class Cycle {
   decidedAt: number;
   /** Why the last candle could not be traded on; null if it could. */
   doubt: string | null = null;
+  /** Why the last request for candles failed; null if it was answered. */
+  fault: string | null = null;
   readonly #perception: Perception;
   #nextEquityAt = 0;
 
@@ -30,29 +32,28 @@ export class Cycle {
   }
 
   /**
-   * Decides the newest closed candle, unless that is done. A venue can be slow to publish one, so for `patienceMs`
-   * after the close, bad data is left for the next try instead of becoming the candle's decision.
-   * `priceDoubt` is the guard's reason to distrust the price, which makes the analyst not worth asking.
+   * Decides the newest closed candle, unless that is done. While `patient`, a candle that cannot be had is left for the
+   * next try instead of being recorded as stale. `priceDoubt` is the guard's reason to distrust the price.
    */
-  async run(patienceMs = 0, priceDoubt: string | null = null): Promise<Decision | null> {
+  async run(patient = false, priceDoubt: string | null = null): Promise<Decision | null> {
     const { market, clock, setup, analyst } = this.parts;
     const { timeframeMs } = setup;
 
-    let fault: string | null = null;
     try {
       this.#perceive(await market.candles(timeframeMs, this.#perception.since(clock.now())));
+      this.fault = null;
     } catch (error) {
       if (!(error instanceof VenueError)) throw error;
-      fault = error.message;
+      this.fault = error.message;
     }
     const now = clock.now();
     const { snapshot } = this.#perception;
-    const doubt = this.#perception.doubt(now);
     const missing = !snapshot || now >= snapshot.time + 2 * timeframeMs;
     const time = missing ? floorTo(now, timeframeMs) : snapshot.time + timeframeMs;
-    if (time <= this.decidedAt || (missing && now - time < patienceMs)) return null;
+    if (time <= this.decidedAt || (missing && patient)) return null;
     this.decidedAt = time;
-    this.doubt = doubt && (fault ?? doubt);
+    this.doubt = (missing && this.fault) || this.#perception.doubt(now);
+    if (!missing) this.#noteEquity(time, snapshot.price);
     const stale = this.doubt ?? priceDoubt ?? undefined;
     if (!snapshot || stale) return this.#record(this.#standIn(time, null, 'stale_data', stale));
 
@@ -65,7 +66,6 @@ export class Cycle {
       position: position && { ...position },
       playbook: this.parts.learner.playbook(),
     };
-    this.#noteEquity(time, snapshot.price);
     if (obeyed.paused && !position) return this.#record(this.#standIn(time, input, 'paused'));
 
     const answer = await analyst.decide(input);
@@ -76,7 +76,7 @@ export class Cycle {
     decision.callId = answer.callId;
     if (decision.signal.action === 'hold') return this.#record(decision);
 
-    const late = clock.now() - now > Math.min(timeframeMs / 2, MAX_ANSWER_MS);
+    const late = decision.signal.action !== 'close' && clock.now() - now > Math.min(timeframeMs / 2, MAX_ANSWER_MS);
     decision.block = late ? { rule: 'late' } : this.execution.blockWhileFlat(decision);
     if (decision.block) return this.#record(decision);
     await this.execution.act(decision);

@@ -1,11 +1,13 @@
 import { ownEquity } from '../execute/account.ts';
 import { VenueError } from '../execute/broker.ts';
-import { durationText, floorTo, MINUTE_MS } from '../lib/time.ts';
+import { durationText, floorTo, MINUTE_MS, minuteText } from '../lib/time.ts';
 import { recordBalance, recordFunding, recordMinutes } from './chronicle.ts';
 import { Loop } from './loop.ts';
 import type { Parts } from './parts.ts';
 import type { News } from './ports.ts';
 import { PULSE } from './pulse.ts';
+
+const PATIENCE_MS = 5 * MINUTE_MS;
 
 export interface DaemonParts extends Parts {
   news: News & { refresh(): Promise<void> };
@@ -16,6 +18,7 @@ export class Daemon {
   readonly loop: Loop;
   /** When each job last finished. */
   readonly pulse: { startedAt: number; guardAt: number | null; cycleAt: number | null };
+  #firstTryAt: number | null = null;
 
   constructor(private readonly parts: DaemonParts) {
     this.loop = new Loop(parts);
@@ -35,7 +38,7 @@ export class Daemon {
     return guard.exclusive(async () => {
       learner.refresh();
       await guard.round();
-      const doubt = guard.feed.outage() ?? cycle.doubt;
+      const doubt = guard.feed.outage() ?? cycle.doubt ?? this.#clockDoubt();
       if (doubt) troubles.raise('market_data', doubt);
       else troubles.clear('market_data');
 
@@ -46,16 +49,25 @@ export class Daemon {
     });
   }
 
-  /** Just after each candle closes. Calling it more often costs nothing, and retries a candle that was late. */
-  async cycle({ patient = true } = {}): Promise<void> {
-    const { clock, setup, news } = this.parts;
+  undecided(): boolean {
+    return this.loop.cycle.decidedAt < floorTo(this.parts.clock.now(), this.parts.setup.timeframeMs);
+  }
+
+  /**
+   * Just after each candle closes. Calling it more often costs nothing, and retries a candle that the venue has not
+   * given yet, until `patienceMs` after the first try.
+   */
+  async cycle(patienceMs = Math.min(this.parts.setup.timeframeMs / 2, PATIENCE_MS)): Promise<void> {
+    const { clock, news } = this.parts;
     const { cycle, guard } = this.loop;
-    const undecided = () => cycle.decidedAt < floorTo(clock.now(), setup.timeframeMs);
-    if (undecided()) {
+    if (this.undecided()) {
+      this.#firstTryAt ??= clock.now();
       await news.refresh();
-      await cycle.run(patient ? Math.min(setup.timeframeMs / 2, 2 * MINUTE_MS) : 0, guard.feed.outage());
+      await cycle.run(clock.now() - this.#firstTryAt < patienceMs, guard.feed.outage());
     }
-    if (!undecided()) this.pulse.cycleAt = clock.now();
+    if (this.undecided()) return;
+    this.#firstTryAt = null;
+    this.pulse.cycleAt = clock.now();
   }
 
   /** Whenever it is idle: queued reviews, then the playbook. */
@@ -88,5 +100,12 @@ export class Daemon {
         return new Promise(() => {});
       });
     });
+  }
+
+  /** After a clock that ran ahead is put right, no candle is new until it has caught up. */
+  #clockDoubt(): string | null {
+    const { decidedAt } = this.loop.cycle;
+    if (decidedAt <= this.parts.clock.now() + MINUTE_MS) return null;
+    return `This machine's clock is behind the last decision, and nothing is decided until ${minuteText(decidedAt)} UTC.`;
   }
 }

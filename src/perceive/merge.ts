@@ -1,8 +1,10 @@
 import { InputError } from '../lib/errors.ts';
 import { count } from '../lib/format.ts';
-import { durationText, floorTo } from '../lib/time.ts';
+import { DAY_MS, durationText, floorTo } from '../lib/time.ts';
 import { type Candle, candleAt, type Series, seriesOf } from './series.ts';
 import { WARM_UP_CANDLES } from './snapshot.ts';
+
+const WEEK_MS = 7 * DAY_MS;
 
 /** The candles to decide on; refused if they are too few for a single decision. */
 export function candlesToDecide(series: Series, timeframeMs: number): Series {
@@ -22,23 +24,24 @@ export function mergeSeries(series: Series, timeframeMs: number): Series {
     );
   }
 
+  // Weeks begin on a Monday, and the Unix epoch was a Thursday.
+  const anchor = timeframeMs % WEEK_MS === 0 ? 4 * DAY_MS : 0;
   const merged: Candle[] = [];
+  let bucket = Number.NaN;
   for (let index = 0; index < time.length; index++) {
     const candle = candleAt(series, index);
-    const opensAt = floorTo(candle.time, timeframeMs);
+    // Candles that open at a local midnight keep their offset from UTC, whatever summer time makes of it.
+    const onGrid = Math.round(candle.time / stepMs) * stepMs;
+    const opensAt = floorTo(onGrid - anchor, timeframeMs) + anchor;
     const current = merged.at(-1);
-    if (candle.time + stepMs > opensAt + timeframeMs) {
-      throw new InputError(
-        `These ${durationText(stepMs)} candles straddle the UTC boundaries of a ${durationText(timeframeMs)} timeframe.`,
-      );
-    }
-    if (current?.time === opensAt) {
+    if (current && opensAt === bucket) {
       current.high = Math.max(current.high, candle.high);
       current.low = Math.min(current.low, candle.low);
       current.close = candle.close;
       current.volume += candle.volume;
     } else {
-      merged.push({ ...candle, time: opensAt });
+      bucket = opensAt;
+      merged.push({ ...candle, time: opensAt + candle.time - onGrid });
     }
   }
   const [from = 0, to = 0] = [time.at(0), time.at(-1)];

@@ -73,7 +73,7 @@ describe('replay', () => {
     [[], /--candles/],
   ])('exits 2 and writes nothing on %j', async (args, message) => {
     const cwd = scratch({ 'c.csv': candleFile(6), 'short.csv': candleFile(2) });
-    const { status, stderr, stdout } = await cli(['replay', ...args, '--db', 'r.db', '--json'], { cwd });
+    const { status, stderr, stdout } = await cli(['replay', ...args, '--db', 'new/r.db', '--json'], { cwd });
     expect({ status, stdout }).toEqual({ status: 2, stdout: '' });
     expect(stderr).toMatch(message);
     expect(readdirSync(cwd)).toEqual(['c.csv', 'short.csv']);

@@ -127,6 +127,23 @@ describe('looptrader run', () => {
   });
 });
 
+it('run --once leaves a candle that it could not fetch for the next run', async () => {
+  const { venue, options } = await services({ timeframe: '1d' });
+  venue.setFault(({ path }) => (path.includes('candles') ? { kind: 'status', status: 503 } : undefined));
+  expect((await cli(['run', '--once'], options)).status).toBe(1);
+  venue.setFault(undefined);
+  expect((await cli(['run', '--once'], options)).status).toBe(0);
+  expect(await cliJson(['decisions'], options)).toMatchObject([{ answered: true }]);
+});
+
+it.each([['pause'], ['flatten', '--yes']])('%s in a folder with no bot does not claim success', async (...args) => {
+  const cwd = scratch();
+  const { status, stderr } = await cli(args, { cwd });
+  expect(status).toBe(2);
+  expect(stderr).toMatch(/no bot in/);
+  expect(readdirSync(cwd)).toEqual([]);
+});
+
 it('snapshot asks the venue for its last closed candle', async () => {
   const { options } = await services({ timeframe: '1d' });
   const { time, momentum } = await cliJson(['snapshot'], options);

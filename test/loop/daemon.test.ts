@@ -196,6 +196,49 @@ describe('the daemon takes no new risk', () => {
   });
 });
 
+describe('the daemon', () => {
+  it('tries again for a candle that one failed request would have lost', async () => {
+    const rig = await paperDaemon({ startAt: NOON + 30 * MINUTE_MS });
+    rig.claude.always('decide', say('hold'));
+    rig.venue.setFault(() => ({ kind: 'status', status: 503 }));
+    await rig.turn();
+    rig.venue.setFault(undefined);
+    await rig.runFor(10_000, 10_000);
+    expect(rig.decisions()).toMatchObject([{ time: '2025-06-02T12:00:00Z', answered: true }]);
+  });
+
+  it('closes on a late reply, since that can only lower risk', async () => {
+    const rig = await inALong();
+    rig.claude.next('decide', () => {
+      rig.clock.advance(6 * MINUTE_MS);
+      return say('close');
+    });
+    await rig.runFor(HOUR_MS, HOUR_MS);
+    expect(rig.trades()).toMatchObject([{ exit_reason: 'signal' }]);
+  });
+
+  it('fills no paper exit at an old price while the feed is down', async () => {
+    const rig = await inALong();
+    rig.venue.setFault(() => ({ kind: 'status', status: 503 }));
+    await rig.runFor(5 * MINUTE_MS);
+    rig.venue.setPrice(rig.price * 0.9);
+    command(rig.wired().journal, 'flatten');
+    await rig.runFor(5 * MINUTE_MS);
+    rig.venue.setFault(undefined);
+    await rig.runFor(MINUTE_MS);
+    expect(rig.trades()).toHaveLength(1);
+    expect(rig.trades()[0].exit_price).toBeLessThan(rig.price * 0.98);
+  });
+
+  it('says so when the clock has been put back behind its last decision', async () => {
+    const rig = await paperDaemon({ startAt: NOON });
+    await rig.turn();
+    await rig.restart(-3 * HOUR_MS);
+    await rig.turn();
+    expect(rig.status().troubles.market_data).toMatch(/clock is behind/);
+  });
+});
+
 it('a replay does not see news before its time', async () => {
   const headlines = [{ time: FIRST + HOUR_MS + 1, title: 'Bitcoin ETF approved', source: 'wire', url: '' }];
   const seen = [];

@@ -155,6 +155,17 @@ describe('merging finer candles', () => {
     ]);
   });
 
+  it('makes weeks from Monday, out of days that open at a local midnight', () => {
+    const days = Array.from({ length: 14 }, (_, day) => {
+      const time = Date.UTC(2025, 2, 3 + day, day < 7 ? 5 : 4);
+      return { time, open: day, high: day, low: day, close: day, volume: 1 };
+    });
+    expect(candlesOf(mergeSeries(seriesOf(days, 24 * HOUR_MS), 7 * 24 * HOUR_MS))).toMatchObject([
+      { time: Date.UTC(2025, 2, 3, 5), open: 0, close: 6 },
+      { time: Date.UTC(2025, 2, 10, 4), open: 7, close: 13 },
+    ]);
+  });
+
   it('refuses a timeframe that they cannot make', () => {
     expect(() => mergeSeries(halfHours([10, 20]), HOUR_MS / 4)).toThrow(/30m candles cannot make a 15m timeframe/);
   });

@@ -93,6 +93,14 @@ describe('a simulated trade', () => {
     expect(summary.funding).toBeCloseTo(-2, 9);
   });
 
+  it('pays every funding of a long gap', async () => {
+    const series = warmedUp([100, 100]);
+    series.time[101] += 59 * HOUR_MS;
+    const funding = Array.from({ length: 60 }, (_, hour) => ({ time: FIRST + (hour + 1) * HOUR_MS, rate: 0.0001 }));
+    const { summary } = await replayOf({ series, funding, script: ['open_long'], config: NO_COSTS });
+    expect(summary.funding).toBeCloseTo(60 * 0.2, 9);
+  });
+
   it('takes its outcome from net profit', async () => {
     const { trades } = await replayOf({ series: warmedUp([100, 100.05, 100.05]), script: ['open_long', 'close'] });
     expect(trades[0].exit_price).toBeGreaterThan(trades[0].entry_price);

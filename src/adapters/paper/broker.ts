@@ -19,9 +19,10 @@ import { smallestOrder } from '../../execute/sizing.ts';
 import { crosses } from '../../execute/stops.ts';
 import { tidy } from '../../lib/numbers.ts';
 import { MINUTE_MS } from '../../lib/time.ts';
+import type { Clock } from '../../loop/ports.ts';
 import type { Setup } from '../../loop/setup.ts';
 
-/** How many past orders, stops and ledger entries it remembers. The books read them as they happen. */
+/** How many past orders and stops it remembers, and how many ledger entries beyond those that are still asked for. */
 const REMEMBERED = 24;
 
 export interface PaperState {
@@ -53,7 +54,11 @@ export class PaperBroker implements Broker {
   readonly simulation = {
     mark: (tick: Tick) => this.#mark(tick),
     expectFunding: (rates: readonly FundingRate[]) => {
-      this.#funding = rates.filter(({ time }) => time > this.#time).reverse();
+      // A venue drops a rate from "expected" a moment before it lists it as settled.
+      const earlier = this.#funding.filter(
+        ({ time }) => time < (rates[0]?.time ?? Number.POSITIVE_INFINITY) - MINUTE_MS,
+      );
+      this.#funding = [...rates.filter(({ time }) => time > this.#time).reverse(), ...earlier];
     },
   };
 
@@ -66,6 +71,7 @@ export class PaperBroker implements Broker {
   constructor(
     private readonly setup: Pick<Setup, 'capital' | 'contract' | 'slippagePct'> & { limits: { leverage: number } },
     private readonly storage?: PaperStorage,
+    private readonly clock?: Clock,
   ) {
     this.contract = setup.contract;
     this.#state = storage?.load() ?? {
@@ -82,7 +88,8 @@ export class PaperBroker implements Broker {
 
   async send({ id, side, quantity, reduceOnly }: MarketOrder): Promise<void> {
     const { position } = this.#state;
-    if (this.#price === 0) throw new VenueError('retry', 'There is no price to fill at yet.');
+    const stale = this.#price === 0 || (this.clock?.now() ?? 0) - this.#time > MINUTE_MS;
+    if (stale) throw new VenueError('retry', 'There is no recent price to fill at.');
     const price = marketFillPrice(side, this.#price, this.setup.slippagePct);
     const reducing = position !== null && side === exitSide(position.side);
     if (reduceOnly && !reducing) throw new VenueError('rejected', 'A reduce-only order has nothing to reduce.');
@@ -127,7 +134,9 @@ export class PaperBroker implements Broker {
   }
 
   async ledger(since: number): Promise<LedgerEntry[]> {
-    return this.#state.ledger.filter(({ time }) => time >= since);
+    const { ledger } = this.#state;
+    while (ledger.length > REMEMBERED && (ledger[0]?.time ?? since) < since) ledger.shift();
+    return ledger.filter(({ time }) => time >= since);
   }
 
   async balance() {
@@ -171,7 +180,7 @@ export class PaperBroker implements Broker {
     const amount = signOf(state.position.side) * state.position.quantity * this.#price * rate;
     state.fundedAt = time;
     state.profit -= amount;
-    remember(state.ledger, { kind: 'funding', id: `paper${++state.sequence}`, time, amount });
+    state.ledger.push({ kind: 'funding', id: `paper${++state.sequence}`, time, amount });
   }
 
   #trigger({ price, swept }: Tick): void {
@@ -227,7 +236,7 @@ export class PaperBroker implements Broker {
     const fee = forced ? 0 : (quantity * price * this.contract.takerFeePct) / 100;
     const id = `paper${++state.sequence}`;
     state.profit -= fee;
-    remember(state.ledger, { kind: 'fill', id, venueId: id, time: this.#time, side, quantity, price, fee, forced });
+    state.ledger.push({ kind: 'fill', id, venueId: id, time: this.#time, side, quantity, price, fee, forced });
     return id;
   }
 }

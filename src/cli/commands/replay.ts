@@ -11,6 +11,7 @@ import { type BacktestOptions, backtest, checkOutputs } from '../support/backtes
 import { type HistoryOptions, readHistory } from '../support/history.ts';
 import { type CommonOptions, remark, show } from '../support/output.ts';
 import { caveats, resultLines } from '../support/result.ts';
+import { checkThinkers } from '../support/thinkers.ts';
 
 interface Options extends CommonOptions, HistoryOptions, BacktestOptions {
   analyst: 'rules' | 'claude';
@@ -56,6 +57,7 @@ async function agreeToCost({ config, env }: Settings, decisions: number, { budge
     import('../../adapters/proxy.ts'),
   ]);
   await useProxy(config, env);
+  await checkThinkers({ config, env });
   remark(
     `Expected cost: about ${money(expectedCostUsd(config, decisions))} USD for ${decisions} decisions by ${config.analyst.model}, ` +
       `less any replies already stored. The budget is ${budget} USD; once it is spent, the replay holds.`,

@@ -26,12 +26,23 @@ async function runOnce(around: Surroundings): Promise<void> {
   const { daemon, notifier, close } = await openDaemon(around);
   await daemon.guard();
   await daemon.chronicle();
-  await daemon.cycle({ patient: false });
+  await decideNow(daemon);
   const settled = await guardUntilSettled(daemon);
   await daemon.loop.learn(true);
   await notifier.deliver();
   close();
+  const { fault } = daemon.loop.cycle;
+  if (fault) throw new Failure(`The newest candle could not be fetched, and is still undecided: ${fault}`);
   if (!settled) throw new Failure('The books and the venue do not agree yet. Run it again, and check the account.');
+}
+
+/** A venue can take a moment to publish a candle. If it cannot be asked at all, the candle is left for the next run. */
+async function decideNow(daemon: Wired['daemon']): Promise<void> {
+  for (let tries = 0; tries < 3 && daemon.undecided(); tries++) {
+    await sleep(tries * SECOND_MS);
+    await daemon.cycle(Number.POSITIVE_INFINITY);
+  }
+  if (daemon.undecided() && !daemon.loop.cycle.fault) await daemon.cycle(0);
 }
 
 async function runUntilStopped(around: Surroundings): Promise<void> {

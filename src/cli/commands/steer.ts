@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { loadSettings } from '../../config/load.ts';
+import { DEFAULT_CONFIG_PATH, loadSettings } from '../../config/load.ts';
 import { ACCOUNT } from '../../execute/account.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { daemonRuns } from '../../journal/lock.ts';
@@ -14,7 +16,7 @@ const FLATTEN_WAIT_MS = 60_000;
 const STILL_OPEN = 'The position is not closed yet, and the command stands. Check `looptrader status` and the account.';
 
 export async function pause(options: CommonOptions): Promise<void> {
-  const { journal, setup } = await openJournal(options, { create: true });
+  const { journal, setup } = await botsJournal(options);
   command(journal, 'pause');
   show(options, statusOf(journal, setup, Date.now()), () => [
     'Paused: no new risk is taken. Stops and exits go on working. `looptrader resume` lifts it.',
@@ -22,7 +24,7 @@ export async function pause(options: CommonOptions): Promise<void> {
 }
 
 export async function resume(options: CommonOptions): Promise<void> {
-  const { journal, setup } = await openJournal(options, { create: true });
+  const { journal, setup } = await botsJournal(options);
   command(journal, 'resume');
   const status = statusOf(journal, setup, Date.now());
   show(options, status, () => [
@@ -38,7 +40,9 @@ export async function flatten(options: CommonOptions & { yes?: boolean }): Promi
       throw new InputError('flatten closes the position at market. Without a terminal, confirm with --yes.');
     if (!(await confirm('Close the position at market, and pause?'))) return 1;
   }
-  const { journal, setup } = await openJournal(options, { create: true });
+  const { journal, setup } = await botsJournal(options);
+  if (!journal.setup())
+    throw new InputError(`No bot has run on ${resolve(journal.path)}, so nothing was closed. Is this its folder?`);
   command(journal, 'flatten');
   if (daemonRuns(journal.path)) await waitForDaemon(journal);
   else if (journal.state.get(ACCOUNT)) await flattenAlone(options);
@@ -46,6 +50,16 @@ export async function flatten(options: CommonOptions & { yes?: boolean }): Promi
     'Flat and paused. `looptrader resume` lets it trade again.',
   ]);
   return 0;
+}
+
+/** In the wrong folder, "flat and paused" would be a dangerous thing to be told. */
+async function botsJournal(options: CommonOptions): ReturnType<typeof openJournal> {
+  const configured = options.config !== undefined || existsSync(DEFAULT_CONFIG_PATH);
+  const opened = await openJournal(options, { create: configured });
+  if (configured || opened.journal.setup()) return opened;
+  throw new InputError(
+    `There is no bot in ${process.cwd()}, so nothing was done. Run this in its folder, or give --config.`,
+  );
 }
 
 async function waitForDaemon(journal: Journal): Promise<void> {

@@ -1,5 +1,5 @@
-import { accessSync, constants, existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { accessSync, constants, existsSync, renameSync, rmSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import { PaperBroker } from '../../adapters/paper/broker.ts';
 import { ReplayClock } from '../../backtest/recorded-market.ts';
 import { replay } from '../../backtest/replay.ts';
@@ -88,6 +88,7 @@ export async function backtest(
 /** Refuses outputs that cannot or must not be written, before any time or money is spent. */
 export function checkOutputs({ db, report }: BacktestOptions): void {
   if (report) assertReportPath(report);
+  if (db && report && resolve(db) === resolve(report)) throw new InputError('--db and --report name the same file.');
   if (db && existsSync(db) && statSync(db).size > 0) {
     const journal = new Journal(db);
     const mode = journal.setup()?.mode;
@@ -97,8 +98,9 @@ export function checkOutputs({ db, report }: BacktestOptions): void {
   }
   for (const path of [db, report].filter((path) => path !== undefined)) {
     try {
-      mkdirSync(dirname(path), { recursive: true });
-      accessSync(dirname(path), constants.W_OK);
+      let folder = dirname(resolve(path));
+      while (!existsSync(folder)) folder = dirname(folder);
+      accessSync(`${folder}/.`, constants.W_OK);
     } catch (error) {
       throw new InputError(`${path} cannot be written: ${messageOf(error)}.`);
     }

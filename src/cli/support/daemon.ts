@@ -78,7 +78,7 @@ export async function wire(
     troubles,
     news,
     learner: createLearner({ setup, journal, clock, proposer, emit }),
-    broker: broker ?? new PaperBroker(setup, journalStorage(journal, troubles)),
+    broker: broker ?? new PaperBroker(setup, journalStorage(journal, troubles), clock),
   });
   return { daemon, notifier, journal, setup };
 }

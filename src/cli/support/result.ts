@@ -42,6 +42,9 @@ export function caveats(result: Result, { series, headlines, funding }: History)
     blocked.budget &&
       `The budget, not the model, made it hold on ${count(blocked.budget, 'candle')}. Run it again to go further; stored replies are free.`,
     blocked.analyst_failed && `The analyst failed on ${count(blocked.analyst_failed, 'candle')}, which count as holds.`,
+    (blocked.stale_data ?? 0) > 1 && 'Some candles repeated one price with no volume, and were not traded.',
+    blocked.price_moved &&
+      `The next open was too far from the close for ${count(blocked.price_moved, 'signal')} to be traded.`,
     blocked.min_order && `${count(blocked.min_order, 'order')} fell below the minimum size.`,
     analyst !== 'rules' &&
       from < cutoff &&
