@@ -1,33 +1,55 @@
 // The page on two hourly years: its size, how soon it is usable, and what serving it costs the daemon. Build first.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import type { Browser } from 'playwright-core';
 import { createVenue } from '../sim/venue/index.ts';
 import { readNews } from '../src/adapters/files/news.ts';
+import { print } from '../src/cli/support/output.ts';
 import { Journal } from '../src/journal/journal.ts';
 import { seededRandom } from '../src/lib/random.ts';
-import { packagePath } from '../src/paths.ts';
-import { launch, visit } from '../test/report/browser.ts';
+import { chromiumPath, launch, visit } from '../test/report/browser.ts';
 import { hasShared, shared } from '../test/support/shared.ts';
+import { BIN, scratchFolder } from './measure.ts';
 
-const CLI = process.argv[2] ?? packagePath('dist/looptrader.js');
 const REASON_CHARS = 400;
 const REBUILDS = 10;
 const PORT = 18_787;
 const HOME = `http://127.0.0.1:${PORT}/`;
 
-const cwd = mkdtempSync(join(tmpdir(), 'looptrader-'));
-const cli = (...args: string[]) => execFileSync(process.execPath, [CLI, ...args], { cwd });
-const random = seededRandom(1);
+const cli = (cwd: string, ...args: string[]) => execFileSync(process.execPath, [BIN, ...args], { cwd });
 
-async function measureFile(browser: Browser, label: string): Promise<void> {
+export async function benchPage(): Promise<void> {
+  if (!chromiumPath) return print('Skipped: no chromium on PATH, and CHROMIUM_PATH is not set.');
+  const cwd = scratchFolder();
+  try {
+    cli(cwd, 'demo', '--days', '730', '--db', 'run.db');
+    const browser = await launch();
+    await measureFiles(browser, cwd).finally(() => browser.close());
+    await measureDaemon(cwd);
+  } finally {
+    rmSync(cwd, { recursive: true });
+  }
+}
+
+async function measureFiles(browser: Browser, cwd: string): Promise<void> {
+  const random = seededRandom(1);
+  await measureFile(browser, cwd, 'Reasons of the rules analyst');
+  if (hasShared) {
+    const headlines = readNews(shared('market/btc-news.csv'));
+    rewriteReasons(cwd, () => `${headlines[Math.floor(random.next() * headlines.length)]?.title}. `);
+    await measureFile(browser, cwd, `${REASON_CHARS} characters of real headlines`);
+  }
+  rewriteReasons(cwd, () => String.fromCharCode(97 + random.next() * 26));
+  await measureFile(browser, cwd, `${REASON_CHARS} random letters`);
+}
+
+async function measureFile(browser: Browser, cwd: string, label: string): Promise<void> {
   const began = performance.now();
-  cli('report', '--db', 'run.db');
+  cli(cwd, 'report', '--db', 'run.db');
   const savedMs = performance.now() - began;
   const path = join(cwd, 'report.html');
   const { page } = await visit(browser, pathToFileURL(path).href);
@@ -37,12 +59,12 @@ async function measureFile(browser: Browser, label: string): Promise<void> {
   const cut = (await page.locator('#decisions .card > .note').textContent()) || 'Nothing left out.';
   await page.close();
   const megabytes = (statSync(path).size / 1e6).toFixed(2);
-  console.log(
+  print(
     `${label}: ${megabytes} MB, saved in ${savedMs.toFixed(0)} ms, drawn in ${Number(drawnMs).toFixed(0)} ms. ${cut}`,
   );
 }
 
-function rewriteReasons(piece: () => string): void {
+function rewriteReasons(cwd: string, piece: () => string): void {
   const journal = new Journal(join(cwd, 'run.db'));
   journal.db.function('reason', () => {
     let text = '';
@@ -70,7 +92,7 @@ async function memoryMib(): Promise<string> {
   return (Number(bytes) / 2 ** 20).toFixed(1);
 }
 
-async function measureDaemon(): Promise<void> {
+async function measureDaemon(cwd: string): Promise<void> {
   const venue = await createVenue({ exchange: 'okx' }).listen();
   const config = {
     analyst: { kind: 'rules' },
@@ -83,7 +105,7 @@ async function measureDaemon(): Promise<void> {
   renameSync(join(cwd, 'run.db'), join(cwd, 'data/looptrader.db'));
   const journal = new Journal(join(cwd, 'data/looptrader.db'));
   journal.db.exec("DELETE FROM state WHERE key = 'setup'");
-  const daemon = spawn(process.execPath, [CLI, 'run', '--config', 'daemon.yaml'], {
+  const daemon = spawn(process.execPath, [BIN, 'run', '--config', 'daemon.yaml'], {
     cwd,
     stdio: ['ignore', 'ignore', 'inherit'],
   });
@@ -96,30 +118,12 @@ async function measureDaemon(): Promise<void> {
   };
   try {
     await sleep(45_000);
-    console.log(`Daemon, unread: ${await memoryMib()} MiB, slowest answer ${await slowestAnswerMs(sleep(10_000))} ms.`);
+    print(`Daemon, unread: ${await memoryMib()} MiB, slowest answer ${await slowestAnswerMs(sleep(10_000))} ms.`);
     const slowest = await slowestAnswerMs(readAgain());
-    console.log(`Daemon, through ${REBUILDS} rebuilds: ${await memoryMib()} MiB, slowest answer ${slowest} ms.`);
+    print(`Daemon, through ${REBUILDS} rebuilds: ${await memoryMib()} MiB, slowest answer ${slowest} ms.`);
   } finally {
     daemon.kill();
     await Promise.all([once(daemon, 'close'), venue.close()]);
     journal.close();
   }
-}
-
-const browser = await launch();
-try {
-  cli('demo', '--days', '730', '--db', 'run.db');
-  await measureFile(browser, 'Reasons of the rules analyst');
-  if (hasShared) {
-    const headlines = readNews(shared('market/btc-news.csv'));
-    rewriteReasons(() => `${headlines[Math.floor(random.next() * headlines.length)]?.title}. `);
-    await measureFile(browser, `${REASON_CHARS} characters of real headlines`);
-  }
-  rewriteReasons(() => String.fromCharCode(97 + random.next() * 26));
-  await measureFile(browser, `${REASON_CHARS} random letters`);
-  await browser.close();
-  await measureDaemon();
-} finally {
-  await browser.close();
-  rmSync(cwd, { recursive: true });
 }

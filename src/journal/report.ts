@@ -41,11 +41,18 @@ export class ReportStore extends Store {
     ).iterate(analyst, timeframeMs);
   }
 
-  /** Who has spoken in this journal, how often, and since when. */
-  analysts(): { analyst: string; decisions: number; firstTime: number }[] {
+  /** Who has spoken in this journal and how often, the earliest first. */
+  analysts(): { analyst: string; decisions: number }[] {
+    const select = 'SELECT analyst, count(*) AS decisions FROM decisions GROUP BY analyst ORDER BY min(time)';
+    return this.sql<{ analyst: string; decisions: number }>(select).all();
+  }
+
+  /** Candles on which the analyst gave no signal, by cause, commonest first. `unsent` of them left no model call. */
+  unanswered(): { cause: Blocker; candles: number; unsent: number }[] {
     return this.sql(
-      `SELECT analyst, count(*) AS decisions, min(time) AS firstTime FROM decisions GROUP BY analyst ORDER BY firstTime`,
-    ).all() as ReturnType<ReportStore['analysts']>;
+      `SELECT blocked_by AS cause, count(*) AS candles, count(*) FILTER (WHERE call_id IS NULL) AS unsent
+       FROM decisions WHERE NOT answered GROUP BY cause ORDER BY candles DESC`,
+    ).all() as ReturnType<ReportStore['unanswered']>;
   }
 
   /** The length of all the candles that an analyst answered on. */

@@ -2,10 +2,11 @@ import { oneLine } from '../lib/text.ts';
 
 export type Cell = string | number | boolean | null | undefined;
 
-/** Spreadsheets run a cell that starts with one of these, some after trimming it, some in their full-width forms too. */
-const FORMULA = /^[\s\p{Cf}]*[=+\-@＝＋－＠]/u;
-/** Where the list separator is a semicolon, a spreadsheet starts a new cell there, even inside our quotes. */
-const FORMULA_AFTER_SEMICOLON = /;(?=[\s"]*[=+\-@])/g;
+/**
+ * Spreadsheets run a cell that starts with one of these signs, some after trimming it, some in their full-width forms
+ * too. Where the list separator is a semicolon, they start a new cell at each one, even inside our quotes.
+ */
+const FORMULA_START = /(?<=^|;)(?=[\s\p{Cf}"]*[=+\-@＝＋－＠])/gu;
 
 const PLAIN_NUMBER = new Intl.NumberFormat('en', {
   useGrouping: false,
@@ -18,7 +19,6 @@ export const csvLine = (cells: readonly Cell[]): string => cells.map(csvCell).jo
 function csvCell(cell: Cell): string {
   if (typeof cell === 'number') return PLAIN_NUMBER.format(cell);
   if (typeof cell !== 'string') return String(cell ?? '');
-  const line = oneLine(cell).replace(FORMULA_AFTER_SEMICOLON, ";'");
-  const text = FORMULA.test(line) ? `'${line}` : line;
+  const text = oneLine(cell).replace(FORMULA_START, "'");
   return /[",;]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }

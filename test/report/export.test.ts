@@ -27,6 +27,7 @@ describe('a CSV cell', () => {
     ['＝1', "'＝1"],
     ['fine\n=1', 'fine =1'],
     ['fine;=1', `"fine;'=1"`],
+    ['fine;＝1', `"fine;'＝1"`],
     ['say "no", twice', '"say ""no"", twice"'],
     ['\u001b[31mred', 'red'],
     ['追高', '追高'],

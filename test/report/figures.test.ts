@@ -7,7 +7,7 @@ import { analyse } from '../../src/report/figures/figures.ts';
 import { signalFigures } from '../../src/report/figures/signals.ts';
 import { sharpeMargin, verdictOf } from '../../src/report/figures/verdict.ts';
 import { storiesOf } from '../../src/report/stories.ts';
-import { FIRST, START } from '../support/replay.ts';
+import { FIRST, replayOf, START, warmedUp } from '../support/replay.ts';
 import { NOW, oneTrade, syntheticReplay } from './journals.ts';
 
 const GOOD = {
@@ -17,7 +17,6 @@ const GOOD = {
   days: 45,
   trades: 40,
   sharpe: 1.5,
-  max_drawdown_pct: 6,
   return_after_model_cost_pct: 3,
   playbook_versions: 1,
 };
@@ -30,11 +29,17 @@ describe('the verdict', () => {
     [{ days: 730, return_after_model_cost_pct: -0.1 }, 'Not making money'],
     [{ days: 730, sharpe: -1.5, return_after_model_cost_pct: -9 }, 'Losing, by more than luck explains'],
   ])('on %o is "%s"', (change, headline) => {
-    expect(verdictOf({ ...GOOD, ...change }, null).headline).toBe(headline);
+    expect(verdictOf({ ...GOOD, ...change }, 0, null).headline).toBe(headline);
   });
 
   it('says how far learning has left the frozen parameters', () => {
-    expect(verdictOf({ ...GOOD, playbook_versions: 3 }, 4.5).learning).toMatch(/changed 2 times.*1\.5 points behind/);
+    expect(verdictOf({ ...GOOD, playbook_versions: 9 }, 2, 4.5).learning).toMatch(
+      /changed 2 times.*1\.5 points behind/,
+    );
+  });
+
+  it('claims no lead over the frozen parameters while only rules have changed', () => {
+    expect(verdictOf({ ...GOOD, playbook_versions: 3 }, 0, 1).learning).toMatch(/^Only the playbook's rules/);
   });
 
   it('puts a wide margin on a month, and a narrower one on a year', () => {
@@ -46,7 +51,7 @@ describe('the verdict', () => {
 describe('the checklist', () => {
   const failing = ({ summary = {}, ...change }) => {
     const learning = { parameter_changes: ['2025-01-20T00:00:00Z', '2025-02-25T00:00:00Z'], params: [] };
-    const evidence = { daysDecided: 45, calls: { calls: 100, failed: 5 }, learning, ...change };
+    const evidence = { daysDecided: 45, deepestPct: 6, calls: { calls: 100, failed: 5 }, learning, ...change };
     const { lines, passed } = checklistOf({ ...evidence, summary: { ...GOOD, ...summary } });
     const names = lines.filter((line) => !line.passed).map(({ name }) => name);
     expect(passed).toBe(names.length === 0);
@@ -61,7 +66,7 @@ describe('the checklist', () => {
     ['29 trades', { summary: { trades: 29 } }, ['trades']],
     ['a profit that the model cost ate', { summary: { return_after_model_cost_pct: -0.5 } }, ['profit']],
     ['a Sharpe ratio of 0.99', { summary: { sharpe: 0.99 } }, ['sharpe']],
-    ['a drawdown of 20.1%', { summary: { max_drawdown_pct: 20.1 } }, ['drawdown']],
+    ['a drawdown of 20.1%', { deepestPct: 20.1 }, ['drawdown']],
     ['6% of calls failing', { calls: { calls: 100, failed: 6 } }, ['calls']],
     ['two changes in a fortnight', { learning: { parameter_changes: [GOOD.to, GOOD.to], params: [] } }, ['playbook']],
     ['a swing', { learning: { parameter_changes: [], params: [{ name: 'x', swung_at: GOOD.to }] } }, ['playbook']],
@@ -103,6 +108,14 @@ describe('what price did after signals', () => {
     const calls = rising.map((_, hour) => call(hour, { direction: hour < 12 ? 'short' : 'long', confidence: 75 }));
     expect(signalFigures(calls, rising, HOUR_MS).confidence).toMatchObject([
       { from: 70, to: 80, mean_confidence: 75, signals: 40, scored: 3, hit_rate_pct: expect.closeTo(66.67) },
+    ]);
+  });
+
+  it('does not judge a signal by the price at which a daemon came back from time switched off', () => {
+    const closes = rising.filter((_, hour) => hour < 3 || hour >= 20);
+    const calls = [call(0, { direction: 'short', confidence: 75 }), call(20, { direction: 'long', confidence: 75 })];
+    expect(signalFigures(calls, closes, HOUR_MS).confidence).toMatchObject([
+      { signals: 2, scored: 1, mean_move_pct: expect.closeTo(10) },
     ]);
   });
 
@@ -154,6 +167,23 @@ it("ends the bot's line at the summary's return after model cost", async () => {
   const { figures, curve } = analyse(journal, setup, NOW);
   expect(figures.summary.return_pct - figures.summary.return_after_model_cost_pct).toBeCloseTo(0.5);
   expect(curve.at(-1).botPct).toBeCloseTo(figures.summary.return_after_model_cost_pct, 9);
+});
+
+it('counts model cost in the deepest drawdown, as the chart does', async () => {
+  const { journal, setup } = await oneTrade();
+  const call = { time: FIRST, purpose: 'decide', model: 'm', costUsd: setup.capital / 4, system: '', user: '' };
+  journal.store(CallStore).begin(call);
+  const { summary, checklist } = analyse(journal, setup, NOW).figures;
+  expect(summary.max_drawdown_after_model_cost_pct).toBeCloseTo(25);
+  expect(checklist.lines.find(({ name }) => name === 'drawdown').passed).toBe(false);
+});
+
+it('admits candles that a spent budget left unanswered, and counts them as failed calls', async () => {
+  const spent = { ok: false, failure: 'budget', detail: 'spent', costUsd: 0, callId: null };
+  const { journal, setup } = await replayOf({ series: warmedUp([100, 100, 100]), script: ['hold', spent, spent] });
+  const { caveats, checklist } = analyse(journal, { ...setup, analyst: 'a-model' }, NOW).figures;
+  expect(caveats.find(({ name }) => name === 'unanswered').text).toMatch(/^2 of 4 candles.*budget is spent/);
+  expect(checklist.lines.at(-1)).toMatchObject({ passed: false, detail: '2 of 2 calls (100.0%)' });
 });
 
 it("tells a trade's story: each decision, fill and stop", async () => {

@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { Journal } from '../../src/journal/journal.ts';
 import { HOUR_MS } from '../../src/lib/time.ts';
 import { saveReport } from '../../src/report/file.ts';
 import { scratch } from '../support/cli.ts';
-import { signal } from '../support/replay.ts';
+import { replayOf, signal, warmedUp } from '../support/replay.ts';
 import { chromiumPath, launch, visit } from './browser.ts';
 import { NOW, oneTrade, servedDaemon, syntheticReplay } from './journals.ts';
 
@@ -65,6 +66,45 @@ describe.skipIf(!chromiumPath)('in Chromium', () => {
     expect(faults).toEqual([]);
   });
 
+  it("a proposal's tries say what each one changed", async () => {
+    const { page, text, figures } = await openSaved(history);
+    const newest = figures.learning.updates.toReversed();
+    const row = newest.findIndex(({ evidence }) => evidence?.tries.some(({ changes }) => changes.length > 0));
+    await page.locator('.proposals summary').nth(row).click();
+    const [, tries] = (await text('.proposals .opened')).split('TRIES');
+    for (const change of newest[row].evidence.tries.flatMap(({ changes }) => changes)) expect(tries).toContain(change);
+  });
+
+  it('a tripped breaker shows no room left', async () => {
+    const config = { limits: { loss_streak: { trades: 1 } } };
+    const run = await replayOf({ series: warmedUp([100, 100, 100]), script: ['open_long', 'close'], config });
+    const { text } = await openSaved(run);
+    expect(await text('.bar-row:has-text("Losses in a row") .value')).toBe('0 left of 1');
+  });
+
+  it('the menu leaves out the charts that an empty journal does not have', async () => {
+    const { page, faults } = await openSaved({ journal: new Journal(), setup: history.setup });
+    expect(await page.locator('nav a:visible').allInnerTexts()).toEqual([
+      'Trades',
+      'Decisions',
+      'Learning',
+      'Going live',
+    ]);
+    expect(faults).toEqual([]);
+  });
+
+  it('a trade from before the first candle is not marked on it', async () => {
+    const run = await oneTrade();
+    const drawing = async () => {
+      const { page } = await openSaved(run);
+      return (await page.locator('#prices .plot').screenshot()).toString('base64');
+    };
+    run.journal.db.exec(`UPDATE candles SET time = time + ${1000 * HOUR_MS}`);
+    const withTrade = await drawing();
+    run.journal.db.exec('DELETE FROM fills');
+    expect(await drawing()).toBe(withTrade);
+  });
+
   it("a click on an exit's mark opens its trade", async () => {
     const { page, eventually } = await openSaved(await oneTrade());
     const plot = page.locator('#prices canvas').first();
@@ -120,6 +160,7 @@ describe.skipIf(!chromiumPath)('in Chromium', () => {
     for (const list of ['trades', 'decisions', 'proposals', 'rules'])
       await page.locator(`.${list} summary`).first().click();
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+    expect(await page.locator('nav').evaluate((nav) => nav.scrollWidth - nav.clientWidth)).toBe(0);
     expect(faults).toEqual([]);
   });
 

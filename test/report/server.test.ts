@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync, statSync } from 'node:fs';
 import { get } from 'node:http';
 import { gunzipSync } from 'node:zlib';
@@ -145,6 +146,24 @@ describe("the page's data", () => {
     rmSync(`${journal.path}.page.new`, { recursive: true });
     clock.advance(MINUTE_MS);
     expect((await dataOf(url)).figures.verdict.headline).toBe('Too few trades to tell');
+  });
+
+  it('comes back after the system has refused to start the builder', async () => {
+    const { url, parts, clock } = await servedDaemon();
+    // Too long an argument is refused at once, as a process is when memory is short.
+    parts.setup.language = 'x'.repeat(3_000_000);
+    expect(await statusOf(`${url}data`)).toBe(503);
+    parts.setup.language = 'en';
+    clock.advance(MINUTE_MS);
+    expect(await statusOf(`${url}data`)).toBe(200);
+  });
+
+  it.runIf(process.platform === 'linux')('is built by the first process to go when memory runs out', async () => {
+    const { journal, parts } = await servedDaemon();
+    const job = { journalPath: journal.path, setup: parts.setup, now: 0, out: `${journal.path}.page` };
+    const script = `import('./src/report/serve/builder.ts').then(() => console.log(fs.readFileSync('/proc/self/oom_score_adj', 'utf8')))`;
+    const printed = execFileSync(process.execPath, ['--import', 'tsx', '-e', script, 'builder', JSON.stringify(job)]);
+    expect(Number(printed)).toBe(1000);
   });
 });
 

@@ -1,4 +1,5 @@
 import { BLOCKERS, type Blocker } from '../../decide/decision.ts';
+import type { Breaker } from '../../execute/breakers.ts';
 import { figure, money } from '../../lib/format.ts';
 import { coinOf } from '../../loop/setup.ts';
 import type { Figures } from '../figures/figures.ts';
@@ -73,13 +74,15 @@ export function positionCard(status: Status): HTMLElement {
 
 export function roomCard(status: Status, limits: Figures['limits']): HTMLElement {
   const blocks = status.blocked_by.map((reason) => BLOCKERS[reason as Blocker]);
+  // A tripped breaker has no room, though its count has started afresh or the loss has since shrunk.
+  const used = (breaker: Breaker, amount: number) => (status.blocked_by.includes(breaker) ? Infinity : amount);
   return card(
     'Room left',
     meter('Position size', status.position?.size_pct ?? 0, limits.max_single_pos_pct, '%'),
     meter('Adds', status.position?.adds ?? 0, limits.max_total_add_count),
-    meter('Daily loss', status.daily_loss_pct, limits.max_daily_loss_pct, '%'),
-    meter('Drawdown', status.drawdown_pct, limits.max_drawdown_pct, '%'),
-    meter('Losses in a row', status.losses_in_a_row, limits.loss_streak_trades),
+    meter('Daily loss', used('daily_loss', status.daily_loss_pct), limits.max_daily_loss_pct, '%'),
+    meter('Drawdown', used('drawdown', status.drawdown_pct), limits.max_drawdown_pct, '%'),
+    meter('Losses in a row', used('loss_streak', status.losses_in_a_row), limits.loss_streak_trades),
     blocks.length > 0 && note(el('span.warn', `No new risk: ${blocks.join('; ')}.`)),
   );
 }
@@ -88,6 +91,6 @@ export function roomCard(status: Status, limits: Figures['limits']): HTMLElement
 function meter(label: string, used: number, limit: number, unit = ''): HTMLElement {
   const left = Math.max(0, limit - used);
   const share = limit > 0 ? left / limit : 0;
-  const amount = `${Number(left.toFixed(1))}${unit} of ${limit}${unit}`;
+  const amount = `${Number(left.toFixed(1))}${unit} left of ${limit}${unit}`;
   return barRow(label, bar(share, share < 0.3 ? 'warn' : 'info'), amount);
 }

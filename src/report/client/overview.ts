@@ -23,7 +23,12 @@ export function tiles({ summary }: Figures): HTMLElement {
       `buy and hold ${signed(summary.buy_and_hold_pct)}%`,
       frozen_return_pct !== null && `frozen parameters ${signed(frozen_return_pct)}%`,
     ),
-    tile('Deepest drawdown', percent(summary.max_drawdown_pct, 2), 'from the highest equity'),
+    tile(
+      'Deepest drawdown',
+      percent(summary.max_drawdown_after_model_cost_pct, 2),
+      'from the highest equity',
+      'after all costs',
+    ),
     tile(
       'Sharpe ratio',
       measured ? sharpe.toFixed(2) : '–',
@@ -39,7 +44,7 @@ export function tiles({ summary }: Figures): HTMLElement {
     tile(
       'Fees paid',
       money(summary.fees),
-      `funding ${money(summary.funding)}`,
+      `funding paid ${money(summary.funding)}`,
       `model ${money(summary.model_cost_usd)} USD`,
     ),
   );

@@ -23,6 +23,7 @@ const SECTIONS = {
 
 /** The whole page. A saved one is given its data once; a served one is given it again, and the live status, as they change. */
 export class Page {
+  readonly #links = Object.entries(SECTIONS).map(([id, label]) => Object.assign(el('a', label), { href: `#${id}` }));
   readonly #identity = el('div.identity');
   readonly #alerts = el('div.alerts.stack');
   readonly #summary = el('div.stack', empty('Reading the journal…'));
@@ -54,7 +55,7 @@ export class Page {
     this.#history.hidden = true;
     this.#alerts.role = 'alert';
     const overview = el('div.overview.stack', this.#identity, this.#alerts, this.#summary, this.#now, this.#tiles);
-    document.body.append(masthead(), el('main', overview, this.#history), footer());
+    document.body.append(masthead(this.#links), el('main', overview, this.#history), footer());
     matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => this.#drawCharts());
   }
 
@@ -90,6 +91,7 @@ export class Page {
     if (!this.#data) return;
     this.#prices.show(this.#data);
     this.#equity.show(this.#data);
+    for (const link of this.#links) link.hidden = document.querySelector(`${link.hash}[hidden]`) !== null;
   }
 
   #drawStatus(): void {
@@ -130,8 +132,7 @@ function replaceIfChanged(parent: HTMLElement, children: HTMLElement[]): void {
   if (parent.textContent !== children.map((child) => child.textContent).join('')) fill(parent, ...children);
 }
 
-function masthead(): HTMLElement {
-  const links = Object.entries(SECTIONS).map(([id, label]) => Object.assign(el('a', label), { href: `#${id}` }));
+function masthead(links: HTMLElement[]): HTMLElement {
   return el('header.masthead', el('div', el('strong', 'looptrader'), el('nav', ...links)));
 }
 

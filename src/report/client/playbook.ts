@@ -1,5 +1,5 @@
-import { count, percent, signed } from '../../lib/format.ts';
-import type { Comparison, TrackRecord, Try } from '../../playbook/records.ts';
+import { count, signed } from '../../lib/format.ts';
+import type { Comparison, Try } from '../../playbook/records.ts';
 import type { RuleStory } from '../../playbook/story.ts';
 import type { LearningFigures } from '../figures/learning.ts';
 import { type Child, el } from './dom.ts';
@@ -52,26 +52,18 @@ function evidenceOf({ evidence, forward }: Update): Child {
   const rows = stretches.flatMap(([label, one]) =>
     one ? [[label, String(one.days), String(one.differing_trades), change(one.ahead_pct, '%'), one.t.toFixed(2)]] : [],
   );
-  if (rows.length === 0 && !evidence?.strategy) return null;
-  return part(
-    'Evidence: new parameters against old',
-    rows.length > 0 && table(['History', 'Days', 'Trades that differ', 'Ahead by', 'Paired t'], rows),
-    evidence?.strategy && note(recordText(evidence.strategy)),
-  );
+  const header = ['History', 'Days', 'Trades that differ', 'Ahead by', 'Paired t'];
+  return rows.length > 0 && part('Evidence: new parameters against old', table(header, rows));
 }
 
-const recordText = ({ days, trades, return_pct, t, sharpe, max_drawdown_pct }: TrackRecord): string =>
-  `Size was judged on ${count(trades, 'trade')} in ${count(days, 'day')}: ${signed(return_pct)}%, t ${t.toFixed(2)}, ` +
-  `Sharpe ${sharpe.toFixed(2)}, drawdown ${percent(max_drawdown_pct)}.`;
-
 function triesOf(tries: readonly Try[]): Child {
-  const items = tries.map(({ passed, feedback }, index) =>
-    el(
-      'li.prose',
-      el(`strong.${passed ? 'good' : 'faint'}`, `${index + 1}. ${passed ? 'Passed' : 'Failed'}. `),
-      feedback,
-    ),
-  );
+  const items = tries.map(({ params, changes, passed, feedback }, index) => {
+    // Such a try passes without being tested.
+    const idle = params !== null && changes.length === 0;
+    const [label, tone] = passed && !idle ? ['Passed', 'good'] : [passed ? 'Nothing to test' : 'Failed', 'faint'];
+    const tried = idle ? 'The stops and the confidence floor as they are' : changes.join(' · ');
+    return el('li.prose', el(`strong.${tone}`, `${index + 1}. ${label}. `), tried && `${tried}. `, feedback);
+  });
   return items.length > 0 && part('Tries', el('ul', ...items));
 }
 

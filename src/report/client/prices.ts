@@ -72,8 +72,10 @@ export class PriceChart {
     this.#candles.applyOptions({ upColor: up, wickUpColor: up, downColor: down, wickDownColor: down, priceFormat });
     this.#stops.applyOptions({ upColor: stop, downColor: stop, priceFormat });
     this.#candles.setData(candles.map((candle) => ({ ...candle, time: chartTime(candle.time) })));
-    this.#stops.setData(this.#stopPath(trades));
-    this.#markers.setMarkers(trades.flatMap((trade) => this.#markersOf(trade)));
+    // After a change of timeframe, the candles begin later than the trades do.
+    const charted = trades.filter(({ openedAt }) => openedAt >= (this.#times[0] ?? 0));
+    this.#stops.setData(this.#stopPath(charted));
+    this.#markers.setMarkers(charted.flatMap((trade) => this.#markersOf(trade)));
     fill(
       this.#caption,
       `${durationText(stepMs)} candles. Drag to move, drag an axis to zoom, click a mark for its trade.`,

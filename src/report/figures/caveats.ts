@@ -1,4 +1,5 @@
 import { knowledgeCutoff } from '../../adapters/claude/cost.ts';
+import { BLOCKERS } from '../../decide/decision.ts';
 import type { FundingRate } from '../../execute/broker.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { ReportStore } from '../../journal/report.ts';
@@ -14,6 +15,9 @@ export interface Caveat {
   text: string;
 }
 
+/** A few lost candles are part of any record. */
+const UNANSWERED_WORTH_SAYING_PCT = 5;
+
 const MODES: Partial<Record<Summary['mode'], Omit<Caveat, 'name'>>> = {
   demo: {
     title: 'Synthetic data',
@@ -21,7 +25,7 @@ const MODES: Partial<Record<Summary['mode'], Omit<Caveat, 'name'>>> = {
   },
   replay: {
     title: 'A replay',
-    text: 'The candles come from a file, under the configured symbol. Fills are simulated, and real ones can be worse.',
+    text: 'The candles come from a file and are taken to be of the symbol named. Fills are simulated, and real ones can be worse.',
   },
   paper: { title: 'Paper trading', text: 'Prices are real and fills are simulated. No order is ever sent.' },
   testnet: {
@@ -43,6 +47,7 @@ export function caveatsOf(journal: Journal, summary: Summary): Caveat[] {
       title: 'More than one analyst',
       text: `The results mix ${analysts.map(({ analyst, decisions }) => `${analyst} (${count(decisions, 'decision')})`).join(' and ')}.`,
     },
+    unanswered: unansweredCaveat(store.unanswered(), summary),
     training_data: trainingCaveat(summary),
     funding: fundingCaveat(journal.candles.funding(), summary),
     news: newsCaveat(store.entries()),
@@ -52,6 +57,18 @@ export function caveatsOf(journal: Journal, summary: Summary): Caveat[] {
     },
   };
   return Object.entries(found).flatMap(([name, caveat]) => (caveat ? { name, ...caveat } : []));
+}
+
+function unansweredCaveat(causes: ReturnType<ReportStore['unanswered']>, { decisions }: Summary) {
+  const [commonest] = causes;
+  const lost = causes.reduce((sum, { candles }) => sum + candles, 0);
+  const lostPct = (100 * lost) / decisions;
+  if (!commonest || lostPct <= UNANSWERED_WORTH_SAYING_PCT) return null;
+  const why = `${causes.length > 1 ? 'most often ' : ''}because ${BLOCKERS[commonest.cause]}`;
+  return {
+    title: 'The analyst was silent',
+    text: `${lost} of ${count(decisions, 'candle')} (${percent(lostPct, 0)}) got no signal, ${why}.`,
+  };
 }
 
 function trainingCaveat({ mode, analyst, from }: Summary) {

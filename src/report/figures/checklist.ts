@@ -29,6 +29,8 @@ export interface Checklist {
 
 export interface Evidence {
   summary: Summary;
+  /** The deepest drawdown after all costs. */
+  deepestPct: number;
   /** Days on which the analyst now in charge decided, counted in candles, so that time switched off earns nothing. */
   daysDecided: number;
   calls: { calls: number; failed: number };
@@ -75,10 +77,9 @@ function sharpe({ summary }: Evidence): CheckLine {
   return { ...line, passed: summary.sharpe >= MIN_SHARPE, detail };
 }
 
-function drawdown({ summary }: Evidence): CheckLine {
+function drawdown({ summary, deepestPct }: Evidence): CheckLine {
   const line = { name: 'drawdown', title: `Drawdown of at most ${MAX_DRAWDOWN_PCT}%` };
   if (summary.trades === 0) return { ...line, ...UNMEASURED };
-  const deepestPct = summary.max_drawdown_pct;
   return { ...line, passed: deepestPct <= MAX_DRAWDOWN_PCT, detail: `${percent(deepestPct, 2)} at the deepest` };
 }
 

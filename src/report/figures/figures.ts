@@ -28,16 +28,17 @@ export function analyse(journal: Journal, setup: Setup, now: number) {
   const frozenReturnPct = curve.at(-1)?.frozenPct ?? null;
   const learning = learningOf(journal, setup);
   const entries = store.entries();
-  const calls = journal.store(CallStore).counts();
+  const calls = modelCalls(journal);
+  // The account's own figure has seen every price, and the curve has paid for the model.
+  const deepestPct = Math.max(summary.max_drawdown_pct, ...curve.map(({ drawdownPct }) => drawdownPct));
 
   const figures = {
     generated_at: iso(now),
-    verdict: verdictOf(summary, frozenReturnPct),
+    verdict: verdictOf(summary, learning.parameter_changes.length, frozenReturnPct),
     caveats: caveatsOf(journal, summary),
     running: !isHistory(setup.mode) && now - Date.parse(status.last_guard_at ?? '') <= GUARD_PATIENCE_MS,
     status,
     limits: {
-      leverage: setup.limits.leverage,
       max_single_pos_pct: setup.limits.max_single_pos_pct,
       max_total_add_count: setup.limits.max_total_add_count,
       max_daily_loss_pct: setup.limits.max_daily_loss_pct,
@@ -46,6 +47,7 @@ export function analyse(journal: Journal, setup: Setup, now: number) {
     },
     summary: {
       ...summary,
+      max_drawdown_after_model_cost_pct: deepestPct,
       sharpe_margin: sharpeMargin(summary),
       win_rate_pct: summary.trades > 0 ? (100 * summary.wins) / summary.trades : null,
       frozen_return_pct: frozenReturnPct,
@@ -58,10 +60,22 @@ export function analyse(journal: Journal, setup: Setup, now: number) {
     signals: signalFigures(store.calls(setup.analyst, setup.timeframeMs), closes, setup.timeframeMs),
     checklist: checklistOf({
       summary,
+      deepestPct,
       daysDecided: store.decidedMs(setup.analyst) / DAY_MS,
       calls,
       learning,
     }),
   };
   return { figures, curve };
+}
+
+/** A question that was never sent, for want of budget or during an outage, failed as surely as one that was. */
+function modelCalls(journal: Journal): { calls: number; failed: number } {
+  const { calls, failed } = journal.store(CallStore).counts();
+  const unsent = journal
+    .store(ReportStore)
+    .unanswered()
+    .filter(({ cause }) => cause === 'budget' || cause === 'analyst_failed')
+    .reduce((sum, { unsent }) => sum + unsent, 0);
+  return { calls: calls + unsent, failed: failed + unsent };
 }

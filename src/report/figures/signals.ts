@@ -36,7 +36,12 @@ export function signalFigures(
 ): SignalFigures {
   const horizonMs = HORIZON_CANDLES * timeframeMs;
   const times = closes.map(({ time }) => time);
-  const tally = () => new Tally(horizonMs, (time) => closes[firstAtOrAfter(times, time)]?.price);
+  // After time switched off, the next close on record may be weeks past the horizon.
+  const priceAt = (time: number) => {
+    const close = closes[firstAtOrAfter(times, time)];
+    return close && close.time < time + timeframeMs ? close.price : undefined;
+  };
+  const tally = () => new Tally(horizonMs, priceAt);
   const bands = BANDS.map((from, index) => ({ from, to: BANDS[index + 1] ?? 100, tally: tally() }));
   const blocked = tally();
   const executed = tally();
@@ -72,10 +77,9 @@ class Tally {
 
   add({ time, price, confidence }: Call, side: Side): void {
     this.#signals++;
-    if (time < this.#freeAt) return;
-    this.#freeAt = time + this.horizonMs;
-    const later = this.priceAt(this.#freeAt);
+    const later = time < this.#freeAt ? undefined : this.priceAt(time + this.horizonMs);
     if (later === undefined) return;
+    this.#freeAt = time + this.horizonMs;
     this.#movesPct.push(gainPct({ side, entryPrice: price }, later));
     this.confidences.push(confidence);
   }

@@ -16,17 +16,17 @@ export function sharpeMargin({ sharpe, days }: Pick<Summary, 'sharpe' | 'days'>)
   return days < 2 ? null : 1.96 * Math.sqrt((YEAR_DAYS + sharpe ** 2 / 2) / days);
 }
 
-export function verdictOf(summary: Summary, frozenReturnPct: number | null): Verdict {
+export function verdictOf(summary: Summary, parameterChanges: number, frozenReturnPct: number | null): Verdict {
   const { trades, days, return_after_model_cost_pct: netPct } = summary;
-  const record =
-    trades === 0 ? 'No trade has closed yet' : `${count(trades, 'closed trade')} in ${count(Math.floor(days), 'day')}`;
+  const span = days < 1 ? 'under a day' : count(Math.floor(days), 'day');
+  const record = trades === 0 ? 'No trade has closed yet' : `${count(trades, 'closed trade')} in ${span}`;
   return {
     headline: headlineOf(summary),
     working:
       trades < ENOUGH_TRADES
         ? `${record}. With fewer than ${ENOUGH_TRADES} trades, any result is mostly luck.`
         : `${signed(netPct)}% after all costs, from ${record}.`,
-    learning: learningOf(summary, frozenReturnPct),
+    learning: learningOf(summary, parameterChanges, frozenReturnPct),
   };
 }
 
@@ -38,12 +38,14 @@ function headlineOf(summary: Summary): string {
   return sharpe < -margin ? 'Losing, by more than luck explains' : 'Not making money';
 }
 
-function learningOf({ playbook_versions, return_after_model_cost_pct }: Summary, frozenPct: number | null): string {
-  if (playbook_versions <= 1) return 'The playbook has not changed yet.';
-  const changes = `The playbook has changed ${count(playbook_versions - 1, 'time')}`;
+function learningOf(summary: Summary, parameterChanges: number, frozenPct: number | null): string {
+  if (summary.playbook_versions <= 1) return 'The playbook has not changed yet.';
+  // Any gap to the frozen line would then be the replay's own error, and no fruit of learning.
+  if (parameterChanges === 0) return "Only the playbook's rules have changed so far.";
+  const changes = `The parameters have changed ${count(parameterChanges, 'time')}`;
   if (frozenPct === null) return `${changes}.`;
-  const lead = return_after_model_cost_pct - frozenPct;
+  const lead = summary.return_after_model_cost_pct - frozenPct;
   const standing =
     Math.abs(lead) < 0.05 ? 'level with' : `${Math.abs(lead).toFixed(1)} points ${lead > 0 ? 'ahead of' : 'behind'}`;
-  return `${changes}, and the bot stands ${standing} the same signals under its first parameters.`;
+  return `${changes}, and the bot stands ${standing} the same signals under the first ones.`;
 }

@@ -14,6 +14,12 @@ export interface Job {
 
 // On a machine with one core, the guard must get it first.
 setPriority(constants.priority.PRIORITY_LOW);
+// When memory runs out, Linux ends the largest process, which may be the daemon. This one volunteers instead.
+try {
+  writeFileSync('/proc/self/oom_score_adj', '1000', { flag: 'r+' });
+} catch {
+  // Other systems have no such setting.
+}
 
 const { journalPath, setup, now, out }: Job = JSON.parse(process.argv[2] ?? '');
 const journal = new Journal(journalPath);

@@ -42,7 +42,9 @@ export class PageCache {
   async get(revision: string): Promise<{ path: string; revision: string | null }> {
     if (revision !== this.#revision) {
       if (this.clock.now() < this.#retryAt) throw new Error('the last build failed a moment ago');
-      this.#building ??= this.#build(revision);
+      this.#building ??= this.#build(revision).finally(() => {
+        this.#building = null;
+      });
       await this.#building;
     }
     return { path: this.#path, revision: this.#revision };
@@ -73,8 +75,6 @@ export class PageCache {
     } catch (error) {
       this.#retryAt = this.clock.now() + RETRY_AFTER_MS;
       throw error;
-    } finally {
-      this.#building = null;
     }
   }
 }
