@@ -2,7 +2,7 @@ import type { Journal } from '../journal/journal.ts';
 import { messageOf } from '../lib/errors.ts';
 import type { Emit, LoopEvent, Troubles } from '../loop/events.ts';
 import { ACCOUNT, type Account, freshAccount } from './account.ts';
-import type { Order } from './order.ts';
+import { isFinal, type Order } from './order.ts';
 import type { Trade } from './trade.ts';
 
 /**
@@ -19,7 +19,8 @@ export class Books {
   readonly #trades = new Map<number, Trade>();
   #writes: (() => void)[] = [];
   #events: LoopEvent[] = [];
-  #failing = false;
+  /** True while the journal cannot be written. */
+  failing = false;
 
   constructor(
     readonly journal: Journal,
@@ -33,7 +34,7 @@ export class Books {
 
   orderChanged(order: Order, changes: Partial<Order>): void {
     this.#orders.add(Object.assign(order, changes));
-    if (order.status === 'done' || order.status === 'failed') {
+    if (isFinal(order)) {
       this.account.orders = this.account.orders.filter((other) => other !== order);
     }
   }
@@ -73,26 +74,33 @@ export class Books {
     };
     try {
       this.journal[how](() => {
-        for (const trade of this.#trades.values()) this.journal.trades.save(trade);
-        for (const order of this.#orders) this.journal.orders.save(order);
-        for (const write of this.#writes) write();
-        this.journal.state.set(ACCOUNT, this.account);
+        this.#store();
         // Inside the transaction, so that a trade and the message about it are stored together.
-        if (!this.#failing) announce();
+        if (!this.failing) announce();
       });
     } catch (error) {
       // A full disk shows only at the commit, which takes the messages with it.
       announce();
-      this.#failing = true;
+      this.failing = true;
       this.troubles.raise('journal', messageOf(error));
       return false;
     }
-    if (this.#failing) announce();
-    this.#failing = false;
+    if (this.failing) announce();
+    this.failing = false;
     this.#trades.clear();
     this.#orders.clear();
     this.#writes = [];
     this.troubles.clear('journal');
     return true;
+  }
+
+  /** A replay is never resumed, so in mid-trade it stores only what is final. */
+  #store(): void {
+    const { journal, account } = this;
+    const interim = journal.bulk && account.position !== null;
+    for (const trade of this.#trades.values()) journal.trades.save(trade);
+    for (const order of this.#orders) if (!interim || isFinal(order)) journal.orders.save(order);
+    for (const write of this.#writes) write();
+    if (!interim) journal.state.set(ACCOUNT, account);
   }
 }

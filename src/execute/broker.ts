@@ -107,6 +107,8 @@ export interface Broker {
   /** In the quote currency: the account's worth with open profit, and what it can still post as margin. */
   balance(): Promise<{ total: number; free: number }>;
 
+  /** Only where others can trade too: the client id of an order, empty for none, and null if it cannot be found yet. */
+  clientIdOf?(venueId: string): Promise<string | null>;
   /** Only on a broker that has no market of its own and must be shown ours. */
   readonly simulation?: {
     /** True if the price filled a stop, liquidated the position or brought a funding payment. */

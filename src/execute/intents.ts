@@ -7,10 +7,8 @@ import type { Order } from './order.ts';
 export type Intent = Pick<Order, 'role' | 'side' | 'quantity' | 'price'> &
   Partial<Pick<Order, 'exitReason' | 'decisionTime'>>;
 
-/** A real venue can say which client id an order had: empty for none, and null if it cannot find the order yet. */
-export interface OrderTracer {
-  clientIdOf(venueId: string): Promise<string | null>;
-}
+/** @see Broker.clientIdOf */
+export type OrderTracer = Required<Pick<Broker, 'clientIdOf'>>;
 
 export type Ownership = 'ours' | 'theirs' | 'unknown';
 
@@ -23,7 +21,7 @@ const ACCEPTED_DOUBT_MS = HOUR_MS;
 export class Intents {
   constructor(
     private readonly books: Books,
-    private readonly broker: Broker & Partial<OrderTracer>,
+    private readonly broker: Broker,
     private readonly clock: Clock,
   ) {}
 

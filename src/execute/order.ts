@@ -30,3 +30,5 @@ export interface Order {
 
 export const isResting = (order: Order): boolean =>
   order.role === 'stop' && (order.status === 'working' || order.status === 'unknown');
+
+export const isFinal = ({ status }: Order): boolean => status === 'done' || status === 'failed';

@@ -22,6 +22,8 @@ export class Journal {
   readonly trades: TradeStore;
   readonly reviews: ReviewStore;
   readonly equity: EquityStore;
+  /** True inside `inBulk`, where nothing has to outlive a crash. */
+  bulk = false;
   readonly #stores = new Map<unknown, Store>();
   readonly #transaction: { immediate(work: () => unknown): unknown };
 
@@ -45,12 +47,12 @@ export class Journal {
 
   /** All of `work` is stored, or none of it. */
   transaction<T>(work: () => T): T {
-    return this.#transaction.immediate(work) as T;
+    return this.bulk ? work() : (this.#transaction.immediate(work) as T);
   }
 
   /** A transaction that is on the disk when this returns, so that it outlives a power cut too. */
   durably(work: () => void): void {
-    if (this.db.inTransaction) {
+    if (this.bulk) {
       work();
       return;
     }
@@ -65,7 +67,9 @@ export class Journal {
   /** One transaction around a whole replay, which has no use for half a journal and is far faster this way. */
   async inBulk<T>(work: () => Promise<T>): Promise<T> {
     this.db.exec('BEGIN');
+    this.bulk = true;
     const result = await work();
+    this.bulk = false;
     this.db.exec('COMMIT');
     return result;
   }

@@ -44,6 +44,7 @@ export class Daemon {
 
       const guardAt = clock.now();
       this.pulse.guardAt = guardAt;
+      if (books.failing) return;
       books.write(() => journal.state.set(PULSE, { guardAt, troubles: troubles.active() }));
       books.save();
     });
@@ -72,7 +73,8 @@ export class Daemon {
 
   /** Whenever it is idle: queued reviews, then the playbook. */
   async learn(): Promise<void> {
-    if (this.loop.learningDue()) await this.loop.learn();
+    // An answer that cannot be stored would be paid for again and again.
+    if (!this.loop.books.failing && this.loop.learningDue()) await this.loop.learn();
   }
 
   /** Every minute. */

@@ -11,7 +11,7 @@ import type { Parts } from './parts.ts';
 const FROZEN_MS = 10 * MINUTE_MS;
 const OUTAGE_MS = 30 * SECOND_MS;
 /** After this many failed tries, guarding the present price matters more than the missed ones. */
-const MAX_CATCH_UP_TRIES = 3;
+const MAX_CATCH_UP_TRIES = 24;
 
 interface Watcher {
   see(tick: Tick): boolean;
@@ -22,8 +22,8 @@ interface Watcher {
 export class PriceFeed {
   /** Why the last poll gave no price to trust; null if it gave one. */
   doubt: string | null = null;
-  #lastPolled = 0;
-  #unchanged = { since: 0, polls: 0 };
+  #last: Tick | null = null;
+  #unchangedSince = 0;
   #failingSince: number | null = null;
   #catchUpTries = 0;
 
@@ -35,7 +35,9 @@ export class PriceFeed {
 
   async poll(): Promise<string | null> {
     const { clock, market, broker } = this.parts;
-    const missedPrices = () => this.account.position && clock.now() - this.account.priceAt > MINUTE_MS;
+    // However short a restart was, a paper account must hear of any funding that fell due in it.
+    const restarted = !this.#last && broker.simulation;
+    const missedPrices = () => this.account.position && (restarted || clock.now() - this.account.priceAt > MINUTE_MS);
     try {
       let tick = await market.price();
       if (missedPrices()) {
@@ -60,34 +62,36 @@ export class PriceFeed {
     return this.#failingSince === null || this.parts.clock.now() - this.#failingSince >= OUTAGE_MS ? this.doubt : null;
   }
 
-  #frozen({ price, time }: Tick): boolean {
-    if (price !== this.#lastPolled) this.#unchanged = { since: time, polls: 0 };
-    this.#lastPolled = price;
-    // Counting polls too keeps two equal prices, far apart in time, from looking like a dead feed.
-    return ++this.#unchanged.polls >= 20 && time - this.#unchanged.since >= FROZEN_MS;
+  #frozen(tick: Tick): boolean {
+    const last = this.#last;
+    this.#last = tick;
+    // Two equal prices with nothing seen between them, as in a replay, do not make a dead feed.
+    if (tick.price !== last?.price || tick.time - last.time >= MINUTE_MS) this.#unchangedSince = tick.time;
+    return tick.time - this.#unchangedSince >= FROZEN_MS;
   }
 
   async #catchUp(): Promise<void> {
     const { account, guard } = this;
     const { market, broker } = this.parts;
+    const lastTry = ++this.#catchUpTries >= MAX_CATCH_UP_TRIES;
+    const doWithout = (error: unknown) => {
+      if (lastTry && error instanceof VenueError) return [];
+      throw error;
+    };
     // The minute in which we stopped looking counts only if the stop stood all through it.
     const minute = floorTo(account.priceAt, MINUTE_MS);
     const stood = account.orders.some((order) => isResting(order) && order.createdAt <= minute);
-    try {
-      const candles = await market.candles(MINUTE_MS, stood ? minute : minute + MINUTE_MS);
-      broker.simulation?.expectFunding(await market.funding(account.priceAt));
-      this.#catchUpTries = 0;
-      // A real venue has lived through these prices already; it only needs to hear where they left the stop.
-      const step = async (tick: Tick) => guard.see(tick) && broker.simulation && (await guard.settle());
-      for (const candle of candles) {
-        if (!account.position || (account.exitWanted && !broker.simulation)) break;
-        if (impossibility(candle)) continue;
-        await step(openTick(candle));
-        for (const tick of ticksWithin(candle, MINUTE_MS, account.position)) await step(tick);
-      }
-    } catch (error) {
-      if (!(error instanceof VenueError) || ++this.#catchUpTries < MAX_CATCH_UP_TRIES) throw error;
-      this.#catchUpTries = 0;
+    const candles = await market.candles(MINUTE_MS, stood ? minute : minute + MINUTE_MS).catch(doWithout);
+    broker.simulation?.expectFunding(await market.funding(account.priceAt).catch(doWithout));
+    this.#catchUpTries = 0;
+
+    // A real venue has lived through these prices already; it only needs to hear where they left the stop.
+    const step = async (tick: Tick) => guard.see(tick) && broker.simulation && (await guard.settle());
+    for (const candle of candles) {
+      if (!account.position || (account.exitWanted && !broker.simulation)) break;
+      if (impossibility(candle)) continue;
+      await step(openTick(candle));
+      for (const tick of ticksWithin(candle, MINUTE_MS, account.position)) await step(tick);
     }
   }
 }

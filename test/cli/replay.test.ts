@@ -135,6 +135,7 @@ describe.skipIf(!hasShared)('on real candles', () => {
       .map(({ side, quantity, price, fee }) => (side === 'buy' ? -1 : 1) * quantity * price - fee);
     expect(result.decisions).toBe(result.candles - 99);
     expect(trades.length).toBeGreaterThan(10);
+    expect(result.blocked).not.toHaveProperty('unsettled');
     expect(cash.reduce((sum, amount) => sum + amount) - result.funding).toBeCloseTo(
       result.end_equity - result.start_equity,
       6,

@@ -230,6 +230,31 @@ describe('the daemon', () => {
     expect(rig.trades()[0].exit_price).toBeLessThan(rig.price * 0.98);
   });
 
+  it('does not give up on the prices that it missed over a short outage', async () => {
+    const rig = await inALong();
+    rig.clock.advance(10 * MINUTE_MS);
+    rig.venue.setPrice(rig.price * 0.97);
+    rig.clock.advance(10 * MINUTE_MS);
+    rig.venue.setPrice(rig.price);
+    await rig.restart(10 * MINUTE_MS);
+    rig.venue.setFault(({ path }) => (path.includes('candles') ? { kind: 'status', status: 503 } : undefined));
+    await rig.runFor(MINUTE_MS, 5000);
+    rig.venue.setFault(undefined);
+    await rig.runFor(5000, 5000);
+    expect(rig.trades()).toMatchObject([{ exit_reason: 'hard_stop' }]);
+  });
+
+  it('pays funding that falls due in a restart of seconds', async () => {
+    const rig = await inALong({ venue: { fundingRate: 0.001 } });
+    await rig.runFor(4 * HOUR_MS - 12_000, 4 * HOUR_MS - 12_000);
+    await rig.restart(20_000);
+    await rig.turn();
+    expect(rig.wired().journal.trades.totals().funding).toBeCloseTo(
+      0.001 * rig.status().position.quantity * rig.price,
+      6,
+    );
+  });
+
   it('says so when the clock has been put back behind its last decision', async () => {
     const rig = await paperDaemon({ startAt: NOON });
     await rig.turn();

@@ -73,6 +73,15 @@ describe('size', () => {
   });
 });
 
+it('a replay goes on trading at one unchanging price', async () => {
+  const { trades } = await replayOf({
+    series: flat(60),
+    config: NO_COSTS,
+    script: ({ position }) => (position ? 'close' : 'open_long'),
+  });
+  expect(trades).toHaveLength(30);
+});
+
 describe('a breaker', () => {
   const openAlways = ({ position }) => (position ? 'hold' : 'open_long');
   const reopenedAt = ({ trades }, index) => trades[index].opened_at;

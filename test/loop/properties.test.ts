@@ -149,3 +149,13 @@ it('a lean replay gives the same result as one that journals everything', async 
   expect(lean.trades).toEqual(full.trades);
   expect({ ...lean.summary, ...lean.tally }).toEqual({ ...full.summary, ...full.tally });
 });
+
+it.each([1e-10, 1e-6, 1e-3])('prices scaled by %d make the same trades', async (scale) => {
+  const { series } = syntheticMarket({ seed: 6, days: 200, stepMs: HOUR_MS });
+  const scaled = { ...series };
+  for (const name of ['open', 'high', 'low', 'close']) scaled[name] = series[name].map((price) => price * scale);
+  const [plain, small] = [await replayOf({ series, frozen: true }), await replayOf({ series: scaled, frozen: true })];
+  expect(small.tally).toEqual(plain.tally);
+  expect(small.summary.trades).toBe(plain.summary.trades);
+  expect(small.summary.end_equity).toBeCloseTo(plain.summary.end_equity, 2);
+});
