@@ -86,6 +86,15 @@ export class CallStore extends Store {
     return this.sql<number>(select).pluck().get(from, to) ?? 0;
   }
 
+  /** What was reported for the newest such call begun at `from` or later. */
+  lastTokens(purpose: CallStart['purpose'], model: string, from: number): Tokens | undefined {
+    return this.sql<Tokens>(
+      `SELECT input_tokens AS input, output_tokens AS output, cache_write_tokens AS cacheWrite,
+         cache_read_tokens AS cacheRead FROM model_calls
+       WHERE time >= ? AND purpose = ? AND model = ? AND input_tokens IS NOT NULL ORDER BY time DESC, id DESC LIMIT 1`,
+    ).get(from, purpose, model);
+  }
+
   /** Oldest first. `time` is the start of the UTC day; a day without calls has no entry. */
   costByDay(): { time: number; costUsd: number }[] {
     return this.sql<{ time: number; costUsd: number }>(

@@ -132,6 +132,24 @@ describe('the daily cap', () => {
     expect(answered(answers)).toBe(5);
   });
 
+  it.each([
+    [0.01, 'claude-sonnet-5-6', 0.003],
+    [0.05, 'claude-next', 0.015],
+  ])('of %d USD still pays for a short call to %s', async (cap, model, costUsd) => {
+    const { sim, ask } = rig({ settings: capped(cap, { model }) });
+    sim.always('any', { usage: { input_tokens: 1000, output_tokens: 100 } });
+    expect(await ask()).toMatchObject({ ok: true, costUsd });
+  });
+
+  it('holds behind a gateway that adds a long prompt of its own, and tries again the next day', async () => {
+    const { sim, ask, calls, clock } = rig({ settings: capped(0.1) });
+    sim.always('any', { usage: { input_tokens: 20_000, output_tokens: 100 } });
+    await askMany(ask, 5);
+    expect(calls.totalCostUsd()).toBeCloseTo(0.082, 5);
+    clock.time += DAY_MS;
+    expect((await ask()).ok).toBe(true);
+  });
+
   it('counts at the prices that the configuration gives', async () => {
     const { sim, ask } = rig({ settings: capped(1, { usd_per_million_tokens: { input: 1, output: 0 } }) });
     sim.always('any', ONE_CENT);

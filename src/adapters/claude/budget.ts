@@ -2,13 +2,10 @@ import type { CallStore } from '../../journal/calls.ts';
 import { clamp } from '../../lib/numbers.ts';
 import { DAY_MS, floorTo } from '../../lib/time.ts';
 
-/** With less room than this to think and answer, a call would be paid for and then cut off. */
-export const FEWEST_REPLY_TOKENS = 700;
-
 /** A limit on spending. It counts from the journal, so it survives restarts and includes calls still under way. */
 export interface Budget {
   leftUsd(now: number): number;
-  /** Changes when spending starts afresh. */
+  /** When spending last started afresh. */
   period(now: number): number;
   /** What a person is told when it stops a call. */
   spent: string;
@@ -37,6 +34,8 @@ export interface Quote {
   promptUsd: number;
   replyTokenUsd: number;
   wantedTokens: number;
+  /** With less room than this, the call would likely be paid for and then cut off. */
+  fewestTokens: number;
 }
 
 /** Near the limit a call gets a shorter leash rather than a refusal, so that a small budget can be used up. */

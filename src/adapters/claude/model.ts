@@ -3,17 +3,25 @@ import type { Config } from '../../config/schema.ts';
 import { type CallEnd, type CallStart, CallStore } from '../../journal/calls.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { messageOf } from '../../lib/errors.ts';
+import { clamp } from '../../lib/numbers.ts';
 import { oneLine, truncate } from '../../lib/text.ts';
 import type { Model, Question } from '../../loop/model.ts';
 import type { Answer, Clock } from '../../loop/ports.ts';
-import { affordableTokens, type Budget, FEWEST_REPLY_TOKENS, type Quote } from './budget.ts';
+import { affordableTokens, type Budget, type Quote } from './budget.ts';
 import { type Client, Deadline } from './client.ts';
-import { type CacheTtl, costUsd } from './cost.ts';
+import { type CacheTtl, costUsd, NO_TOKENS } from './cost.ts';
 import type { Fault } from './faults.ts';
 import type { Health } from './health.ts';
 import { priceOf } from './models.ts';
 import { type Message, parseMessage, readAnswer, tokensOf } from './reply.ts';
-import { mostPromptTokens, paramsOf, type Request, requestOf, wantedReplyTokens } from './request.ts';
+import {
+  fewestReplyTokens,
+  mostPromptTokens,
+  paramsOf,
+  type Request,
+  requestOf,
+  wantedReplyTokens,
+} from './request.ts';
 import type { Reruns } from './reruns.ts';
 
 const MAX_DETAIL_CHARS = 300;
@@ -36,7 +44,6 @@ interface Call<T> {
   request: Request;
   ttl: CacheTtl | null;
   deadline: Deadline;
-  quote: Quote;
 }
 
 type Failed = Omit<Extract<Answer<unknown>, { ok: false }>, 'costUsd' | 'callId'>;
@@ -79,13 +86,22 @@ export class ClaudeModel implements Model {
     const request = requestOf(question, analyst);
     const { deadlineMs, cacheTtl: ttl } =
       question.purpose === 'decide' ? decisions : { deadlineMs: analyst.timeout, cacheTtl: null };
+    return { question, request, ttl, deadline: new Deadline(deadlineMs) };
+  }
+
+  /** The last such call shows how long the model thinks, and whether a gateway adds a prompt of its own. */
+  #quote({ question: { purpose }, request, ttl }: Call<unknown>): Quote {
+    const { analyst, budget, clock } = this.parts;
     const price = priceOf(analyst);
-    const quote = {
-      promptUsd: costUsd({ [ttl ? 'cacheWrite' : 'input']: mostPromptTokens(request) }, price, ttl),
+    const last = this.#calls.lastTokens(purpose, this.name, budget.period(clock.now())) ?? NO_TOKENS;
+    const ownPromptUsd = costUsd({ [ttl ? 'cacheWrite' : 'input']: mostPromptTokens(request) }, price, ttl);
+    const wantedTokens = wantedReplyTokens(purpose, analyst.effort);
+    return {
+      promptUsd: Math.max(ownPromptUsd, costUsd({ ...last, output: 0 }, price, ttl)),
       replyTokenUsd: costUsd({ output: 1 }, price),
-      wantedTokens: wantedReplyTokens(question.purpose, analyst.effort),
+      wantedTokens,
+      fewestTokens: clamp(last.output, fewestReplyTokens(purpose), wantedTokens),
     };
-    return { question, request, ttl, deadline: new Deadline(deadlineMs), quote };
   }
 
   #reuse<T>(call: Call<T>): Answer<T> | null {
@@ -101,29 +117,31 @@ export class ClaudeModel implements Model {
 
   async #buy<T>(call: Call<T>): Promise<Answer<T>> {
     const { budget, clock, health } = this.parts;
-    const affordable = () => affordableTokens(call.quote, budget.leftUsd(clock.now()));
+    let quote = this.#quote(call);
+    const affordable = () => affordableTokens(quote, budget.leftUsd(clock.now()));
 
     // Calls under way hold more of the budget than they will use, so they are waited for before it counts as short.
-    while (this.#underWay.size > 0 && affordable() < call.quote.wantedTokens) {
+    while (this.#underWay.size > 0 && affordable() < quote.wantedTokens) {
       await Promise.race([Promise.allSettled(this.#underWay), once(call.deadline.signal, 'abort')]);
       if (call.deadline.signal.aborted) return unsent(failed('unavailable', 'an earlier call is still under way'));
+      quote = this.#quote(call);
     }
 
     const restingFor = health.restingFor(call.question.purpose, clock.now());
     if (restingFor) return unsent(failed('unavailable', `calls are paused because ${restingFor}`));
     const maxTokens = affordable();
-    if (maxTokens < FEWEST_REPLY_TOKENS) return unsent(this.#outOfBudget());
+    if (maxTokens < quote.fewestTokens) return unsent(this.#outOfBudget());
     health.withinBudget(budget.period(clock.now()));
 
-    const answer = this.#send(call, maxTokens).finally(() => this.#underWay.delete(answer));
+    const answer = this.#send(call, quote, maxTokens).finally(() => this.#underWay.delete(answer));
     this.#underWay.add(answer);
     return answer;
   }
 
   /** Reserves before its first pause, so no other call can be promised the same money. */
-  async #send<T>(call: Call<T>, maxTokens: number): Promise<Answer<T>> {
+  async #send<T>(call: Call<T>, quote: Quote, maxTokens: number): Promise<Answer<T>> {
     const { analyst, client, health, journal, reruns } = this.parts;
-    const { question, request, quote, ttl } = call;
+    const { question, request, ttl } = call;
     const reserved: Bill = { ...FREE, costUsd: quote.promptUsd + maxTokens * quote.replyTokenUsd, estimated: true };
     let id = 0;
     journal.durably(() => {

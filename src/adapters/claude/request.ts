@@ -47,6 +47,9 @@ export function mostPromptTokens({ system, user, schema }: Request): number {
   return Math.ceil(ownBytes / 2) + Buffer.byteLength(user) + FRAMING_TOKENS;
 }
 
+/** Room for the answer alone: at low effort, or behind a gateway, a model may not think at all. */
+export const fewestReplyTokens = (purpose: Question<unknown>['purpose']): number => (purpose === 'propose' ? 700 : 200);
+
 /** Room for the answer and for several times the usual thinking, which spends the same allowance. */
 export function wantedReplyTokens(purpose: Question<unknown>['purpose'], effort: Config['analyst']['effort']): number {
   return (purpose === 'propose' ? 4500 : 1500) + 3 * THINKING_TOKENS[effort];
