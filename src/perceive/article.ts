@@ -5,6 +5,8 @@ import { oneLine, truncate } from '../lib/text.ts';
 export const MAX_TITLE_CHARS = 240;
 export const MAX_SOURCE_CHARS = 40;
 const MAX_MARKUP_CHARS = 4000;
+/** Feeds escape markup twice or more, and each pass takes off one layer. */
+const MAX_PASSES = 8;
 
 const HIDDEN_MARKUP = /<(script|style)\b.*?<\/\1\s*>|<!--.*?-->|<!\[CDATA\[|\]\]>/gis;
 const BREAKING_TAG = /<\/?(?:br|p|div|li|h\d)\b[^<>]*>/gi;
@@ -12,11 +14,11 @@ const TAG = /<\/?[a-z][^<>]*>/gi;
 const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu;
 const NEEDS_CLEANING = /[^ -~‘’“”–—…]|[<>&]| {2}/;
 
-/** One line with no markup, entities, control characters or invisible text. */
+/** One line with no markup, entities, control characters or invisible text; empty if the markup has no end. */
 export function plainText(markup: string, maxChars: number): string {
   let text = markup.slice(0, MAX_MARKUP_CHARS);
-  // Feeds escape markup twice or more. A pass that changes anything shortens the text or leaves only spaces, so this ends.
-  for (let before = ''; text !== before && NEEDS_CLEANING.test(text); ) {
+  for (let passes = 0, before = ''; text !== before && NEEDS_CLEANING.test(text); passes++) {
+    if (passes === MAX_PASSES) return '';
     before = text;
     const visible = oneLine(decodeHTMLStrict(text)).replace(INVISIBLE, '');
     text = visible.replace(HIDDEN_MARKUP, '').replace(BREAKING_TAG, ' ').replace(TAG, '').replace(/\s+/g, ' ');

@@ -3,46 +3,91 @@ import { KNOWN_INSTRUMENTS } from './instrument.ts';
 
 /** Crude, but the same on both sides: approve, approves, approved and approving all give "approv". */
 export const stem = (word: string): string =>
-  word.length > 3 ? word.replace(/(?:(?:(?<=p)p|(?<=n)n)?(?:ing|ed)|es?|(?<!s)s)$/, '') : word;
+  word.length > 3
+    ? word.replace(/(?:(?<=([gmnpt]))\1)?(?:ing|ed)$|(?:es?|(?<!s)s)$/, '').replace(/(?<![aeou])y$/, 'i')
+    : word;
 
 const stems = (words: string) => words.split(/\s+/).map(stem);
 
 /** Dropped before comparing. */
 export const FILLER = new Set(
-  stems(`a an the of in on at for by as and with is are has have its it this that here just breaking update exclusive
-    report says said according announces reveals today now officially price news rt 的 了 已`),
+  stems(`a an the of in into on at for by as and with after amid following is are was were be been has have had its their
+    it this that here just breaking update exclusive report reportedly says said according announces reveals confirms
+    today now officially price percent news rt 的 了 已`),
 );
 
-const OUTLETS = `reuters bloomberg cnbc cnn bbc ap wsj ft forbes fortune axios benzinga marketwatch kitco fxstreet yahoo
-  coindesk cointelegraph decrypt block blockworks`.split(/\s+/);
+const OUTLETS =
+  `reuters bloomberg cnbc cnn bbc ap afp wsj ft forbes fortune axios benzinga marketwatch kitco fxstreet yahoo
+  barron's guardian nikkei msn tradingview oilprice coindesk cointelegraph coingape decrypt block blockworks defiant
+  beincrypto cryptoslate cryptopotato cryptonews ambcrypto newsbtc bitcoinist u.today`.split(/\s+/);
+const OUTLET_ENDINGS = 'news times journal post daily magazine insider wire herald tribune briefing'.split(' ');
 
 /** An outlet's name, as it ends a title that reached us through someone else. */
 export const OUTLET = new RegExp(
-  `^(?:the )?(?:${OUTLETS.join('|')})(?: news| finance)?$|(?:\\.com| times| journal|财经|日报|新闻|网)$`,
+  `^(?:the )?(?:${OUTLETS.join('|')})(?: finance)?$|(?:\\.(?:com|net|org|io)| (?:${OUTLET_ENDINGS.join('|')})|财经|日报|新闻|网)$`,
 );
 
-/** Words that outlets swap freely. Each line is read as its first word. */
-const SYNONYMS = [
-  'rise rose gain climb jump surge soar rally rallies rallied spike',
-  'fall fell drop slide slip dip sink sank tumble plunge plummet slump decline',
-  'approve greenlight okay',
+/** Turns of phrase that come to one word. */
+export const PHRASES: [phrase: RegExp, word: string][] = [
+  [/\broll(?:s|ed|ing)? out\b/g, 'launch'],
+  [/\bsign(?:s|ed)? off on\b|\b(?:(?:gives?|gave) (?:the )?)?green[- ]light(?:s|ed)?\b(?: to\b)?/g, 'approve'],
+  [/\bturn(?:s|ed)? down\b/g, 'reject'],
+  [/\b(?:tops?|topped|(?:breaks?|broke) (?:above|past)) (?=\$?\d)/g, 'rise above '],
+  [/\b(?:surpass|exceed)(?:e?s|ed|ing)?\b/g, 'rise above'],
+  [/\b(?:breaks?|broke) below\b/g, 'fall below'],
+  [/\b(?:(?:new|fresh) )?(?:all[- ]time|record)(?= (?:high|low))/g, 'record'],
+  [/\bbitcoin cash\b/g, 'bch'],
+  [/\bwrapped bitcoin\b/g, 'wbtc'],
+  [/\bfederal reserve\b/g, 'fed'],
+  [/\binterest (?=rate)/g, ''],
+  [/\bbasis points?\b/g, 'bps'],
+  [/升破|涨破|站上/g, '突破'],
+  [/跌穿|失守/g, '跌破'],
+];
+
+// Words that outlets swap freely, and tenses that `stem` misses. Each line is read as its first word.
+
+/** These carry a title's claim. */
+const DECISIVE_SYNONYMS = [
+  'rise rose risen gain climb jump surge soar rally spike leap skyrocket',
+  'fall fell fallen drop slide slid slip dip sink sank sunk tumble plunge plummet slump decline dive',
+  'approve greenlight greenlit okay ok oks authorize authorise',
+  'reject refuse',
+  'delay postpone defer',
+  'halt suspend pause',
+  'withdraw withdrew withdrawn',
+  'cut slash',
+  'raise hike',
   'buy bought purchase acquire',
-  'sell sold',
+  'sell sold offload dump',
   'hit reach touch',
-  'above past',
-  'below under',
+  'above past beyond',
+  'below under beneath',
   'launch unveil introduce debut',
+  'may might could',
   ...KNOWN_INSTRUMENTS.filter(({ sector }) => sector === 'crypto').map(({ tickers, names }) =>
     [...tickers, ...names.filter((name) => /^[a-z]+$/.test(name))].join(' ').toLowerCase(),
   ),
 ].map(stems);
 
-export const PREFERRED = new Map(SYNONYMS.flatMap(([first = '', ...others]) => others.map((word) => [word, first])));
+const OTHER_SYNONYMS =
+  `begin began begun start initiate commence, resume restart, hold held keep kept, steady unchanged,
+  predict forecast, warn caution, seek sought, file submit, move transfer, hack exploit breach, steal stole stolen,
+  probe investigate investigation, resign quit, sue sues, win won, lose lost, pay paid, see saw seen, take took taken,
+  make made, break broke broken, lead led, send sent, grow grew grown, freeze froze frozen, strike struck, draw drew attract,
+  big large huge massive, biggest largest, firm company, chair chairman, lawmaker legislator, fear worry concern,
+  crypto cryptocurrency, output production`
+    .split(/,\s+/)
+    .map(stems);
+
+export const PREFERRED = new Map(
+  [...DECISIVE_SYNONYMS, ...OTHER_SYNONYMS].flatMap(([first = '', ...others]) => others.map((word) => [word, first])),
+);
 
 /** Words that turn a report into its opposite. */
 export const NEGATIONS = new Set(
-  stems(`not no never without deny denies denied reject refuse fail false fake hoax debunk retract delay postpone cancel
-    halt suspend withdraw withdrawn revoke reverse overturn unlikely against 不 未 没 沒 无 無 非 否 拒 驳 假 谣 撤 停 迟`),
+  stems(`not no never without deny reject fail false fake hoax debunk retract delay cancel
+    halt withdraw revoke reverse overturn unlikely against 不 未 没 沒 无 無 非 否 拒 驳 假 谣 撤 停 迟`),
 );
 
 export const RISING = new Set(stems('rise up above high higher bullish inflow buy 涨 漲 升'));
@@ -53,7 +98,7 @@ export const DECISIVE = new Set([
   ...NEGATIONS,
   ...RISING,
   ...FALLING,
-  ...SYNONYMS.flat(),
-  ...stems(`? may might could would will if rumor rumour expect almost nearly to from but end stop ban off out again
-    gold silver oil cash 或 将 拟 传 若 吗`),
+  ...DECISIVE_SYNONYMS.flat(),
+  ...stems(`? would will if rumor rumour expect almost nearly to from but before ahead despite end stop ban off out again
+    gold silver oil wbtc 或 将 拟 传 若 吗`),
 ]);

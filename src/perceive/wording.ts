@@ -1,6 +1,6 @@
 // Whether two titles tell one story. A wrong merge hides news and a missed one only repeats it, so this errs toward two.
 import type { Headline } from './headline.ts';
-import { DECISIVE, FALLING, FILLER, NEGATIONS, OUTLET, PREFERRED, RISING, stem } from './vocabulary.ts';
+import { DECISIVE, FALLING, FILLER, NEGATIONS, OUTLET, PHRASES, PREFERRED, RISING, stem } from './vocabulary.ts';
 
 /** A title's words in order, in a form that ignores case, punctuation, inflection and the spelling of figures. */
 export type Wording = readonly string[];
@@ -20,17 +20,24 @@ const LABEL = /^(?:just in|rt @\w+|update \d|【[^】]{1,6}】|快讯|突发)[:|
 /** Up to three words after a dash or bar, or in brackets, at the end of a sentence. */
 const SIGNATURE = /(?<=.{12})(?: [-–—] | ?\| ?| \()([^\s|(),]+(?: [^\s|(),]+){0,2})\)?$/;
 
-const isDecisive = (word: string) => DECISIVE.has(word) || /\d/.test(word);
+/** "A sued by B", but not "A dropped by 5%". */
+const PASSIVE = /^(.+?) ([a-z]+ed|bought|sold|hit|beaten|overtaken) by (?!\$?\d)(.+?)(\??)$/;
+
+/** In the active voice, so that the order of the words tells who did what. */
+function plainlyPut(text: string): string {
+  const spelledOut = text.replace(/n['’]t\b|(?<=can)not\b/g, ' not').replace(/['’]s\b|(?<=\b[a-z])\./g, '');
+  const active = spelledOut.replace(PASSIVE, '$3 $2 $1$4');
+  return PHRASES.reduce((put, [phrase, word]) => put.replace(phrase, word), active);
+}
 
 function wordsOf(text: string): string[] {
-  const spelledOut = text.replace(/n['’]t\b|(?<=can)not\b/g, ' not').replace(/['’]s\b|(?<=\b[a-z])\./g, '');
   const words: string[] = [];
-  for (const [token, minus, digits, scale = ''] of spelledOut.matchAll(TOKEN)) {
+  for (const [token, minus, digits, scale = ''] of plainlyPut(text).matchAll(TOKEN)) {
     const amount = digits && Math.round(Number(digits.replaceAll(',', '')) * (SCALES[scale] ?? 1) * 1e9) / 1e9;
     const word = digits ? `${minus ? '-' : ''}${amount}` : stem(token);
     const preferred = PREFERRED.get(word) ?? word;
     // "Bitcoin (BTC)" names the coin once.
-    if (!FILLER.has(word) && preferred !== words.at(-1)) words.push(preferred);
+    if (!FILLER.has(preferred) && preferred !== words.at(-1)) words.push(preferred);
   }
   return words;
 }
@@ -51,8 +58,8 @@ function withoutSignature(text: string, source: string): string {
 }
 
 /**
- * True if one title is the other with a few harmless words added or moved. Any replaced word makes two stories,
- * so "approved" and "rejected", or "Binance" and "Kraken", stay apart with no list of opposites or names.
+ * True if one title is the other with a few harmless words added or moved. Any replaced word but a listed synonym
+ * makes two stories, so "approved" and "rejected", or "Binance" and "Kraken", stay apart with no list of opposites or names.
  */
 export function nearIdentical(one: Wording, other: Wording): boolean {
   const shorter = one.length <= other.length ? one : other;
@@ -65,6 +72,8 @@ export function nearIdentical(one: Wording, other: Wording): boolean {
     if (place < 0) return false;
     places.push(place);
   }
+  // A figure that only the longer title gives is a detail, and that title is the one shown.
+  const isDecisive = (word: string) => DECISIVE.has(word) || (/\d/.test(word) && shorter.includes(word));
   const claim = (words: Wording) => words.filter(isDecisive).join(' ');
   return claim(one) === claim(other) && !swapsRoles(places);
 }

@@ -28,6 +28,17 @@ describe('one story', () => {
     ['SEC approves spot Bitcoin ETFs', 'U.S. SEC approved first Bitcoin spot ETFs'],
     ['Bitcoin (BTC) surges past $60,000', 'BTC price jumps above $60K'],
     ['Fund buys $1.2 billion of gold', 'Fund bought $1.2B in gold, report says'],
+    ['Mt. Gox begins Bitcoin repayments', 'Mt. Gox has started Bitcoin repayments'],
+    ['Fed holds rates steady', 'Federal Reserve kept interest rates unchanged'],
+    ['Fed cuts rates by 50 basis points', 'Fed is slashing rates 50 bps'],
+    ['SEC delays Bitcoin ETF decision - Crypto Briefing', 'SEC postponed Bitcoin ETF decision | BeInCrypto'],
+    ['SEC approves spot Bitcoin ETFs', 'Spot Bitcoin ETFs were approved by the SEC'],
+    ['SEC approves spot Bitcoin ETFs', 'SEC gives green light to spot Bitcoin ETFs'],
+    ['Kraken rolls out wrapped Bitcoin', 'Kraken launched wrapped Bitcoin'],
+    ['Bitcoin tops $100K after ETF inflows', 'Bitcoin has risen above $100,000 amid ETF inflows'],
+    ['Coinbase to delist WBTC in December', 'Coinbase to delist Wrapped Bitcoin (WBTC) on December 19'],
+    ['Gold hits record high', 'Gold reached a new all-time high'],
+    ['比特币站上10万美元', '比特币突破10万美元'],
     ['美国SEC批准比特币现货ETF', '【快讯】美国SEC正式批准比特币现货ＥＴＦ！'],
     ['比特币突破6万美元 - 新浪财经', '比特币突破60000美元'],
   ])('is told by "%s" and "%s"', (one, other) => {
@@ -77,6 +88,18 @@ describe('two stories', () => {
     [`Fed tightens policy${tail}`, `Fed loosens policy${tail}`],
     [`SEC sues Binance${tail}`, `SEC sues Kraken${tail}`],
     [`SEC sues Coinbase${tail}`, `Coinbase sues SEC${tail}`],
+    [`SEC sues Coinbase${tail}`, `SEC sued by Coinbase${tail}`],
+    ['Kraken acquires Bitstamp', 'Kraken acquired by Bitstamp'],
+    ['SEC approves Bitcoin ETF', 'Bitcoin ETF not approved by SEC'],
+    ['SEC approves Bitcoin ETF', 'SEC turns down Bitcoin ETF'],
+    [`Fed slashes rates${tail}`, `Fed hikes rates${tail}`],
+    [`Exchange pauses withdrawals${tail}`, `Exchange resumes withdrawals${tail}`],
+    [`Bitcoin tops $60K${tail}`, `Bitcoin breaks below $60K${tail}`],
+    [`Ripple won its case${tail}`, `Ripple lost its case${tail}`],
+    ['Commission votes 3-2 on the ETF', 'Commission votes 2-3 on the ETF'],
+    ['Gold hits record high', 'Gold hits all-time low'],
+    ['Bitcoin slips after the Fed meeting', 'Bitcoin slips before the Fed meeting'],
+    ['比特币站上10万美元', '比特币失守10万美元'],
     ['Bitcoin rises as gold falls', 'Gold rises as Bitcoin falls'],
     ['Whale moves 900 BTC to Binance wallet', 'Whale moves 900 BTC from Binance wallet'],
     ['Court rules on the ETF petition - granted', 'Court rules on the ETF petition - dismissed'],
@@ -170,6 +193,10 @@ describe('a title', () => {
 
   it('that is only markup is left out', () => {
     expect(titlesOf([headline('<img src="x">')])).toEqual([]);
+  });
+
+  it('that is escaped hundreds of times over is left out, as unwrapping it would hold up the guard', () => {
+    expect(titlesOf([headline(`Bitcoin &${'amp;'.repeat(900)} gold`)])).toEqual([]);
   });
 
   it('is one line with no tag, however its markup is nested', () => {

@@ -1,5 +1,4 @@
-import { unescape as percentDecoded } from 'node:querystring';
-import { credentialsIn } from '../../lib/secrets.ts';
+import { basicCredentials, credentialsIn } from '../../lib/secrets.ts';
 import type { Source } from './source.ts';
 
 const ACCEPT = 'application/rss+xml, application/atom+xml, application/xml;q=0.9, */*;q=0.5';
@@ -9,7 +8,7 @@ export function feedSource(address: string, everyMs: number): Source {
   const headers: Record<string, string> = { accept: ACCEPT };
   if (url.username || url.password) {
     // `fetch` refuses a URL with a password in it, and drops this header when a redirect leaves the origin.
-    headers.authorization = `Basic ${Buffer.from(percentDecoded(`${url.username}:${url.password}`)).toString('base64')}`;
+    headers.authorization = `Basic ${basicCredentials(url)}`;
     url.username = '';
     url.password = '';
   }
