@@ -1,13 +1,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, openSync } from 'node:fs';
+import { existsSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { createLogger, logEvent } from '../../src/adapters/log/logger.ts';
 import { parseConfig } from '../../src/config/load.ts';
 import { InputError } from '../../src/lib/errors.ts';
 import { describe } from '../../src/messages/describe.ts';
+import { scratch } from '../support/cli.ts';
 import { close, fill, opening, output, setupWith, trouble } from './fixtures.ts';
 
 const config = parseConfig({});
@@ -75,8 +76,9 @@ test('a stalled reader costs lines, not memory', () => {
   expect(lines).toEqual([]);
 });
 
+const source = (path) => JSON.stringify(join(import.meta.dirname, '../../src', path));
+
 async function logInto(stdout) {
-  const source = (path) => JSON.stringify(join(import.meta.dirname, '../../src', path));
   const script = `
     import { createLogger } from ${source('adapters/log/logger.ts')};
     const log = createLogger({ env: {}, config: {} });
@@ -95,4 +97,27 @@ test('a closed pipe does not end the process', async () => {
 
 test.skipIf(!existsSync('/dev/full'))('a full disk does not end the process', async () => {
   expect(await logInto(openSync('/dev/full', 'w'))).toEqual({ status: 0, lastWord: 'alive' });
+});
+
+// util-linux's `script` lends the child a terminal, and \x13 is Ctrl-S.
+const lendsTerminal = process.platform === 'linux' && existsSync('/usr/bin/script');
+
+test.skipIf(!lendsTerminal)('a terminal that is stopped with Ctrl-S does not hold up the process', async () => {
+  const folder = scratch({
+    'log.mts': `
+      import { once } from 'node:events';
+      import { writeFileSync } from 'node:fs';
+      import { createLogger } from ${source('adapters/log/logger.ts')};
+      const log = createLogger({ env: {}, config: {} });
+      await once(process.stdin, 'data');
+      for (let line = 0; line < 100; line++) log.info('a line '.repeat(500));
+      writeFileSync(process.argv[2], String(process.stdout.isTTY));
+      process.exit();`,
+  });
+  const done = join(folder, 'done');
+  const command = `"${process.execPath}" --import tsx "${folder}/log.mts" "${done}"`;
+  const child = spawn('/usr/bin/script', ['-qc', command, '/dev/null'], { stdio: ['pipe', 'ignore', 'ignore'] });
+  onTestFinished(() => child.kill('SIGKILL'));
+  child.stdin.write('\x13go\n');
+  await vi.waitFor(() => expect(readFileSync(done, 'utf8')).toBe('true'), 25_000);
 });

@@ -1,4 +1,6 @@
-import { expect, test, vi } from 'vitest';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { MAX_WAITING } from '../../src/journal/outbox.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../src/lib/time.ts';
 import { blocked, close, decision, fill, review, trouble } from './fixtures.ts';
@@ -51,6 +53,22 @@ test('a channel that hangs holds up neither the caller nor the other channel, an
   await notifier.deliver();
   expect(tradeIds(chat.texts('telegram'))).toEqual([1, 2]);
   expect(new Set(tradeIds(chat.texts('json')))).toEqual(new Set([1, 2]));
+});
+
+test('a webhook that takes a message and then answers without end is hung up on, and gets it once', async () => {
+  let posts = 0;
+  const server = createServer((_request, response) => {
+    posts++;
+    const pour = () => response.write(Buffer.alloc(1 << 20), (error) => error || pour());
+    pour();
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  const env = { WEBHOOK_URL: `http://127.0.0.1:${server.address().port}/hook` };
+  const { send, pass, warnings } = await harness({ services: ['json'], env });
+  await send(fill(1));
+  await pass(HOUR_MS);
+  expect([posts, warnings()]).toEqual([1, []]);
 });
 
 test('deliveries that overlap send each message once', async () => {

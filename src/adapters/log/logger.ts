@@ -12,7 +12,10 @@ import { type LogRecord, terminalLine } from './terminal.ts';
 
 export type { Logger };
 
-type Output = Pick<NodeJS.WriteStream, 'write' | 'on' | 'writableLength'> & { isTTY?: boolean };
+type Output = Pick<NodeJS.WriteStream, 'write' | 'on' | 'writableLength'> & {
+  isTTY?: boolean;
+  _handle?: { setBlocking?(blocking: boolean): void };
+};
 
 const LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
 const MAX_TEXT_CHARS = 4000;
@@ -38,6 +41,8 @@ export function createLogger({
 
   // A closed pipe or a full disk costs log lines, never the daemon that guards a position.
   out.on('error', () => {});
+  // Node waits for a terminal, so Ctrl-S or a stalled SSH session would freeze the guard. It has no public switch for that.
+  if (out.isTTY) out._handle?.setBlocking?.(false);
   const write = (json: string) => {
     if (out.writableLength > MAX_BACKLOG_BYTES) return;
     const record = cleaned(json, redact);

@@ -1,4 +1,5 @@
 import { messageOf } from '../../lib/errors.ts';
+import { readBody } from '../../lib/http.ts';
 import { basicCredentials } from '../../lib/secrets.ts';
 import { SECOND_MS } from '../../lib/time.ts';
 import { SendError, type SendErrorKind } from './channel.ts';
@@ -20,8 +21,10 @@ export interface Reply {
 }
 
 const TIMEOUT_MS = 10 * SECOND_MS;
+/** Room for Telegram's fullest page of updates. */
+const MAX_REPLY_BYTES = 8 * 1024 * 1024;
 
-/** Any whole reply resolves; the lack of one is a `SendError`. Redirects are not followed, as they turn a POST into a GET. */
+/** Any reply resolves; the lack of one is a `SendError`. Redirects are not followed, as they turn a POST into a GET. */
 export async function request(fetch: Fetch, wanted: HttpRequest, stopped?: AbortSignal): Promise<Reply> {
   const { body, timeoutMs = TIMEOUT_MS } = wanted;
   const { url, login } = splitLogin(wanted.url);
@@ -36,7 +39,9 @@ export async function request(fetch: Fetch, wanted: HttpRequest, stopped?: Abort
     stopped?.throwIfAborted();
     const method = body === undefined ? 'GET' : 'POST';
     const response = await fetch(url.href, { method, headers, body, redirect: 'manual', signal: controller.signal });
-    return { status: response.status, headers: response.headers, text: await response.text() };
+    // A body that stalls or has no end counts as empty: the status may already say that the message was taken.
+    const bytes = await readBody(response, MAX_REPLY_BYTES).catch(() => undefined);
+    return { status: response.status, headers: response.headers, text: new TextDecoder().decode(bytes) };
   } catch (error) {
     const cause = (error as { cause?: { code?: unknown } }).cause;
     throw new SendError('retry', typeof cause?.code === 'string' ? cause.code : messageOf(cause ?? error));
