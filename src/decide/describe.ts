@@ -64,13 +64,13 @@ export function marketLines(snapshot: Snapshot, fundingRate: number | null): str
 function fundingText(rate: number | null): string {
   if (rate === null) return 'unknown';
   if (rate === 0) return '0%';
-  return `${signed(rate * 100, 4)}% of the position's value a period (${rate > 0 ? 'longs' : 'shorts'} pay)`;
+  return `${signed(rate * 100, 4)}% of the position's value each funding period, usually 8 h (${rate > 0 ? 'longs' : 'shorts'} pay)`;
 }
 
 export const paramsText = (params: Params): string => PARAM_NAMES.map((name) => `${name} ${params[name]}`).join(', ');
 
 const NEWS_STATUS = {
-  ok: 'The sources work, and have no recent headline.',
+  ok: 'No recent headline has come in.',
   off: 'No news source is set up.',
   down: 'Every news source is down. Something may have happened unseen, so code blocks new risk.',
 };

@@ -82,7 +82,7 @@ const TROUBLES: Record<Trouble, [began: string, ended: string]> = {
   stop_failed: ['止损单未能挂出，请立即到交易所检查持仓。', '止损单的问题已解除。'],
   model: ['模型没有响应。止损照常工作，复盘顺延。', '模型已恢复响应。'],
   budget: ['模型预算已用完，不再产生新信号。止损照常工作。', '模型预算已恢复。'],
-  news: ['无法获取新闻。', '新闻已恢复。'],
+  news: ['无法获取新闻，暂停开仓和加仓。', '新闻已恢复。'],
   journal: ['数据库无法写入，暂停开仓和加仓。请检查磁盘。', '数据库已恢复写入。'],
 };
 
@@ -111,6 +111,7 @@ export const chinese: Words = {
     `${ACCOUNTS[account]}下单：${SIDES[side]} ${figure(quantity)} ${coin}（${money(quantity * price)} USDT），价格约 ${figure(price)}，止损 ${figure(stopPrice)}。`,
   closing: ({ account }) => `${ACCOUNTS[account]}下单：市价平仓。`,
   blocked: (rule) => `未执行：${BLOCKERS[rule]}。`,
+  details: (text) => `详情：${text}`,
   reason: (text) => `理由：${text}`,
 
   fill: ({ account, coin }, tradeId, role, fill) =>

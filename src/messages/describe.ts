@@ -63,13 +63,14 @@ function sentences(event: LoopEvent, setup: Setup): Sentences {
     case 'control':
       return [words.control(event)];
     case 'trouble':
-      return [words.trouble(event.trouble, event.on), event.detail];
+      return [words.trouble(event.trouble, event.on), event.detail && words.details(event.detail)];
   }
 }
 
 function decisionSentences({ decision, order }: EventOf<'decision'>, words: Words, subject: Subject): Sentences {
   const { analyst, block, signal } = decision;
-  if (!decision.answered) return [words.unanswered(analyst, block?.rule ?? 'analyst_failed'), block?.detail];
+  const details = block?.detail && words.details(block.detail);
+  if (!decision.answered) return [words.unanswered(analyst, block?.rule ?? 'analyst_failed'), details];
 
   const side = sideOf(signal.action);
   return [
@@ -77,7 +78,7 @@ function decisionSentences({ decision, order }: EventOf<'decision'>, words: Word
     order && side && words.order(subject, entrySide(side), order),
     decision.executed && signal.action === 'close' && words.closing(subject),
     block && words.blocked(block.rule),
-    block?.detail,
+    details,
     signal.reason && words.reason(signal.reason),
   ];
 }

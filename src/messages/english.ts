@@ -46,7 +46,7 @@ const TROUBLES: Record<Trouble, [began: string, ended: string]> = {
     'The model budget is spent, so there are no new signals. Stops keep working.',
     'The model budget allows calls again.',
   ],
-  news: ['News cannot be fetched.', 'News is back.'],
+  news: ['News cannot be fetched, so no new risk is taken.', 'News is back.'],
   journal: [
     'The journal cannot be written, so no new risk is taken. Check the disk.',
     'The journal can be written again.',
@@ -94,6 +94,7 @@ export const english = {
     `${ACCOUNTS[account]} order: ${side} ${figure(quantity)} ${coin} (${money(quantity * price)} USDT) at about ${figure(price)}, stop ${figure(stopPrice)}.`,
   closing: ({ account }: Subject) => `${ACCOUNTS[account]} order: close the position at market.`,
   blocked: (rule: Blocker) => `Blocked: ${BLOCKERS[rule]}.`,
+  details: (text: string) => `Details: ${text}`,
   reason: (text: string) => `Reason: ${text}`,
 
   fill: ({ account, coin }: Subject, tradeId: number, role: EventOf<'fill'>['role'], fill: Fill) =>

@@ -62,7 +62,7 @@ describe('the decision prompt', () => {
 
   it('tells no news from news that is off or down', () => {
     const shown = (status, headlines = []) => question({ news: { status, headlines } }).user;
-    expect(shown('ok')).toContain('sources work, and have no recent headline');
+    expect(shown('ok')).toContain('No recent headline has come in');
     expect(shown('off')).toContain('No news source is set up');
     expect(shown('down')).toContain('Every news source is down');
     expect(shown('down', [headline('Old', 9)])).toMatch(/is down.*\n- 9 h ago, "Wire": "Old"/);

@@ -50,7 +50,7 @@ test('a signal names its analyst and carries price, size and stop', () => {
 
 test('a blocked signal says why, with the figures', () => {
   expect(describe(blocked('min_confidence', '60 is under 65.'), english)).toContain(
-    'Blocked: confidence is below the floor. 60 is under 65.',
+    'Blocked: confidence is below the floor. Details: 60 is under 65.',
   );
 });
 
