@@ -68,6 +68,25 @@ test('backup does not migrate what it copies', async () => {
   expect([formatOf(path), formatOf(join(cwd, 'old.db'))]).toEqual([1, 1]);
 });
 
+test('a journal written by version 0.1.0 opens whole', async () => {
+  const cwd = scratch();
+  const db = new Database(join(cwd, 'old.db'));
+  db.exec(readFileSync(join(import.meta.dirname, 'journal-0.1.0.sql'), 'utf8')).close();
+  const read = (...args) => cliJson([...args, '--db', 'old.db'], { cwd });
+
+  expect(await read('status')).toMatchObject({
+    equity: expect.closeTo(9996.95),
+    losses_in_a_row: 1,
+    position: { side: 'long', quantity: 0.0269, stop_price: 52_403.6 },
+  });
+  expect(await read('trades')).toMatchObject([
+    { net_pnl: expect.closeTo(-2.04), review: { outcome: 'loss' }, fills: [{ side: 'buy' }, { side: 'sell' }] },
+  ]);
+  expect(await read('decisions')).toMatchObject([{ executed: true }, { executed: true }]);
+  expect(await read('decisions', 'show', '2')).toMatchObject({ call: { user: expect.stringContaining('Fed holds') } });
+  expect(await read('playbook', 'log')).toMatchObject([{ version: 1, params: { min_confidence: 65 } }]);
+});
+
 test('a migration first saves the journal as it was', () => {
   const { path } = journalIn(scratch());
   const format = formatOf(path);
