@@ -29,6 +29,10 @@ await build({
   outdir,
   bundle: true,
   splitting: true,
+  // Less text for Node to parse at each start. Names stay, so that a stack trace can be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
   format: 'esm',
   platform: 'node',
   target: 'node20',

@@ -8,7 +8,7 @@ import { countTrade } from './breakers.ts';
 import type { FundingPayment, VenueFill } from './broker.ts';
 import type { Order } from './order.ts';
 import { averageEntry, exitSide, type Position, profitAt, signOf } from './position.ts';
-import { follow, openExposure } from './stops.ts';
+import { follow, onStep, openExposure } from './stops.ts';
 import type { ExitReason, Fill, Trade } from './trade.ts';
 
 /** A venue may date a funding payment a little after the position that owed it was closed. */
@@ -101,7 +101,7 @@ export class Bookkeeper {
   #open({ side: orderSide, quantity, price, time }: VenueFill, { decisionTime }: Order) {
     const side = orderSide === 'buy' ? 'long' : 'short';
     const tradeId = this.books.nextTradeId();
-    const thesis = (decisionTime !== null && this.books.journal.decisions.at(decisionTime)?.signal.reason) || '';
+    const thesis = this.books.journal.decisions.reasonAt(decisionTime);
     const position: Position = {
       ...openExposure(side, quantity, price, this.params()),
       tradeId,
@@ -174,7 +174,10 @@ export class Bookkeeper {
     trade.fees += fee;
     this.#earn(trade, -fee);
     this.books.write(() => journal.trades.addFill(trade.id, fill, venueId));
-    const stopPrice = account.position?.quantity ? account.position.stopPrice : null;
+    const { position } = account;
+    const stopPrice = position?.quantity
+      ? onStep(position.side, position.stopPrice, this.setup.contract.priceStep)
+      : null;
     this.books.tell({ type: 'fill', role, tradeId: trade.id, fill, stopPrice });
   }
 

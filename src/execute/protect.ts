@@ -1,4 +1,3 @@
-import { ceilToStep, floorToStep } from '../lib/numbers.ts';
 import type { Troubles } from '../loop/events.ts';
 import type { Books } from './books.ts';
 import type { Book, Broker, VenueError } from './broker.ts';
@@ -6,7 +5,7 @@ import { type AtRisk, ownOnVenue } from './exposure.ts';
 import type { Intents } from './intents.ts';
 import { isResting, type Order } from './order.ts';
 import { exitSide } from './position.ts';
-import { tighter } from './stops.ts';
+import { onStep, tighter } from './stops.ts';
 import type { ExitReason } from './trade.ts';
 
 /** How many times in a row a first stop may fail to go through, on a venue that otherwise answers. */
@@ -56,7 +55,7 @@ export class Protector {
     const side = exitSide(risk.side);
     const { quantity } = risk;
     const resting = this.books.account.orders.filter((order) => isResting(order) && order.side === side);
-    const level = (risk.side === 'long' ? ceilToStep : floorToStep)(risk.stopPrice, this.broker.contract.priceStep);
+    const level = onStep(risk.side, risk.stopPrice, this.broker.contract.priceStep);
 
     const sized = resting.filter((stop) => stop.quantity === quantity);
     const tightEnough = sized.findLast((stop) => tighter(risk.side, stop.price, level) === stop.price);

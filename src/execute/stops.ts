@@ -1,3 +1,4 @@
+import { ceilToStep, floorToStep } from '../lib/numbers.ts';
 import type { Params } from '../playbook/playbook.ts';
 import { type Exposure, gainPct, type Side, signOf } from './position.ts';
 
@@ -10,6 +11,10 @@ export const tighter = (side: Side, a: number, b: number): number =>
 
 export const crosses = (side: Side, stopPrice: number, price: number): boolean =>
   side === 'long' ? price <= stopPrice : price >= stopPrice;
+
+/** The level as a venue can hold it: on its price step, rounded to the tighter side. */
+export const onStep = (side: Side, level: number, priceStep: number): number =>
+  (side === 'long' ? ceilToStep : floorToStep)(level, priceStep);
 
 export function openExposure(side: Side, quantity: number, price: number, params: Params): Exposure {
   const stopPrice = behind(side, price, params.hard_stop_pct);

@@ -1,4 +1,3 @@
-import { DAY_MS } from '../lib/time.ts';
 import type { Question } from '../loop/model.ts';
 import { Store } from './store.ts';
 
@@ -93,13 +92,6 @@ export class CallStore extends Store {
          cache_read_tokens AS cacheRead FROM model_calls
        WHERE time >= ? AND purpose = ? AND model = ? AND input_tokens IS NOT NULL ORDER BY time DESC, id DESC LIMIT 1`,
     ).get(from, purpose, model);
-  }
-
-  /** Oldest first. `time` is the start of the UTC day; a day without calls has no entry. */
-  costByDay(): { time: number; costUsd: number }[] {
-    return this.sql<{ time: number; costUsd: number }>(
-      `SELECT time / ${DAY_MS} * ${DAY_MS} AS time, total(cost_usd) AS costUsd FROM model_calls GROUP BY 1 ORDER BY 1`,
-    ).all();
   }
 
   counts(): { calls: number; failed: number } {

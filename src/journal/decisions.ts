@@ -81,6 +81,10 @@ export class DecisionStore extends Store {
     return this.#withInput(this.sql<Row>('SELECT * FROM decisions WHERE time = ?').get(time));
   }
 
+  reasonAt(time: number | null): string {
+    return this.sql<string>('SELECT reason FROM decisions WHERE time = ?').pluck().get(time) ?? '';
+  }
+
   byId(id: number): StoredDecision | null {
     return this.#withInput(this.sql<Row>('SELECT * FROM decisions WHERE id = ?').get(id));
   }

@@ -43,21 +43,33 @@ export type LoopEvent =
 /** Synchronous and never throws. Trade events are emitted inside the transaction that records them. */
 export type Emit = (event: LoopEvent) => void;
 
+/** These can last for hours and need no hurry, so a restart, or the next `run --once`, does not tell them again. */
+const TOLD_ONCE: Trouble[] = ['budget', 'model', 'news'];
+
 /** Turns a stream of "is it wrong now?" into one event at the start of a trouble and one at its end. */
 export class Troubles {
   readonly #active = new Map<Trouble, string>();
+  readonly #told: Set<Trouble>;
 
-  constructor(private readonly emit: Emit) {}
+  /** `before` holds what was active when the last process stopped. */
+  constructor(
+    private readonly emit: Emit,
+    before: Partial<Record<Trouble, string>> = {},
+  ) {
+    this.#told = new Set(TOLD_ONCE.filter((trouble) => trouble in before));
+  }
 
   raise(trouble: Trouble, detail: string): void {
-    if (this.#active.has(trouble)) return;
-    this.#active.set(trouble, detail);
+    if (!this.#active.has(trouble)) this.#active.set(trouble, detail);
+    if (this.#told.has(trouble)) return;
+    this.#told.add(trouble);
     this.emit({ type: 'trouble', trouble, on: true, detail });
   }
 
   clear(trouble: Trouble): void {
-    if (this.#active.size > 0 && this.#active.delete(trouble))
-      this.emit({ type: 'trouble', trouble, on: false, detail: '' });
+    if (!this.#told.delete(trouble)) return;
+    this.#active.delete(trouble);
+    this.emit({ type: 'trouble', trouble, on: false, detail: '' });
   }
 
   active(): Partial<Record<Trouble, string>> {

@@ -7,7 +7,7 @@ import { VenueError } from '../execute/broker.ts';
 import type { Desk } from '../execute/desk.ts';
 import { averageEntry, entrySide, type Side } from '../execute/position.ts';
 import { sizeOrder } from '../execute/sizing.ts';
-import { behind, tighter } from '../execute/stops.ts';
+import { behind, onStep, tighter } from '../execute/stops.ts';
 import { figure, money, percent } from '../lib/format.ts';
 import { floorToStep } from '../lib/numbers.ts';
 import type { Guard } from './guard.ts';
@@ -110,7 +110,8 @@ export class Execution {
     const quantity = floorToStep(size.quantity, broker.contract.quantityStep || FINEST_QUANTITY);
     if (quantity === 0) return { rule: 'position_cap' };
     const hardStop = behind(side, position ? averageEntry(position, quantity, price) : price, params.hard_stop_pct);
-    return { quantity, price, stopPrice: tighter(side, hardStop, position?.stopPrice ?? hardStop) };
+    const stopPrice = tighter(side, hardStop, position?.stopPrice ?? hardStop);
+    return { quantity, price, stopPrice: onStep(side, stopPrice, broker.contract.priceStep) };
   }
 
   #venueUnfit({ input }: Decision): Block | null {

@@ -37,10 +37,6 @@ describe('the daily cap', () => {
     clock.time += 1;
     expect((await ask()).ok).toBe(true);
     expect(told()).toEqual(['budget on', 'budget off']);
-    expect(calls.costByDay()).toEqual([
-      { time: MIDNIGHT, costUsd: expect.closeTo(0.09) },
-      { time: MIDNIGHT + DAY_MS, costUsd: 0.01 },
-    ]);
   });
 
   it.each([

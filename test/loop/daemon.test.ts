@@ -255,6 +255,15 @@ describe('the daemon', () => {
     );
   });
 
+  it('says once that the budget is spent, restarts included', async () => {
+    const rig = await paperDaemon({ startAt: NOON, config: { analyst: { max_daily_cost_usd: 0 } } });
+    await rig.runFor(2 * MINUTE_MS);
+    await rig.restart(HOUR_MS);
+    await rig.runFor(2 * MINUTE_MS);
+    expect(rig.decisions().map(({ blocked_by }) => blocked_by)).toEqual(['budget', 'budget']);
+    expect(rig.logs.filter(({ trouble }) => trouble === 'budget')).toHaveLength(1);
+  });
+
   it('says so when the clock has been put back behind its last decision', async () => {
     const rig = await paperDaemon({ startAt: NOON });
     await rig.turn();

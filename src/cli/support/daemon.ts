@@ -13,6 +13,7 @@ import { Failure, InputError } from '../../lib/errors.ts';
 import { Daemon } from '../../loop/daemon.ts';
 import { type Emit, Troubles } from '../../loop/events.ts';
 import type { Clock } from '../../loop/ports.ts';
+import { PULSE } from '../../loop/pulse.ts';
 import { paperContract, type Setup, setupOf } from '../../loop/setup.ts';
 import { NO_NEWS } from '../../perceive/headline.ts';
 import { createLearner } from '../../playbook/learner.ts';
@@ -66,7 +67,7 @@ export async function wire(
     logEvent(log, event, setup);
     notifier.enqueue(event);
   };
-  const troubles = new Troubles(emit);
+  const troubles = new Troubles(emit, journal.state.get(PULSE)?.troubles);
   const { analyst, proposer, news } = await advisers(around, setup, journal, troubles);
   const daemon = new Daemon({
     setup,
