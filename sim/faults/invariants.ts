@@ -5,7 +5,8 @@ import { round8, sum } from '../venue/numbers.ts';
 import type { Rig } from './rig.ts';
 import { isEntry, type Shares, sharesOn, signed } from './shares.ts';
 
-export type Invariant = 'duplicate entry' | 'cap' | 'reversal' | 'stop left behind' | 'no stop' | 'profit' | 'recovery';
+export type Invariant =
+  'duplicate entry' | 'cap' | 'reversal' | 'stop left behind' | 'no stop' | 'profit' | 'early request' | 'recovery';
 
 export class Violation extends Error {
   constructor(
@@ -79,6 +80,11 @@ export function checkStops({ venue }: Rig, { bot, owner }: Shares): void {
   const covers = [...stops, ...closing].filter((order) => order.reduceOnly && signed(order) * bot < 0);
   const covered = round8(sum(covers, ({ quantity }) => quantity));
   demand(covered >= Math.abs(bot), 'no stop', `${covered} of the bot's ${bot} is covered`);
+}
+
+/** Holds for a process that was never killed, since the next one has not heard the `Retry-After`. */
+export function checkPatience({ venue }: Rig): void {
+  demand(venue.earlyRequests() === 0, 'early request', `${venue.earlyRequests()} came before their Retry-After`);
 }
 
 /** Holds once the faults have ended and `flatten` has been carried out. */

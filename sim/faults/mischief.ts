@@ -8,7 +8,7 @@ import type { Dice } from './dice.ts';
 /** A look-up that lags by more than the broker's margin of ten seconds is outside what the desk promises to survive. */
 const MAX_STALE_MS = 9 * SECOND_MS;
 
-/** The venues' own ways of saying "timed out" and "unknown error". */
+/** The venues' own ways of saying "timed out" and "unknown error". OKX's 50013, "busy", comes as a 429. */
 const UNSURE_CODES = { okx: [50004, 51149, 50013], binance: [-1007, -1000, -1006] };
 
 export function wireFault(dice: Dice, { method, path }: VenueRequest): Fault {
@@ -19,6 +19,8 @@ export function wireFault(dice: Dice, { method, path }: VenueRequest): Fault {
     return dice.pick<Fault>([
       { kind: 'status', status: 429 },
       { kind: 'status', status: 429, retryAfterSeconds: dice.whole(1, 10) },
+      { kind: 'status', status: 503, retryAfterSeconds: dice.whole(1, 10), executed },
+      { kind: 'html', status: 429, executed },
       { kind: 'status', status: 418, retryAfterSeconds: dice.whole(10, 40) },
     ]);
   }

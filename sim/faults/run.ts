@@ -5,11 +5,12 @@ import { MINUTE_MS, SECOND_MS } from '../../src/lib/time.ts';
 import { command } from '../../src/loop/control.ts';
 import type { Fault, VenueRequest } from '../venue/index.ts';
 import { Dice } from './dice.ts';
-import { type Cause, checkEnd, checkFills, checkStops, Violation } from './invariants.ts';
+import { type Cause, checkEnd, checkFills, checkPatience, checkStops, Violation } from './invariants.ts';
 import { MISHAPS, movePrice, ownTrade, wireFault } from './mischief.ts';
 import { Rig, ROUND_MS, signalFor } from './rig.ts';
 import { SABOTAGE, type Safeguard } from './sabotage.ts';
 import { isEntry, sharesOn } from './shares.ts';
+import { watchingLimits } from './watch.ts';
 
 const CANDLES = 5;
 const MAX_CLOSING_ROUNDS = 8;
@@ -39,6 +40,9 @@ export class Run {
   #stormy = false;
   /** A fault in the reads before an order only blocks it, so most of a cycle's storms hold off until its first write. */
   #lull = false;
+  /** Set when one of the desk's requests waits out a rate limit, and so goes unanswered. */
+  #heldBack = false;
+  #killed = false;
 
   constructor(
     seed: number,
@@ -62,7 +66,12 @@ export class Run {
         fundingRate: dice.pick([0.001, -0.001]),
       },
       limits: { max_single_pos_pct: dice.pick([15, 20, 35]), max_total_add_count: dice.whole(1, 2) },
-      wrapBroker: options.without && SABOTAGE[options.without],
+      wrapBroker: (real) => {
+        const broker = watchingLimits(real, () => {
+          this.#heldBack = true;
+        });
+        return options.without ? SABOTAGE[options.without](broker) : broker;
+      },
       onLog: options.trace && ((line) => this.#tell(`  log: ${JSON.parse(line).msg}`)),
     });
     this.#rig.venue.setFault((request) => this.#intercept(request));
@@ -108,11 +117,10 @@ export class Run {
     const rig = this.#rig;
     rig.timeMs += afterMs;
     await this.#revive();
-    const { requests } = this.tally;
+    this.#heldBack = false;
     await rig.guard(0);
     const shares = checkFills(rig, this.#causes);
-    // A daemon that is sitting out a rate limit asks nothing, and so has not been answered yet.
-    if (this.#stormy || this.tally.requests === requests) return;
+    if (this.#stormy || this.#heldBack || !rig.running) return;
     this.tally.calmRounds++;
     checkStops(rig, shares);
   }
@@ -135,6 +143,7 @@ export class Run {
     }
     const shares = checkFills(rig, this.#causes);
     checkEnd(rig, shares);
+    if (!this.#killed) checkPatience(rig);
     this.tally.trades += rig.journal.trades.totals().closed;
     this.tally.shared += Number(shares.shared);
   }
@@ -212,6 +221,7 @@ export class Run {
   #kills(point: string): boolean {
     if (!this.#stormy || !this.#dice.chance(this.#odds.kill)) return false;
     this.tally.kills++;
+    this.#killed = true;
     this.#tell(`killed ${point}`);
     return true;
   }

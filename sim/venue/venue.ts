@@ -223,7 +223,7 @@ export class Venue {
     return [...this.gateway.log];
   }
 
-  /** How many requests came before a `Retry-After` had passed. */
+  /** How many requests came before a `Retry-After` that covers them had passed. */
   earlyRequests(): number {
     return this.gateway.earlyRequests;
   }

@@ -1,15 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { simulatedBroker, VENUE_IDS } from '../support/exchange.ts';
-import { buy, stop, writes } from './replies.ts';
-
-const once = (fault, matches = () => true) => {
-  let spent = false;
-  return (request) => {
-    if (spent || !matches(request)) return undefined;
-    spent = true;
-    return fault;
-  };
-};
+import { buy, once, stop, writes } from './replies.ts';
 
 const reads = ({ broker, exchange, clock }) => [
   () => broker.book(),
@@ -29,14 +20,17 @@ describe.each(VENUE_IDS)('%s under faults', (id) => {
     { kind: 'stall', executed: true },
     { kind: 'html', executed: true },
     { kind: 'html', status: 524, executed: true },
+    { kind: 'html', status: 429, executed: true },
+    { kind: 'code', code: id === 'okx' ? 50013 : -1000, status: 429, executed: true },
     { kind: 'html', body: '{}', executed: true },
     { kind: 'status', status: 503, executed: true },
     { kind: 'code', code: id === 'okx' ? 51149 : -1007, executed: true },
     { kind: 'code', code: id === 'okx' ? 50999 : -1099, executed: true },
   ])('calls an order unknown after %j, sends it once, and finds it by id', async (fault) => {
-    const { broker, venue } = await simulatedBroker(id);
+    const { broker, venue, clock } = await simulatedBroker(id);
     venue.setFault(once(fault));
     await expect(broker.send(buy('entry'))).rejects.toMatchObject({ kind: 'unknown' });
+    clock.advance(2000);
     expect(await broker.findOrder('entry')).toMatchObject({ filled: 0.02 });
     expect(venue.orders()).toHaveLength(1);
   });
@@ -100,31 +94,6 @@ describe.each(VENUE_IDS)('%s under faults', (id) => {
     hold.release();
     await reading;
   });
-
-  it.each([
-    [429, 30, 30_000],
-    [418, 3600, 3_600_000],
-    [429, undefined, 2000],
-    [418, undefined, 120_000],
-  ])(
-    'asks nothing after HTTP %i with Retry-After %s until %i ms have passed',
-    async (status, retryAfterSeconds, ms) => {
-      const rig = await simulatedBroker(id);
-      const { broker, venue, clock } = rig;
-      venue.setFault(once({ kind: 'status', status, retryAfterSeconds }));
-      await expect(broker.send(buy('first'))).rejects.toMatchObject({ kind: 'retry' });
-
-      const asked = venue.requests().length;
-      clock.advance(ms - 1);
-      for (const call of [...reads(rig), () => broker.send(buy('second'))]) {
-        await expect(call()).rejects.toMatchObject({ kind: 'retry' });
-      }
-      expect(venue.requests()).toHaveLength(asked);
-      clock.advance(1);
-      await broker.send(buy('third'));
-      expect(venue.orders()).toHaveLength(1);
-    },
-  );
 
   it.each([-60_000, 60_000, -5000])('corrects a clock that jumps by %i ms, and orders once', async (clockSkewMs) => {
     const { broker, venue } = await simulatedBroker(id);

@@ -26,6 +26,7 @@ describe.each(VENUE_IDS)('starting on %s', (id) => {
     [{ venue: { canTrade: false } }, 'may not trade'],
     [{ venue: { hedgeMode: true } }, 'Position mode'],
     [{ venue: { accountLevel: 1, multiAssetsMargin: true } }, id === 'okx' ? 'Account mode' : 'Asset mode'],
+    [{ venue: { accountLevel: 3, multiAssetsMargin: true } }, id === 'okx' ? 'mode to Futures.' : 'Asset mode'],
     [{ venue: { accountLevel: 4, multiAssetsMargin: true } }, id === 'okx' ? 'Account mode' : 'Asset mode'],
     [{ venue: { marketOpen: false } }, 'suspended'],
     [{ env: { EXCHANGE_API_KEY: 'wrong' } }, 'EXCHANGE_API_KEY'],

@@ -89,18 +89,6 @@ describe.each(VENUE_IDS)('entries on %s', (id) => {
     expect(live.venue.orders()).toHaveLength(1);
     live.expectGuarded(0.04);
   });
-
-  it('sends nothing until a ban has ended, and keeps its stop', async () => {
-    const live = await holding(id);
-    live.once(() => true, { kind: 'status', status: 418, retryAfterSeconds: 120 });
-    await live.rounds(12);
-    await live.say('add_long');
-    expect(live.alerts()).toContain('venue');
-    await live.rounds(24);
-    expect(live.venue.earlyRequests()).toBe(0);
-    expect(live.status().troubles.venue).toBeUndefined();
-    live.expectGuarded(0.04);
-  });
 });
 
 describe.each(VENUE_IDS)('the books on %s', (id) => {

@@ -22,7 +22,7 @@ describe.each(EXCHANGES)('%s stops', (exchange) => {
     const child = await client.fetchOrder(info.ordIdList?.[0] ?? info.actualOrderId, S);
     expect(child).toMatchObject({ status: 'closed', average: 59_000 });
     expect(venue.fills().at(-1)).toMatchObject({ origin: 'api', clientId: 'stop1', stopId: id });
-    await expect(client.cancelOrder(id, S, { trigger: true })).rejects.toThrow(code(51400, -2011));
+    await expect(client.cancelOrder(id, S, { trigger: true })).rejects.toThrow(code(51416, -2011));
   });
 
   test('fill at the far side of a gap', async () => {

@@ -73,6 +73,7 @@ export function createBinance(): Protocol {
       const waitSeconds = Math.ceil((MINUTE_MS - (timeMs % MINUTE_MS)) / 1000);
       return { ...errorReply(new ApiError(-1003)), headers: { ...headers, 'retry-after': String(waitSeconds) } };
     },
+    limitsEverything: (status) => [403, 418, 429].includes(status),
     failure(status, code) {
       const usualCodes: Record<number, number> = { 408: -1007, 418: -1003, 429: -1003, 500: -1001, 504: -1007 };
       return errorReply(new ApiError(code ?? usualCodes[status] ?? -1000));

@@ -43,6 +43,7 @@ function readTriggers(params: Params) {
 
 function readStop(world: World, params: Params): StopRequest {
   const instruction = readInstruction(world, params);
+  if (world.settings.accountLevel === 3 && instruction.marginMode === 'isolated') throw new ApiError(50072);
   const wholePosition = params.choice('closeFraction', { 1: true }) ?? false;
   const cancelWhenFlat = wholePosition || params.flag('cxlOnClosePos');
   const quantity = coinsIn(params, 'sz', world.listing(instruction.coin));
@@ -141,7 +142,8 @@ export const algoWrites: OrderRoutes = {
   }),
   'POST trade/cancel-algos': (world, params) => {
     listingIn(world, params);
-    const stop = find(restingStops(world.books), params, 51400);
+    const stop = find(world.books.stops, params, 51400);
+    if (stop.status !== 'resting') throw new ApiError(stop.status === 'triggered' ? 51416 : 51400);
     world.updateStop(stop, { status: 'canceled' });
     return receipt(stop);
   },

@@ -9,6 +9,7 @@ const MESSAGES: Record<number, string> = {
   50013: 'Systems are busy. Please try again later.',
   50026: 'System error. Try again later.',
   50036: "The expTime can't be earlier than the current system time.",
+  50072: 'Isolated margin is not available for this order in the current account mode.',
   50101: 'APIKey does not match current environment.',
   50102: 'Timestamp request expired',
   50103: 'Request header OK-ACCESS-KEY can not be empty.',
@@ -42,6 +43,7 @@ const MESSAGES: Record<number, string> = {
   51303: 'TP trigger price cannot be lower than the mark price',
   51304: 'SL trigger price cannot be higher than the mark price',
   51400: 'Order cancellation failed as the order has been filled, canceled or does not exist.',
+  51416: 'Order has been triggered and cannot be canceled.',
   51503: 'Order modification failed as the order has been filled, canceled or does not exist.',
   51527: 'Order modification failed. The TP/SL order does not exist.',
   51528: 'The trigger price type cannot be modified.',
@@ -96,6 +98,7 @@ export function describe(thrown: unknown): { code: string; msg: string } {
 /** Most errors travel under HTTP 200. */
 export function statusOf(code: number): number {
   if (code >= 50100 && code <= 50120) return 401;
-  const statuses: Record<number, number> = { 50001: 503, 50002: 400, 50004: 400, 50011: 429, 50014: 400, 51000: 400 };
+  if (code === 50011 || code === 50013) return 429;
+  const statuses: Record<number, number> = { 50001: 503, 50002: 400, 50004: 400, 50014: 400, 51000: 400 };
   return statuses[code] ?? 200;
 }

@@ -106,6 +106,7 @@ export function createOkx(): Protocol {
         return errorReply(error);
       }
     },
+    limitsEverything: () => false,
     failure(status, code) {
       const usualCodes: Record<number, number> = { 418: 50011, 429: 50011, 503: 50001, 504: 50004 };
       return errorReply(new ApiError(code ?? usualCodes[status] ?? 50026));

@@ -7,7 +7,7 @@ export type Fault =
   | { kind: 'drop-request' | 'drop-reply'; silent?: boolean }
   /** The client loses the connection, and the request arrives `ms` later on the venue's clock. */
   | { kind: 'delay'; ms: number }
-  /** An HTTP status, with the venue's own body. A 418 bans every request until `retryAfterSeconds` have passed. */
+  /** An HTTP status, with the venue's own body. A 418 bans what it covers until `retryAfterSeconds` have passed. */
   | { kind: 'status'; status: number; retryAfterSeconds?: number; executed?: boolean }
   /** One of the venue's error codes, such as 51149 or -1007. */
   | { kind: 'code'; code: number; status?: number; executed?: boolean }
@@ -43,6 +43,9 @@ interface Trap {
   spring(request: VenueRequest): Promise<'release' | 'drop'>;
 }
 
+const EVERYTHING = '*';
+const endpointOf = ({ method, path }: VenueRequest) => `${method} ${path}`;
+
 const REQUESTS_KEPT = 100_000;
 const PROXY_PAGE = '<!DOCTYPE html><html><head><title>Just a moment...</title></head><body></body></html>';
 
@@ -50,9 +53,10 @@ const PROXY_PAGE = '<!DOCTYPE html><html><head><title>Just a moment...</title></
 export class Gateway {
   readonly log: LoggedRequest[] = [];
   hook: FaultHook | undefined;
-  /** Requests that came before a `Retry-After` had passed. */
+  /** Requests that came before a `Retry-After` that covers them had passed. */
   earlyRequests = 0;
-  private backOff = { untilMs: Number.NEGATIVE_INFINITY, banned: false };
+  /** By endpoint, or `EVERYTHING`. */
+  private readonly backOffs = new Map<string, { untilMs: number; banned: boolean }>();
   private readonly traps: Trap[] = [];
   private readonly protocol: Protocol;
   private readonly sync: () => World;
@@ -84,9 +88,12 @@ export class Gateway {
     const request: LoggedRequest = { method, path: url.pathname, query, body, headers, params, receivedMs: timeMs };
     if (settings.logRequests && this.log.push(request) > REQUESTS_KEPT) this.log.splice(0, REQUESTS_KEPT / 2);
 
-    const waitMs = this.backOff.untilMs - timeMs;
-    if (waitMs > 0) this.earlyRequests += 1;
-    if (waitMs > 0 && this.backOff.banned) return this.refusal(418, Math.ceil(waitMs / 1000));
+    const inForce = [EVERYTHING, endpointOf(request)]
+      .flatMap((covered) => this.backOffs.get(covered) ?? [])
+      .filter(({ untilMs }) => untilMs > timeMs);
+    if (inForce.length > 0) this.earlyRequests += 1;
+    const ban = inForce.find(({ banned }) => banned);
+    if (ban) return this.refusal(418, Math.ceil((ban.untilMs - timeMs) / 1000));
 
     if ((await this.trap('before', request)) === 'drop') return 'cut';
     const fault = await this.hook?.(request);
@@ -118,7 +125,9 @@ export class Gateway {
         return 'cut';
       case 'status':
         if (fault.retryAfterSeconds !== undefined) {
-          this.backOff = { untilMs: world.timeMs + fault.retryAfterSeconds * 1000, banned: fault.status === 418 };
+          const covered = this.protocol.limitsEverything(fault.status) ? EVERYTHING : endpointOf(request);
+          const untilMs = world.timeMs + fault.retryAfterSeconds * 1000;
+          this.backOffs.set(covered, { untilMs, banned: fault.status === 418 });
         }
         return this.refusal(fault.status, fault.retryAfterSeconds);
       case 'code': {

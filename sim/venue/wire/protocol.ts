@@ -28,6 +28,8 @@ export interface Protocol {
   answer(request: VenueRequest, view: View): Reply;
   /** The venue's own error body for an HTTP status, or for one of its codes. */
   failure(status: number, code?: number): Reply;
+  /** Whether a `Retry-After` with this status covers every request, and not only its own endpoint. */
+  limitsEverything(status: number): boolean;
 }
 
 /** An error in the venue's own numbering. */

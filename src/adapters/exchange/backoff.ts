@@ -7,29 +7,49 @@ const LONGEST_GUESS_MS = MINUTE_MS;
 const SHORTEST_BAN_MS = 2 * MINUTE_MS;
 const LONGEST_BAN_MS = 3 * DAY_MS;
 export const BANNED_STATUS = 418;
+export const LIMITED_STATUS = 429;
+export const FIREWALL_STATUS = 403;
 
-/** When the venue may next be asked anything. */
+export interface Endpoint {
+  method: string;
+  path: string;
+}
+
+/** Which requests a refusal holds back. Any wider than the venue's own limit, and a refused read could block an exit. */
+export type Scope = 'endpoint' | 'writes' | 'all';
+
+const keyOf = (scope: Scope, { method, path }: Endpoint) => (scope === 'endpoint' ? `${method} ${path}` : scope);
+const scopesOver = ({ method }: Endpoint): Scope[] =>
+  method === 'GET' ? ['endpoint', 'all'] : ['endpoint', 'writes', 'all'];
+
+/** When each of the venue's endpoints may next be asked. */
 export class BackOff {
-  private until = Number.NEGATIVE_INFINITY;
-  private strikes = 0;
+  private readonly holds = new Map<string, { until: number; strikes: number }>();
 
   constructor(private readonly clock: Clock) {}
 
-  remainingMs(): number {
-    return Math.max(0, this.until - this.clock.now());
+  /** Without an endpoint, how long until every one is free. */
+  remainingMs(endpoint?: Endpoint): number {
+    const holds = endpoint ? this.holdsOver(endpoint) : [...this.holds.values()];
+    return Math.max(0, ...holds.map(({ until }) => until - this.clock.now()));
   }
 
   /** Waits as long as the venue says or, if it does not say, twice as long as the last time. */
-  strike({ status, retryAfter }: HttpReply): void {
+  strike(scope: Scope, endpoint: Endpoint, { status, retryAfter }: HttpReply): void {
+    const key = keyOf(scope, endpoint);
+    const { until, strikes } = this.holds.get(key) ?? { until: Number.NEGATIVE_INFINITY, strikes: 0 };
     const guessMs =
-      status === BANNED_STATUS ? SHORTEST_BAN_MS : Math.min(LONGEST_GUESS_MS, FIRST_WAIT_MS * 2 ** this.strikes);
+      status === BANNED_STATUS ? SHORTEST_BAN_MS : Math.min(LONGEST_GUESS_MS, FIRST_WAIT_MS * 2 ** strikes);
     const waitMs = Math.min(LONGEST_BAN_MS, this.toldMs(retryAfter ?? '') || guessMs);
-    this.strikes += 1;
-    this.until = Math.max(this.until, this.clock.now() + waitMs);
+    this.holds.set(key, { until: Math.max(until, this.clock.now() + waitMs), strikes: strikes + 1 });
   }
 
-  forgive(): void {
-    this.strikes = 0;
+  forgive(endpoint: Endpoint): void {
+    for (const hold of this.holdsOver(endpoint)) hold.strikes = 0;
+  }
+
+  private holdsOver(endpoint: Endpoint) {
+    return scopesOver(endpoint).flatMap((scope) => this.holds.get(keyOf(scope, endpoint)) ?? []);
   }
 
   /** `Retry-After` is in seconds, or a date. */

@@ -5,8 +5,8 @@ import { SECOND_MS } from '../../lib/time.ts';
 import type { Clock } from '../../loop/ports.ts';
 import { Link } from './link.ts';
 import type { Venue } from './venue.ts';
-import { binance } from './venues/binance.ts';
-import { okx } from './venues/okx.ts';
+import { binance } from './venues/binance/index.ts';
+import { okx } from './venues/okx/index.ts';
 
 const VENUES: Record<Config['exchange']['id'], Venue> = { okx, binance };
 

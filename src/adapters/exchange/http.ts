@@ -1,4 +1,6 @@
 import { VenueError } from '../../execute/broker.ts';
+import { Failure } from '../../lib/errors.ts';
+import { readBody } from '../../lib/http.ts';
 
 /** Binance's list of markets, the largest reply, is about 1 MiB. */
 const MAX_REPLY_BYTES = 16 * 1024 * 1024;
@@ -21,7 +23,8 @@ export async function roundTrip(
   try {
     // Following a redirect would hand the key to another host.
     const response = await send(url.href, { ...init, redirect: 'manual', signal: deadline.signal });
-    return { status: response.status, retryAfter: response.headers.get('retry-after'), text: await bodyOf(response) };
+    const text = new TextDecoder().decode(await readBody(response, MAX_REPLY_BYTES));
+    return { status: response.status, retryAfter: response.headers.get('retry-after'), text };
   } catch (error) {
     throw new VenueError('unknown', `no answer from ${url.host} (${causeOf(error)})`);
   } finally {
@@ -29,22 +32,9 @@ export async function roundTrip(
   }
 }
 
-class Oversize extends Error {}
-
-async function bodyOf(response: Response): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of response.body ?? []) {
-    bytes += chunk.length;
-    if (bytes > MAX_REPLY_BYTES) throw new Oversize();
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
-}
-
 /** Never the error's own message, which can quote the signed URL or a header. */
 function causeOf(error: unknown): string {
-  if (error instanceof Oversize) return 'the reply is larger than the limit of 16 MiB';
+  if (error instanceof Failure) return 'the reply is larger than the limit of 16 MiB';
   const { name, cause } = Object(error) as { name?: string; cause?: { code?: unknown } };
   if (name === 'AbortError' || name === 'TimeoutError') return 'timed out';
   return typeof cause?.code === 'string' ? cause.code : 'the connection failed';

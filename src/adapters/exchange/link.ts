@@ -4,16 +4,15 @@ import { VenueError } from '../../execute/broker.ts';
 import { oneLine, truncate } from '../../lib/text.ts';
 import { MINUTE_MS, SECOND_MS } from '../../lib/time.ts';
 import type { Clock } from '../../loop/ports.ts';
-import { BackOff } from './backoff.ts';
+import { BackOff, type Endpoint, FIREWALL_STATUS } from './backoff.ts';
 import { positive } from './fields.ts';
 import { type HttpReply, roundTrip } from './http.ts';
-import { meaningOfReply, Refusal } from './refusal.ts';
+import { isThrottled, meaningOfReply, Refusal } from './refusal.ts';
 import type { Venue } from './venue.ts';
 
 const CLOCK_REFRESH_MS = 10 * MINUTE_MS;
 /** A request refused for its timestamp is signed again only this soon, so that the broker's `doubtMs` still covers it. */
 export const SIGN_AGAIN_WITHIN_MS = 5 * SECOND_MS;
-const FIREWALL_STATUS = 403;
 const SIGNATURE = /signature=\S+|[\w+/]{43,}=*/gi;
 
 export interface LinkOptions {
@@ -108,35 +107,38 @@ export class Link<VenueClient extends Client = Client> {
   }
 
   private async attempt(call: Call): Promise<unknown> {
-    const waitSeconds = Math.ceil(this.backOff.remainingMs() / SECOND_MS);
-    if (waitSeconds > 0) {
-      throw new Refusal('rate_limit', `${this.venue.name} limits our requests: none for ${waitSeconds} s more`, false);
-    }
-
     const signed = this.client.sign(...call);
     const own = new URL(signed.url);
     const url = this.options.baseUrl ? new URL(own.pathname + own.search, this.options.baseUrl.origin) : own;
     const init = { method: signed.method, headers: { ...this.client.headers, ...signed.headers }, body: signed.body };
+    const endpoint = { method: signed.method, path: url.pathname };
     const label = `${this.venue.name} ${signed.method} ${url.pathname}`;
-    const writing = signed.method !== 'GET';
 
+    const waitSeconds = Math.ceil(this.backOff.remainingMs(endpoint) / SECOND_MS);
+    if (waitSeconds > 0) {
+      throw new Refusal('rate_limit', `${label}: the venue limits our requests, for ${waitSeconds} s more`, false);
+    }
     const reply = await roundTrip(this.options.fetch, url, init, this.options.timeoutMs).catch((error: VenueError) => {
-      throw new Refusal('uncertain', `${label}: ${error.message}`, writing);
+      throw new Refusal('uncertain', `${label}: ${error.message}`, endpoint.method !== 'GET');
     });
-    return this.bodyOf(reply, label, writing);
+    return this.bodyOf(reply, endpoint, label);
   }
 
-  private bodyOf(reply: HttpReply, label: string, writing: boolean): unknown {
+  private bodyOf(reply: HttpReply, endpoint: Endpoint, label: string): unknown {
+    const { status } = reply;
     const body: unknown = this.client.parseJson(reply.text.trim());
     const complaint = this.venue.complaintIn(body);
-    if (reply.status === 200 && !complaint && this.venue.isAnswer(body)) {
-      this.backOff.forgive();
+    if (status === 200 && !complaint && this.venue.isAnswer(body)) {
+      this.backOff.forgive(endpoint);
       return body;
     }
 
-    const meaning = meaningOfReply(reply.status, complaint ? this.venue.meaningOf(complaint) : undefined);
-    const firewalled = reply.status === FIREWALL_STATUS && !complaint;
-    if (meaning === 'rate_limit' || firewalled || reply.retryAfter !== null) this.backOff.strike(reply);
+    const writing = endpoint.method !== 'GET';
+    const meaning = meaningOfReply(status, complaint ? this.venue.meaningOf(complaint) : 'uncertain', writing);
+    const firewalled = status === FIREWALL_STATUS && !complaint;
+    if (meaning === 'rate_limit' || isThrottled(status) || firewalled || reply.retryAfter !== null) {
+      this.backOff.strike(this.venue.scopeOfLimit(status, complaint?.code), endpoint, reply);
+    }
     const said = complaint
       ? `error ${complaint.code}, ${this.harmless(complaint.message)}`
       : `HTTP ${reply.status} with an unreadable body`;

@@ -1,5 +1,5 @@
 import { VenueError, type VenueErrorKind } from '../../execute/broker.ts';
-import { BANNED_STATUS } from './backoff.ts';
+import { BANNED_STATUS, LIMITED_STATUS } from './backoff.ts';
 import type { Meaning } from './venue.ts';
 
 const KINDS: Record<Extract<Meaning, string>, VenueErrorKind> = {
@@ -28,9 +28,12 @@ export class Refusal extends VenueError {
   }
 }
 
-/** Weighs what the venue's code says, if there is one, against the HTTP status. */
-export function meaningOfReply(status: number, coded: Meaning = 'uncertain'): Meaning {
-  if (status === 429 || status === BANNED_STATUS) return 'rate_limit';
+export const isThrottled = (status: number): boolean => status === LIMITED_STATUS || status === BANNED_STATUS;
+
+/** Weighs what the venue's code says against the HTTP status. */
+export function meaningOfReply(status: number, coded: Meaning, writing: boolean): Meaning {
+  // OKX also sends "systems are busy" as a 429, and that order may have executed.
+  if (isThrottled(status)) return writing && coded !== 'rate_limit' ? 'uncertain' : 'rate_limit';
   if (status === 451) return { fix: 'The venue does not serve the country that this machine is in.' };
   // A failing server's word that it did nothing is not to be relied on.
   return status >= 500 && coded !== 'busy' ? 'uncertain' : coded;

@@ -1,7 +1,8 @@
-// What a venue's file must supply. Here sizes are in the venue's contracts and times on the venue's clock.
+// What a venue's folder must supply. Here sizes are in the venue's contracts and times on the venue's clock.
 import type { Exchange as Client } from 'ccxt';
 import type { FundingPayment, OrderStatus, StopStatus, VenueFill } from '../../execute/broker.ts';
 import type { OrderSide } from '../../execute/position.ts';
+import type { Scope } from './backoff.ts';
 import type { Link } from './link.ts';
 import type { Listing } from './listing.ts';
 
@@ -28,6 +29,8 @@ export interface Venue<VenueClient extends Client = Client> {
   /** The error that a reply carries, whatever its HTTP status. */
   complaintIn(body: unknown): Complaint | null;
   meaningOf(complaint: Complaint): Meaning;
+  /** What must wait, after a reply that says to slow down. */
+  scopeOfLimit(status: number, code: number | undefined): Scope;
   account(link: Link<VenueClient>, listing: Listing): Account;
 }
 

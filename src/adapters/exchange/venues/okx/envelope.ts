@@ -1,0 +1,5 @@
+import * as z from 'zod';
+
+export const rowsOf = <T>(row: z.ZodType<T>) => z.object({ data: z.array(row) }).transform(({ data }) => data);
+export const firstOf = <T>(row: z.ZodType<T>) =>
+  z.object({ data: z.tuple([row], z.unknown()) }).transform(({ data }) => data[0]);

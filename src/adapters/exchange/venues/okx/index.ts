@@ -1,0 +1,70 @@
+import type { okx as Okx } from 'ccxt';
+import * as z from 'zod';
+import { DAY_MS, SECOND_MS } from '../../../../lib/time.ts';
+import { decimal } from '../../fields.ts';
+import type { Meaning, Venue } from '../../venue.ts';
+import { records } from './records.ts';
+import { FUTURES_MODE, settings } from './settings.ts';
+import { trading } from './trading.ts';
+
+const ONE_WAY = { fix: 'In the trading settings, set Position mode to One-way.' };
+
+const MEANINGS: [Meaning, number[]][] = [
+  ['uncertain', [51054, 51149, 51412]],
+  ['rate_limit', [50011, 50040, 50061]],
+  ['clock', [50102, 50112]],
+  // 51410 and 51416 are a stop that is being cancelled or has fired, which no longer rests.
+  ['not_found', [51400, 51401, 51402, 51410, 51416, 51603]],
+  ['duplicate', [50071, 51016, 51065, 51068]],
+  ['would_trigger', [51278, 51280, 51302, 51304]],
+  [{ fix: 'mode testnet needs a key made under Demo trading, and mode live one made outside it.' }, [50101]],
+  [{ fix: 'Check EXCHANGE_PASSPHRASE.' }, [50104, 50105]],
+  [{ fix: 'Check EXCHANGE_SECRET.' }, [50113]],
+  [
+    { fix: 'Check EXCHANGE_API_KEY. An EU, US or Australian account also needs exchange.base_url.' },
+    [50103, 50111, 50119],
+  ],
+  [{ fix: "Add this machine's address to the key's IP list." }, [50110]],
+  [{ fix: 'Give the key the Trade permission.' }, [50030, 50114, 50120]],
+  [{ fix: FUTURES_MODE }, [50072, 51010]],
+  [{ fix: 'Lower limits.leverage.' }, [59102]],
+  [{ fix: 'OKX does not let this account trade the symbol. Ask its support.' }, [50007, 50027, 50100, 51155]],
+];
+
+const outcome = z.object({ code: decimal, msg: z.string().catch('') });
+const itemOutcome = z.object({ data: z.tuple([z.object({ sCode: decimal, sMsg: z.string().catch('') })]) });
+
+export const okx: Venue<Okx> = {
+  name: 'OKX',
+  ccxtClass: 'okx',
+  needsPassphrase: true,
+  requestWindowMs: 30 * SECOND_MS,
+  lastPriceField: 'last',
+  history: {
+    candlesPerPage: 300,
+    ratesPerPage: 400,
+    ratesKeptMs: 93 * DAY_MS,
+    ratesBefore: (time) => ({ after: time }),
+    paceMs: 220,
+  },
+  configure(client, { demo }) {
+    client.options.fetchMarkets = { types: ['swap'] };
+    if (demo) client.setSandboxMode(true);
+  },
+  isAnswer: (body) => Object(body).code === '0' && Array.isArray(Object(body).data),
+  // An order's own code lies inside the reply, which as a whole says only that something failed.
+  complaintIn(body) {
+    const whole = outcome.safeParse(body).data;
+    if (!whole || whole.code === 0) return null;
+    const item = itemOutcome.safeParse(body).data?.data[0];
+    return item ? { code: item.sCode, message: item.sMsg } : { code: whole.code, message: whole.msg };
+  },
+  meaningOf({ code, message }) {
+    if (code === 51000 && message.includes('posSide')) return ONE_WAY;
+    const refused = code >= 51000 && code < 60000 && !/time(d )?out/i.test(message);
+    return MEANINGS.find(([, codes]) => codes.includes(code))?.[0] ?? (refused ? 'rejected' : 'uncertain');
+  },
+  // OKX counts each endpoint's requests apart.
+  scopeOfLimit: () => 'endpoint',
+  account: (link, listing) => ({ ...settings(link, listing), ...trading(link, listing), ...records(link, listing) }),
+};

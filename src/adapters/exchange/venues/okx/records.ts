@@ -1,0 +1,104 @@
+import type { okx as Okx } from 'ccxt';
+import * as z from 'zod';
+import { DAY_MS, SECOND_MS } from '../../../../lib/time.ts';
+import { decimal, decimalOrBlank, identifier, positive } from '../../fields.ts';
+import type { Link } from '../../link.ts';
+import type { Listing } from '../../listing.ts';
+import { backwardReader } from '../../paging.ts';
+import type { Account } from '../../venue.ts';
+import { rowsOf } from './envelope.ts';
+import { penaltyReader } from './penalties.ts';
+
+const PAGE_SIZE = 100;
+const FUNDING_BILL = '8';
+/** How long a fill is held back for its bill to appear. */
+const BILL_LAG_MS = 15 * SECOND_MS;
+/** Sub-types 100 to 107 are liquidations, and 125 to 128 auto-deleveraging. */
+const FORCED_FILL = /^(10[0-7]|12[5-8])$/;
+
+const replies = {
+  fills: rowsOf(
+    z.object({
+      billId: identifier,
+      ordId: z.string(),
+      ts: positive,
+      side: z.enum(['buy', 'sell']),
+      fillSz: positive,
+      fillPx: positive,
+      fee: decimal,
+      feeCcy: z.string(),
+      subType: z.string().default(''),
+    }),
+  ),
+  bills: rowsOf(
+    z.object({
+      billId: identifier,
+      ts: positive,
+      type: z.string(),
+      mgnMode: z.string(),
+      pnl: decimalOrBlank,
+      balChg: decimalOrBlank,
+      posBalChg: decimalOrBlank,
+    }),
+  ),
+};
+
+export function records(link: Link<Okx>, { id: instId }: Listing) {
+  const { client } = link;
+  const symbol = { instType: 'SWAP', instId };
+  const page = (since: number, after?: string) => ({
+    ...symbol,
+    begin: since - 1,
+    limit: PAGE_SIZE,
+    ...(after && { after }),
+  });
+  // The archives allow far fewer requests than the lists of the last few days.
+  const isRecent = (since: number) => link.venueTime() - since < 2 * DAY_MS;
+  const keyed = <T extends { billId: string; ts: number }>(rows: T[]) =>
+    rows.map((row) => ({ ...row, id: row.billId, time: row.ts }));
+
+  const readFills = backwardReader(PAGE_SIZE, async (since, after) => {
+    const endpoint = isRecent(since) ? 'privateGetTradeFills' : 'privateGetTradeFillsHistory';
+    return keyed(await link.read(replies.fills, client[endpoint](page(since, after))));
+  });
+  const readBills = backwardReader(PAGE_SIZE, async (since, after) => {
+    const endpoint = isRecent(since) ? 'privateGetAccountBills' : 'privateGetAccountBillsArchive';
+    return keyed(await link.read(replies.bills, client[endpoint](page(since, after))));
+  });
+
+  const activity: Account['activity'] = async (since) => {
+    const fills = await readFills(since);
+    const bills = await readBills(since);
+    // Only a fill's bill says which margin mode, and so which position, it belongs to.
+    const cross = new Set(bills.filter(({ mgnMode }) => mgnMode === 'cross').map(({ id }) => id));
+    const billed = new Set(bills.map(({ id }) => id));
+    return {
+      fills: fills
+        .filter(({ id, time }) => (billed.has(id) ? !cross.has(id) : link.venueTime() - time > BILL_LAG_MS))
+        .map((row) => ({
+          kind: 'fill',
+          id: row.id,
+          venueId: row.ordId,
+          time: row.time,
+          side: row.side,
+          quantity: row.fillSz,
+          price: row.fillPx,
+          fee: 0 - row.fee,
+          feeAsset: row.feeCcy,
+          forced: FORCED_FILL.test(row.subType),
+        })),
+      // A payment can fall on the cash balance, the position's own margin, or both.
+      payments: bills
+        .filter(({ id, type }) => type === FUNDING_BILL && !cross.has(id))
+        .map(({ id, time, pnl, balChg = 0, posBalChg = 0 }) => ({
+          kind: 'funding',
+          id,
+          time,
+          amount: 0 - (pnl || balChg + posBalChg),
+        })),
+    };
+  };
+
+  const forcedFills = async (since: number) => (await activity(since)).fills.filter(({ forced }) => forced);
+  return { activity, penalties: penaltyReader(link, instId, forcedFills) } satisfies Partial<Account>;
+}

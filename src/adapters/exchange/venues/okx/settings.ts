@@ -1,0 +1,66 @@
+import type { okx as Okx } from 'ccxt';
+import * as z from 'zod';
+import { decimal, decimalOrBlank, positive } from '../../fields.ts';
+import type { Link } from '../../link.ts';
+import type { Listing } from '../../listing.ts';
+import type { Account } from '../../venue.ts';
+import { firstOf } from './envelope.ts';
+
+export const FUTURES_MODE = 'In the trading settings, set Account mode to Futures.';
+
+const replies = {
+  config: firstOf(
+    z.object({ acctLv: z.string(), posMode: z.string(), perm: z.string(), ctIsoMode: z.string().optional() }),
+  ),
+  leverage: firstOf(z.object({ lever: positive })),
+  fees: firstOf(
+    z.object({
+      taker: decimalOrBlank,
+      takerU: decimalOrBlank,
+      feeGroup: z.array(z.object({ groupId: z.string(), taker: decimal })).optional(),
+    }),
+  ),
+  balance: firstOf(
+    z.object({
+      details: z.array(z.object({ ccy: z.string(), eq: decimal, availBal: decimalOrBlank, availEq: decimalOrBlank })),
+    }),
+  ),
+};
+
+export function settings(link: Link<Okx>, { id: instId, info, taker }: Listing) {
+  const { client } = link;
+  const isolated = { instId, mgnMode: 'isolated' };
+  const config = () => link.read(replies.config, client.privateGetAccountConfig());
+  return {
+    async keyRights() {
+      const { perm } = await config();
+      return { trade: perm.includes('trade'), withdraw: perm.includes('withdraw') };
+    },
+    async modes() {
+      const { acctLv, posMode, ctIsoMode } = await config();
+      const hedged = posMode !== 'net_mode';
+      // Multi-currency mode would fill an isolated entry, and then refuse its stop.
+      if (acctLv !== '2') {
+        return { hedged, unusable: `The OKX account's mode allows no stop on an isolated position. ${FUTURES_MODE}` };
+      }
+      const byHand = 'OKX is set to move isolated margin by hand. In the trading settings, choose auto transfers.';
+      return { hedged, unusable: ctIsoMode === 'autonomy' ? byHand : null };
+    },
+    isolatedLeverage: async () =>
+      (await link.read(replies.leverage, client.privateGetAccountLeverageInfo(isolated))).lever,
+    async setIsolatedLeverage(leverage) {
+      await link.write(replies.leverage, client.privatePostAccountSetLeverage({ ...isolated, lever: `${leverage}` }));
+    },
+    async takerFeeRate() {
+      const family = { instType: 'SWAP', instFamily: info.instFamily };
+      const fees = await link.read(replies.fees, client.privateGetAccountTradeFee(family));
+      const group = fees.feeGroup?.find(({ groupId }) => groupId === info.groupId);
+      return Math.abs(group?.taker ?? fees.takerU ?? fees.taker ?? taker);
+    },
+    async balance() {
+      const { details } = await link.read(replies.balance, client.privateGetAccountBalance({ ccy: 'USDT' }));
+      const usdt = details.find(({ ccy }) => ccy === 'USDT');
+      return { total: usdt?.eq ?? 0, free: usdt?.availBal ?? usdt?.availEq ?? 0 };
+    },
+  } satisfies Partial<Account>;
+}

@@ -1,0 +1,108 @@
+import type { okx as Okx } from 'ccxt';
+import * as z from 'zod';
+import { MINUTE_MS } from '../../../../lib/time.ts';
+import { decimal, identifier } from '../../fields.ts';
+import type { Link } from '../../link.ts';
+import type { Listing } from '../../listing.ts';
+import type { Account } from '../../venue.ts';
+import { firstOf, rowsOf } from './envelope.ts';
+
+const replies = {
+  accepted: firstOf(z.object({ sCode: z.literal('0') })),
+  order: firstOf(
+    z.object({
+      ordId: identifier,
+      clOrdId: z.string().catch(''),
+      algoClOrdId: z.string().catch(''),
+      accFillSz: decimal,
+      state: z.enum(['live', 'partially_filled', 'filled', 'canceled', 'mmp_canceled']),
+    }),
+  ),
+  stop: firstOf(
+    z.object({
+      state: z.enum([
+        'live',
+        'pause',
+        'effective',
+        'partially_effective',
+        'canceled',
+        'order_failed',
+        'partially_failed',
+      ]),
+      ordId: z.string().optional(),
+      ordIdList: z.array(identifier).optional(),
+    }),
+  ),
+  orders: rowsOf(z.object({ ordId: identifier, clOrdId: z.string(), algoClOrdId: z.string().optional() })),
+  stops: rowsOf(z.object({ algoId: identifier, algoClOrdId: z.string().default('') })),
+  positions: rowsOf(z.object({ instId: z.string(), pos: decimal, mgnMode: z.string(), posSide: z.string() })),
+};
+
+export function trading(link: Link<Okx>, { id: instId }: Listing) {
+  const { client } = link;
+  // The margin mode belongs to each order, and cross is the default.
+  const ours = { instId, tdMode: 'isolated' };
+  const stopIds = async (ordType: string) => {
+    const stops = await link.read(replies.stops, client.privateGetTradeOrdersAlgoPending({ instId, ordType }));
+    return stops.map(({ algoClOrdId }) => algoClOrdId);
+  };
+  let otherKinds = { ids: [] as string[], readAt: Number.NEGATIVE_INFINITY };
+
+  return {
+    send({ id, side, contracts, reduceOnly }) {
+      const order = { ...ours, clOrdId: id, side, sz: contracts, ordType: 'market', reduceOnly };
+      return link.write(replies.accepted, client.privatePostTradeOrder(order));
+    },
+    async order(by) {
+      const key = 'id' in by ? { clOrdId: by.id } : { ordId: by.venueId };
+      const { ordId, clOrdId, algoClOrdId, accFillSz, state } = await link.read(
+        replies.order,
+        client.privateGetTradeOrder({ instId, ...key }),
+      );
+      const working = state === 'live' || state === 'partially_filled';
+      return { venueId: ordId, clientId: algoClOrdId || clOrdId, filled: accFillSz, working };
+    },
+    placeStop({ id, side, contracts, price }) {
+      // Look-ups go by `algoClOrdId`; without `clOrdId` as well, ccxt would make one up.
+      const order = {
+        ...ours,
+        algoClOrdId: id,
+        clOrdId: id,
+        side,
+        sz: contracts,
+        reduceOnly: true,
+        cxlOnClosePos: true,
+      };
+      const atMarket = { ordType: 'conditional', slTriggerPx: price, slTriggerPxType: 'last', slOrdPx: '-1' };
+      return link.write(replies.accepted, client.privatePostTradeOrderAlgo({ ...order, ...atMarket }));
+    },
+    async stop(id) {
+      const stop = await link.read(replies.stop, client.privateGetTradeOrderAlgo({ algoClOrdId: id }));
+      if (stop.state === 'live' || stop.state === 'pause') return { state: 'resting', venueId: null };
+      const venueId = [...(stop.ordIdList ?? []), stop.ordId].find((each) => Number(each) > 0) ?? null;
+      return { state: stop.state.endsWith('effective') ? 'fired' : 'gone', venueId };
+    },
+    cancelStop: (id) => link.write(replies.accepted, client.privatePostTradeCancelAlgos([{ instId, algoClOrdId: id }])),
+    async openOrderIds() {
+      const orders = await link.read(replies.orders, client.privateGetTradeOrdersPending({ instId }));
+      return orders.map(({ clOrdId, algoClOrdId }) => algoClOrdId || clOrdId);
+    },
+    async restingStopIds() {
+      // Trigger and trailing orders are never ours and need a request each, so once a minute will do.
+      if (Math.abs(link.clock.now() - otherKinds.readAt) >= MINUTE_MS) {
+        const ids = [...(await stopIds('trigger')), ...(await stopIds('move_order_stop'))];
+        otherKinds = { ids, readAt: link.clock.now() };
+      }
+      return [...(await stopIds('conditional,oco')), ...otherKinds.ids];
+    },
+    async positions() {
+      const rows = await link.read(replies.positions, client.privateGetAccountPositions({ instId }));
+      return rows
+        .filter((row) => row.instId === instId)
+        .map(({ pos, mgnMode, posSide }) => ({
+          contracts: pos,
+          reachable: mgnMode === 'isolated' && posSide === 'net',
+        }));
+    },
+  } satisfies Partial<Account>;
+}
