@@ -7,9 +7,6 @@ import type { Order } from './order.ts';
 export type Intent = Pick<Order, 'role' | 'side' | 'quantity' | 'price'> &
   Partial<Pick<Order, 'exitReason' | 'decisionTime'>>;
 
-/** @see Broker.clientIdOf */
-export type OrderTracer = Required<Pick<Broker, 'clientIdOf'>>;
-
 export type Ownership = 'ours' | 'theirs' | 'unknown';
 
 const ROLES: Record<string, Order['role']> = { en: 'entry', ex: 'exit', st: 'stop' };

@@ -40,6 +40,8 @@ export class Guard {
   /** Call inside `exclusive`. Returns why the price cannot be trusted, if it cannot. */
   async round(): Promise<string | null> {
     this.#obey();
+    // A real exit needs no price, so it does not wait for one, or let that request use up a rate limit.
+    if (this.books.account.exitWanted && !this.parts.broker.simulation) await this.settle();
     const doubt = await this.feed.poll();
     await this.settle();
     return doubt;

@@ -37,6 +37,7 @@ describe('the daily cap', () => {
     clock.time += 1;
     expect((await ask()).ok).toBe(true);
     expect(told()).toEqual(['budget on', 'budget off']);
+    expect(calls.totalCostUsd()).toBeCloseTo(0.1);
   });
 
   it.each([

@@ -9,7 +9,6 @@ import {
   VenueError,
   type VenueFill,
 } from '../../execute/broker.ts';
-import type { OrderTracer } from '../../execute/intents.ts';
 import type { Contract } from '../../execute/sizing.ts';
 import { figure } from '../../lib/format.ts';
 import { DAY_MS, SECOND_MS } from '../../lib/time.ts';
@@ -24,7 +23,7 @@ const DOUBT_MARGIN_MS = 5 * SECOND_MS;
 const LEDGER_KEPT_MS = 89 * DAY_MS;
 
 /** Turns a venue's contracts, clock and error codes into the loop's coins, time and sure answers. */
-export class VenueBroker implements Broker, OrderTracer {
+export class VenueBroker implements Broker {
   readonly doubtMs: number;
 
   constructor(
