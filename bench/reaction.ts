@@ -17,10 +17,13 @@ const OPEN = {
   news_view: 'no_data',
 };
 
-/** From the reply that shows a crossed stop to the exit order leaving, with its intent written to disk in between. */
+/**
+ * From the reply that shows a crossed stop to the exit order leaving, when the venue's own stop has failed. In between
+ * it reads the position, here with no network delay, and writes the intent to disk.
+ */
 export async function benchReaction(): Promise<void> {
   const clock = { time: Date.UTC(2025, 0, 1, 0, 0, 2), now: () => clock.time };
-  const venue = createVenue({ exchange: 'okx', now: clock.now, price: 50_000 });
+  const venue = createVenue({ exchange: 'okx', now: clock.now, price: 50_000, failTriggeredStops: true });
   const claude = createClaudeSim().always('decide', { answer: OPEN });
   const marks = { priceSeen: 0, exitSent: 0 };
   const fetch: typeof globalThis.fetch = async (url, init) => {
@@ -59,6 +62,7 @@ export async function benchReaction(): Promise<void> {
     venue.setPrice(price * 0.97);
     marks.exitSent = 0;
     await daemon.guard();
+    if (marks.exitSent === 0) throw new Error('No exit was sent.');
     delays.push(marks.exitSent - marks.priceSeen);
   }
   print(
