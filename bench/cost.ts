@@ -1,5 +1,4 @@
 // Prompt sizes over a whole replay against the simulated API, and the count behind the monthly cost.
-import { fileURLToPath } from 'node:url';
 import { createClaudeSim, type Purpose } from '../sim/claude/index.ts';
 import { modelAnalyst } from '../src/adapters/claude/analyst.ts';
 import { candlesPerMonth, costLines, monthlyCostUsd } from '../src/adapters/claude/cost.ts';
@@ -83,5 +82,3 @@ async function promptSizes(history: History): Promise<Map<Purpose | null, number
   parts.journal.close();
   return sizes;
 }
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) await benchCost();
