@@ -13,6 +13,10 @@ export class EquityStore extends Store {
     this.sql('INSERT OR REPLACE INTO equity VALUES (?, ?, ?)').run(time, equity, price);
   }
 
+  shift(amount: number): void {
+    this.sql('UPDATE equity SET equity = equity + ?').run(amount);
+  }
+
   all(): EquityPoint[] {
     return this.sql<EquityPoint>('SELECT * FROM equity ORDER BY time').all();
   }

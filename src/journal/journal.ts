@@ -91,7 +91,12 @@ export class Journal {
 
   claim(setup: Setup): void {
     this.assertBelongsTo(setup);
-    this.state.set(SETUP, setup);
+    this.transaction(() => {
+      // Equity is capital plus profit, so a new capital must not show in its history as a gain or a loss.
+      const added = setup.capital - (this.setup()?.capital ?? setup.capital);
+      if (added) this.equity.shift(added);
+      this.state.set(SETUP, setup);
+    });
   }
 
   close(): void {

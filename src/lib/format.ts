@@ -2,7 +2,10 @@
 
 export const money = (amount: number): string => amount.toFixed(2);
 
-export const signed = (amount: number, digits = 2): string => `${amount < 0 ? '' : '+'}${amount.toFixed(digits)}`;
+export function signed(amount: number, digits = 2): string {
+  const size = Math.abs(amount).toFixed(digits);
+  return `${amount < 0 && Number(size) > 0 ? '-' : '+'}${size}`;
+}
 
 export const percent = (pct: number, digits = 1): string => `${pct.toFixed(digits)}%`;
 

@@ -126,6 +126,17 @@ describe('after a restart', () => {
     expect(rig.status()).toMatchObject({ state: 'active', drawdown_pct: 0 });
   });
 
+  it('a new capital is no profit, no loss and no drawdown', async () => {
+    const rig = await paperDaemon({ startAt: NOON });
+    rig.claude.always('decide', say('hold'));
+    await rig.turn();
+    rig.config.paper.equity = 2000;
+    await rig.restart(HOUR_MS);
+    await rig.turn();
+    expect(rig.wired().journal.equity.all()).toMatchObject([{ equity: 2000 }, { equity: 2000 }]);
+    expect(rig.status()).toMatchObject({ equity: 2000, drawdown_pct: 0, state: 'active' });
+  });
+
   it('no candle is decided twice, and missed ones are not decided at all', async () => {
     const rig = await paperDaemon({ startAt: NOON });
     await rig.turn();

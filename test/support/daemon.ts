@@ -36,6 +36,7 @@ export async function paperDaemon({ startAt, venue: venueOptions = {}, config: g
     venue,
     claude,
     logs,
+    config,
     wired: () => wired,
     status: () => statusOf(wired.journal, wired.setup, clock.now()),
     trades: () => tradesOf(wired.journal),
