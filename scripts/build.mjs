@@ -37,6 +37,8 @@ await build({
   platform: 'node',
   target: 'node20',
   external,
+  // Its ES modules let the bundle leave out the hundred indicators that we do not use.
+  alias: { technicalindicators: './scripts/averages.mjs' },
   banner: {
     js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
   },

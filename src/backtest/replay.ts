@@ -1,5 +1,5 @@
 import type { Blocker } from '../decide/decision.ts';
-import { ownEquity } from '../execute/account.ts';
+import { ACCOUNT, ownEquity } from '../execute/account.ts';
 import type { FundingRate } from '../execute/broker.ts';
 import { openTick, type Tick, ticksWithin } from '../execute/simulate.ts';
 import { Loop } from '../loop/loop.ts';
@@ -122,6 +122,7 @@ class Replay {
     this.#show({ time, price, swept: false });
     desk.wantExit('end_of_data');
     await guard.settle();
+    journal.state.set(ACCOUNT, books.account);
     journal.equity.add({ time: clock.time, equity: ownEquity(books.account, setup.capital), price });
     if (!frozen) await this.#loop.learn(true);
   }

@@ -87,8 +87,9 @@ export class Bookkeeper {
     }
     this.#record(trade, fill, fill.venueId, position.adds > 0 ? 'add' : 'open');
 
+    // An order that was in doubt, or cut off by a crash, turns out to have been executed. A replay has neither.
     const { decisionTime } = order;
-    if (decisionTime !== null)
+    if (decisionTime !== null && !journal.bulk)
       this.books.write(() => journal.decisions.settle(decisionTime, { executed: true, block: null }));
     return 0;
   }

@@ -27,6 +27,7 @@ export class Books {
     private readonly emit: Emit,
     private readonly troubles: Troubles,
     now: number,
+    private readonly lean = false,
   ) {
     this.account = journal.state.get(ACCOUNT) ?? freshAccount(now);
     this.trade = this.account.position && journal.trades.get(this.account.position.tradeId);
@@ -94,13 +95,17 @@ export class Books {
     return true;
   }
 
-  /** A replay is never resumed, so in mid-trade it stores only what is final. */
+  /** A replay is never resumed, so it skips what only a restart would need, and stores the account itself at its end. */
   #store(): void {
     const { journal, account } = this;
     const interim = journal.bulk && account.position !== null;
     for (const trade of this.#trades.values()) journal.trades.save(trade);
-    for (const order of this.#orders) if (!interim || isFinal(order)) journal.orders.save(order);
+    for (const order of this.#orders) {
+      // A review finds its decisions through the entry orders, so even a lean journal keeps those.
+      const wanted = this.lean ? order.role === 'entry' && isFinal(order) : !interim || isFinal(order);
+      if (wanted) journal.orders.save(order);
+    }
     for (const write of this.#writes) write();
-    if (!interim) journal.state.set(ACCOUNT, account);
+    if (!journal.bulk) journal.state.set(ACCOUNT, account);
   }
 }

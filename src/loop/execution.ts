@@ -47,14 +47,18 @@ export class Execution {
         return;
       }
 
-      // Stored with the order's intent and before it is sent, so that a restart cannot decide this candle again.
-      books.write(() =>
-        journal.decisions.add({ ...decision, executed: false, block: { rule: 'interrupted' } }, setup.timeframeMs),
-      );
-      if (side && plan) decision.block = await this.#enter(decision, side, plan);
-      else this.desk.wantExit('signal');
-      decision.executed = decision.block === null;
-      books.write(() => journal.decisions.settle(decision.time, decision));
+      if (side && plan) {
+        // Stored with the order's intent and before it is sent, so that a restart cannot decide this candle again.
+        const unsent: Decision = { ...decision, block: { rule: 'interrupted' } };
+        books.write(() => journal.decisions.add(unsent, setup.timeframeMs));
+        decision.block = await this.#enter(decision, side, plan);
+        decision.executed = decision.block === null;
+        books.write(() => journal.decisions.settle(decision.time, decision));
+      } else {
+        this.desk.wantExit('signal');
+        decision.executed = true;
+        if (!lean) books.write(() => journal.decisions.add(decision, setup.timeframeMs));
+      }
       books.tell({ type: 'decision', decision, order: plan });
       await this.guard.settle();
     });

@@ -28,7 +28,7 @@ export class Loop {
       if (event.type === 'close') this.#reviewer.dueAt = 0;
       parts.emit(event);
     };
-    this.books = new Books(journal, emit, troubles, clock.now());
+    this.books = new Books(journal, emit, troubles, clock.now(), parts.lean);
     this.desk = new Desk({ ...parts, books: this.books, params: () => learner.playbook().params });
     this.guard = new Guard(parts, this.books, this.desk);
     this.cycle = new Cycle(parts, this.books, new Execution(parts, this.books, this.desk, this.guard));

@@ -16,6 +16,6 @@ export interface Parts {
   broker: Broker;
   emit: Emit;
   troubles: Troubles;
-  /** Journal only what a summary needs: no candles, no decision that changed nothing, and one equity point a day. */
+  /** Journal only what summaries and reviews need: trades, the decisions that entered them, and one equity point a day. */
   lean?: boolean;
 }
