@@ -91,6 +91,8 @@ export class Journal {
 
   claim(setup: Setup): void {
     this.assertBelongsTo(setup);
+    // A restart with the same settings writes nothing here, so that it works on a full disk.
+    if (JSON.stringify(setup) === JSON.stringify(this.setup())) return;
     this.transaction(() => {
       // Equity is capital plus profit, so a new capital must not show in its history as a gain or a loss.
       const added = setup.capital - (this.setup()?.capital ?? setup.capital);
