@@ -7,17 +7,20 @@ import { expect, test, vi } from 'vitest';
 import { cli, start } from '../support/cli.ts';
 import { OPEN_LONG, startServices } from './services.ts';
 
-/** In every secret, near its start, so that one that was cut short is found too. The last is in the webhook's URL. */
-const MARK = /mrkd|7f3a9c/i;
-const KEYS = { apiKey: 'mrkd-exchange-key', secret: 'mrkd-exchange-secret', passphrase: 'mrkd pass/phrase+1' };
-const CLAUDE_KEY = 'sk-ant-mrkd-0123456789';
-const WEB_TOKEN = 'mrkd-page-0123456789';
+/**
+ * In every secret, near its start, so that one that was cut short is found too; and long enough not to occur by chance
+ * in the page's base64. The last is in the webhook's URL.
+ */
+const MARK = /mrkdxyz|7f3a9c/i;
+const KEYS = { apiKey: 'mrkdxyz-exchange-key', secret: 'mrkdxyz-exchange-secret', passphrase: 'mrkdxyz pass/phrase+1' };
+const CLAUDE_KEY = 'sk-ant-mrkdxyz-0123456789';
+const WEB_TOKEN = 'mrkdxyz-page-0123456789';
 
 async function markedBot(exchange, web = { port: false }) {
   const services = await startServices({
     venue: { exchange, ...KEYS },
     claude: { key: CLAUDE_KEY },
-    chat: { token: '123456:mrkd-bot-token', secret: 'mrkd-hook-secret' },
+    chat: { token: '123456:mrkdxyz-bot-token', secret: 'mrkdxyz-hook-secret' },
   });
   const { chat, claude, feed } = services;
   claude.always('decide', { answer: OPEN_LONG });
@@ -27,7 +30,7 @@ async function markedBot(exchange, web = { port: false }) {
     EXCHANGE_SECRET: KEYS.secret,
     EXCHANGE_PASSPHRASE: KEYS.passphrase,
     WEBHOOK_URL: chat.urlOf('ntfy'),
-    WEBHOOK_SECRET: 'mrkd-hook-secret',
+    WEBHOOK_SECRET: 'mrkdxyz-hook-secret',
     HEARTBEAT_URL: chat.urlOf('heartbeat'),
     LOOPTRADER_WEB_TOKEN: WEB_TOKEN,
     LOOPTRADER_LIVE: 'yes',
@@ -36,7 +39,9 @@ async function markedBot(exchange, web = { port: false }) {
   const cwd = services.folder({
     mode: 'live',
     limits: { capital: 5000 },
-    news: { feeds: [`http://reader:mrkd-feed-password@${feed.host}/mrkd0a1b2c3d4e5f6a7b/rss?token=mrkd-feed-token`] },
+    news: {
+      feeds: [`http://reader:mrkdxyz-feed-password@${feed.host}/mrkdxyz0a1b2c3d4e5f6a7b/rss?token=mrkdxyz-feed-token`],
+    },
     notify: { ...services.config.notify, webhook: { format: 'ntfy' } },
     web,
   });
