@@ -5,7 +5,7 @@ import { recordBalance, recordFunding, recordMinutes } from './chronicle.ts';
 import { Loop } from './loop.ts';
 import type { Parts } from './parts.ts';
 import type { News } from './ports.ts';
-import { PULSE } from './pulse.ts';
+import { type JobTimes, PULSE } from './pulse.ts';
 
 const PATIENCE_MS = 5 * MINUTE_MS;
 
@@ -16,8 +16,7 @@ export interface DaemonParts extends Parts {
 /** The loop's jobs as the daemon runs them. Whoever holds the clock calls them: node-cron, or a test. */
 export class Daemon {
   readonly loop: Loop;
-  /** When each job last finished. */
-  readonly pulse: { startedAt: number; guardAt: number | null; cycleAt: number | null };
+  readonly pulse: JobTimes;
   #firstTryAt: number | null = null;
 
   constructor(private readonly parts: DaemonParts) {

@@ -6,13 +6,9 @@ import type { Desk } from '../execute/desk.ts';
 import type { Tick } from '../execute/simulate.ts';
 import { crosses, follow } from '../execute/stops.ts';
 import { figure } from '../lib/format.ts';
-import { SECOND_MS } from '../lib/time.ts';
 import { readControl } from './control.ts';
 import type { Parts } from './parts.ts';
-import { PriceFeed } from './price-feed.ts';
-
-/** One failed request is routine. A venue is reported as down once it has failed for this long. */
-const OUTAGE_MS = 30 * SECOND_MS;
+import { OUTAGE_MS, PriceFeed } from './price-feed.ts';
 
 /** Stops, breakers, a person's commands and reconciliation. It never waits for the model, the news or a notifier. */
 export class Guard {

@@ -9,7 +9,8 @@ import type { Parts } from './parts.ts';
 
 /** No perpetual worth trading stands at one price for this long. */
 const FROZEN_MS = 10 * MINUTE_MS;
-const OUTAGE_MS = 30 * SECOND_MS;
+/** One failed request is routine. A venue is reported as down once it has failed for this long. */
+export const OUTAGE_MS = 30 * SECOND_MS;
 /** After this many failed tries, guarding the present price matters more than the missed ones. */
 const MAX_CATCH_UP_TRIES = 24;
 

@@ -8,3 +8,10 @@ export interface Pulse {
 }
 
 export const PULSE: StateKey<Pulse> = 'pulse';
+
+/** When the last guard round and the last cycle finished; null before the first. */
+export interface JobTimes {
+  startedAt: number;
+  guardAt: number | null;
+  cycleAt: number | null;
+}

@@ -1,13 +1,11 @@
-import { existsSync } from 'node:fs';
 import { readCandles } from '../../adapters/files/candles.ts';
 import { readFunding } from '../../adapters/files/funding.ts';
 import { readNews } from '../../adapters/files/news.ts';
 import { journalSeries } from '../../backtest/journal-series.ts';
 import type { History } from '../../backtest/synthetic.ts';
 import { HeadlineStore } from '../../journal/headlines.ts';
-import { Journal } from '../../journal/journal.ts';
-import { InputError } from '../../lib/errors.ts';
 import { HOUR_MS } from '../../lib/time.ts';
+import { openRecorded } from './journal.ts';
 
 export interface HistoryOptions {
   candles: string;
@@ -30,11 +28,8 @@ export function readHistory(options: HistoryOptions): History & { timeframeMs: n
 }
 
 function fromJournal({ candles: path, timeframe }: HistoryOptions) {
-  if (!existsSync(path)) throw new InputError(`${path}: no such file.`);
-  const journal = new Journal(path);
+  const { journal, setup } = openRecorded(path);
   try {
-    const setup = journal.setup();
-    if (!setup) throw new InputError(`${path} is empty: no loop has run on it.`);
     return {
       series: journalSeries(journal, setup.timeframeMs, timeframe ?? setup.timeframeMs),
       headlines: journal.store(HeadlineStore).asSeen(),

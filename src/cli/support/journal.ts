@@ -21,13 +21,7 @@ export async function openJournal(
   options: JournalOptions,
   { create = false } = {},
 ): Promise<{ journal: Journal; setup: Setup }> {
-  if (options.db !== undefined) {
-    if (!existsSync(options.db)) throw new InputError(`${options.db}: no such file.`);
-    const journal = new Journal(options.db);
-    const setup = journal.setup();
-    if (!setup) throw new InputError(`${options.db} is empty: no loop has run on it.`);
-    return { journal, setup };
-  }
+  if (options.db !== undefined) return openRecorded(options.db);
 
   const [{ loadSettings }, { setupOf }] = await Promise.all([
     import('../../config/load.ts'),
@@ -40,4 +34,14 @@ export async function openJournal(
   journal.assertBelongsTo(configured);
   // Bounds come from the file as it is now, since every read of the playbook is clamped to them.
   return { journal, setup: { ...(journal.setup() ?? configured), playbook: config.playbook } };
+}
+
+/** A journal named by its file, on which a loop must have run. */
+export function openRecorded(path: string): { journal: Journal; setup: Setup } {
+  if (!existsSync(path)) throw new InputError(`${path}: no such file.`);
+  const journal = new Journal(path);
+  const setup = journal.setup();
+  if (setup) return { journal, setup };
+  journal.close();
+  throw new InputError(`${path} is empty: no loop has run on it.`);
 }

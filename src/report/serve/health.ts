@@ -1,11 +1,5 @@
 import { floorTo, MINUTE_MS } from '../../lib/time.ts';
-
-/** When the last guard round and the last cycle finished; null before the first. */
-export interface Pulse {
-  startedAt: number;
-  guardAt: number | null;
-  cycleAt: number | null;
-}
+import type { JobTimes } from '../../loop/pulse.ts';
 
 export type Stall = 'guard' | 'cycle';
 
@@ -14,7 +8,7 @@ export const GUARD_PATIENCE_MS = 2 * MINUTE_MS;
 /** Room, after a candle's close, for a late candle and a model call with its retries. */
 const CYCLE_PATIENCE_MS = 10 * MINUTE_MS;
 
-export function stallOf({ startedAt, guardAt, cycleAt }: Pulse, timeframeMs: number, now: number): Stall | null {
+export function stallOf({ startedAt, guardAt, cycleAt }: JobTimes, timeframeMs: number, now: number): Stall | null {
   if (now - (guardAt ?? startedAt) > GUARD_PATIENCE_MS) return 'guard';
   // A cycle is owed at the start, and then at each candle's close.
   const owedSince = cycleAt === null ? startedAt : floorTo(cycleAt, timeframeMs) + timeframeMs;

@@ -4,21 +4,21 @@ import type { Journal } from '../../journal/journal.ts';
 import { PlaybookStore } from '../../journal/playbook.ts';
 import { oneLine } from '../../lib/text.ts';
 import { SECOND_MS } from '../../lib/time.ts';
+import type { JobTimes } from '../../loop/pulse.ts';
 import type { Status } from '../status.ts';
-import type { Pulse } from './health.ts';
 
 /** A value of null is left out. `Labelled` is one sample, of 1, for each set of labels. */
 type Metric = [name: string, help: string, value: number | null | Labelled];
 type Labelled = Record<string, string>[];
 
 /** Prometheus's text format. Names that end in `_total` are counters, and the rest gauges. */
-export function metricsOf(journal: Journal, status: Status, pulse: Pulse, healthy: boolean): string {
+export function metricsOf(journal: Journal, status: Status, pulse: JobTimes, healthy: boolean): string {
   return [...daemonMetrics(status, pulse, healthy), ...accountMetrics(status), ...totalMetrics(journal)]
     .flatMap(linesOf)
     .join('\n');
 }
 
-function daemonMetrics(status: Status, pulse: Pulse, healthy: boolean): Metric[] {
+function daemonMetrics(status: Status, pulse: JobTimes, healthy: boolean): Metric[] {
   const { mode, venue, symbol, timeframe, analyst, state } = status;
   const seconds = (time: number | null) => (time === null ? null : time / SECOND_MS);
   return [

@@ -3,18 +3,19 @@ import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http
 import type { Journal } from '../../journal/journal.ts';
 import { ReportStore } from '../../journal/report.ts';
 import type { Clock } from '../../loop/ports.ts';
+import type { JobTimes } from '../../loop/pulse.ts';
 import type { Setup } from '../../loop/setup.ts';
 import { type Status, statusOf } from '../status.ts';
 import type { Access } from './access.ts';
 import type { PageCache } from './cache.ts';
-import { type Pulse, type Stall, stallOf } from './health.ts';
+import { type Stall, stallOf } from './health.ts';
 import { metricsOf } from './metrics.ts';
 
 export interface Daemon {
   journal: Journal;
   setup: Setup;
   clock: Clock;
-  pulse(): Pulse;
+  pulse(): JobTimes;
 }
 
 /** What an open page asks for every few seconds. It fetches the rest when `revision` changes. */
