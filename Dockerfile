@@ -1,8 +1,7 @@
-# The full image has a compiler, for when better-sqlite3 cannot fetch a prebuilt binary.
-FROM node:26-trixie AS build
+FROM node:26-trixie-slim AS build
 WORKDIR /app
 COPY package.json package-lock.json ./
-RUN npm ci --ignore-scripts && npm rebuild better-sqlite3
+RUN npm ci --ignore-scripts
 COPY . .
 RUN npm run build && npm prune --omit=dev --ignore-scripts
 

@@ -1,4 +1,4 @@
-// Merging and choosing on two years of real headlines. `npx tsx bench/news.ts --pairs` also prints the pairs to label.
+// Merging and choosing on two years of real headlines. `node bench/news.ts --pairs` also prints the pairs to label.
 import { fileURLToPath } from 'node:url';
 import { readNews } from '../src/adapters/files/news.ts';
 import { percent } from '../src/lib/format.ts';

@@ -2,21 +2,20 @@
 import { rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
-import { tsImport } from 'tsx/esm/api';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const outdir = process.argv[2] ?? `${root}dist`;
 
-// These are loaded from node_modules: they hold native code, find their own files at run time, or are seldom needed.
+// These are loaded from node_modules: they hold native code, or find their own files at run time.
 // The rest are bundled, which drops their unused parts and spares Node hundreds of files: the SDK alone saves 16 MiB.
-const external = ['better-sqlite3', 'ccxt', 'pino', 'undici'];
+const external = ['better-sqlite3', 'ccxt', 'pino'];
 
 // This module bundles the page for the browser. It is run here, and its values are shipped in its place.
 const pageAssets = {
   name: 'page-assets',
   setup({ onLoad }) {
     onLoad({ filter: /src[\\/]report[\\/]assets\.ts$/ }, async () => {
-      const { script, style } = await tsImport('../src/report/assets.ts', import.meta.url);
+      const { script, style } = await import('../src/report/assets.ts');
       return { contents: `export const script = ${JSON.stringify(script)}, style = ${JSON.stringify(style)};` };
     });
   },
@@ -35,7 +34,7 @@ await build({
   lineLimit: 200,
   format: 'esm',
   platform: 'node',
-  target: 'node20',
+  target: 'node26',
   external,
   // Its ES modules let the bundle leave out the hundred indicators that we do not use.
   alias: { technicalindicators: './scripts/averages.mjs' },

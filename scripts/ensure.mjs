@@ -4,11 +4,9 @@ import { installHere, run } from './shell.mjs';
 
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
-// `--omit=dev` leaves out the first, and `--ignore-scripts` the second.
-const whole = ['node_modules/esbuild', 'node_modules/better-sqlite3/build/Release/better_sqlite3.node'].every(
-  existsSync,
-);
-if (!whole || changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json') - 5000) installHere();
+// An install with `--omit=dev` leaves out the build tools.
+const outdated = changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json') - 5000;
+if (outdated || !existsSync('node_modules/esbuild')) installHere();
 
 const sources = readdirSync('src', { recursive: true }).map((name) => changedAt(`src/${name}`));
 if (changedAt('dist/looptrader.js') < Math.max(...sources)) run('node', 'scripts/build.mjs');

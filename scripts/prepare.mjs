@@ -16,7 +16,6 @@ if (fromGitUrl && global && env.npm_config_install_links !== 'true') {
 if (!existsSync('node_modules/esbuild')) {
   // An install with --omit=dev asked for no build tools, so it gets no build.
   if (!packing && !global) process.exit(0);
-  // A clone that is only packed is never run, and can do without SQLite's minute of compiling.
-  installHere(...(packing ? ['--ignore-scripts'] : []));
+  installHere();
 }
 run('node', 'scripts/build.mjs');

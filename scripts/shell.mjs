@@ -6,8 +6,18 @@ export function run(command, ...args) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-/** Into this folder, whatever flags were given to the npm that started this script and are inherited from it. */
-export function installHere(...flags) {
-  console.error('Installing dependencies. Compiling SQLite can take a minute.');
-  run('npm', 'ci', '--include=dev', '--global=false', '--dry-run=false', '--prefix=.', ...flags);
+/** Installs into this folder, whatever flags are inherited from the npm that started this script. */
+export function installHere() {
+  console.error('Installing dependencies.');
+  run(
+    'npm',
+    'ci',
+    '--include=dev',
+    '--global=false',
+    '--dry-run=false',
+    '--prefix=.',
+    '--ignore-scripts',
+    '--no-audit',
+    '--no-fund',
+  );
 }

@@ -18,17 +18,19 @@ export class Telegram {
   nextUpdateId = 1000;
   #updates: { update_id: number; message: object }[] = [];
   readonly #arrivals = new EventEmitter();
+  readonly #token: string;
+  readonly #now: () => number;
 
-  constructor(
-    private readonly token: string,
-    private readonly now: () => number,
-  ) {}
+  constructor(token: string, now: () => number) {
+    this.#token = token;
+    this.#now = now;
+  }
 
   /** A person writes to the bot. `fields` overrides those of the message, such as `chat`, `from` or `date`. */
   write(text: string, fields: object = {}): void {
     const message = {
       message_id: this.nextUpdateId,
-      date: Math.floor(this.now() / 1000),
+      date: Math.floor(this.#now() / 1000),
       chat: { id: CHAT_ID, type: 'private', first_name: 'Owner' },
       from: { id: CHAT_ID },
       text,
@@ -45,7 +47,7 @@ export class Telegram {
 
   async answer({ url, body }: Call, hungUp: AbortSignal): Promise<Verdict> {
     const [, bot, method] = url.pathname.split('/');
-    if (bot !== `bot${this.token}`) return refusal(401, 'Unauthorized');
+    if (bot !== `bot${this.#token}`) return refusal(401, 'Unauthorized');
     const params = JSON.parse(body || '{}');
     if (method === 'getMe') return success({ id: 123456, is_bot: true, username: BOT_NAME });
     if (method === 'getUpdates') return success(await this.#poll(params, hungUp));

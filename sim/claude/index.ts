@@ -31,11 +31,12 @@ export class ClaudeSim {
   readonly env: Record<string, string>;
   readonly #queued = new Map<Purpose | 'any', Script[]>();
   readonly #standing = new Map<Purpose | 'any', Script | undefined>();
+  readonly key: string;
+  readonly #record: boolean;
 
-  constructor(
-    readonly key: string,
-    private readonly record: boolean,
-  ) {
+  constructor(key: string, record: boolean) {
+    this.key = key;
+    this.#record = record;
     this.env = { ANTHROPIC_API_KEY: key, ANTHROPIC_BASE_URL: 'http://127.0.0.1:9' };
   }
 
@@ -95,7 +96,7 @@ export class ClaudeSim {
     } catch (error) {
       return this.#reject('bad_request', messageOf(error));
     }
-    if (this.record) this.requests.push(request);
+    if (this.#record) this.requests.push(request);
 
     const script = this.#scriptFor(request.purpose ?? 'any');
     return outcomeOf((typeof script === 'function' ? await script(request) : script) ?? {}, request);
@@ -107,7 +108,7 @@ export class ClaudeSim {
   }
 
   #reject(error: 'not_found' | 'wrong_key' | 'bad_request', message: string): Response {
-    if (this.record) this.rejections.push(message);
+    if (this.#record) this.rejections.push(message);
     return errorResponse({ error, message });
   }
 }

@@ -21,7 +21,7 @@ export async function simulate(
       const without = options.without ? ` --without ${options.without}` : '';
       const report = [
         `Seed ${seed} (${venueOf(seed)}) failed: ${known ? error.message : error.stack}`,
-        `  npx tsx sim/faults/main.ts --from ${seed} --runs 1 --trace${without}`,
+        `  node sim/faults/main.ts --from ${seed} --runs 1 --trace${without}`,
       ].join('\n');
       onFailure({ seed, invariant: known ? error.invariant : 'crash', report });
     });

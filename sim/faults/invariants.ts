@@ -9,11 +9,11 @@ export type Invariant =
   'duplicate entry' | 'cap' | 'reversal' | 'stop left behind' | 'no stop' | 'profit' | 'early request' | 'recovery';
 
 export class Violation extends Error {
-  constructor(
-    readonly invariant: Invariant,
-    detail: string,
-  ) {
+  readonly invariant: Invariant;
+
+  constructor(invariant: Invariant, detail: string) {
     super(`${invariant}: ${detail}`);
+    this.invariant = invariant;
   }
 }
 

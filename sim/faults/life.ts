@@ -13,12 +13,14 @@ export class Life {
   dead = false;
   readonly #halted: Promise<undefined>;
   #halt = () => {};
+  readonly #journal: Journal;
+  readonly #venueFetch: typeof fetch;
+  readonly #fate: { reaper: Reaper; diskFull: boolean };
 
-  constructor(
-    private readonly journal: Journal,
-    private readonly venueFetch: typeof fetch,
-    private readonly fate: { reaper: Reaper; diskFull: boolean },
-  ) {
+  constructor(journal: Journal, venueFetch: typeof fetch, fate: { reaper: Reaper; diskFull: boolean }) {
+    this.#journal = journal;
+    this.#venueFetch = venueFetch;
+    this.#fate = fate;
     this.#halted = new Promise((resolve) => {
       this.#halt = () => resolve(undefined);
     });
@@ -30,7 +32,7 @@ export class Life {
     const writing = init?.method !== 'GET';
     if (writing) this.#tempt('before', 'venue');
     if (this.dead) return this.hang();
-    const reply = this.venueFetch(url, init);
+    const reply = this.#venueFetch(url, init);
     await reply.catch(() => {});
     if (writing) this.#tempt('after', 'venue');
     return this.dead ? this.hang() : reply;
@@ -38,7 +40,7 @@ export class Life {
 
   kill(): void {
     this.dead = true;
-    this.journal.db.pragma('query_only = ON');
+    this.#journal.db.pragma('query_only = ON');
   }
 
   /** Where a killed process stays for ever. */
@@ -54,17 +56,17 @@ export class Life {
   }
 
   #transaction<T>(work: () => T): T {
-    const { journal } = this;
+    const journal = this.#journal;
     const outermost = !journal.db.inTransaction;
     if (outermost) this.#tempt('before', 'journal');
-    const attempt = this.fate.diskFull ? () => this.#failAtCommit(work) : work;
+    const attempt = this.#fate.diskFull ? () => this.#failAtCommit(work) : work;
     const result = Object.getPrototypeOf(journal).transaction.call(journal, attempt);
     if (outermost) this.#tempt('after', 'journal');
     return result;
   }
 
   #failAtCommit<T>(work: () => T): T {
-    const changes = this.journal.db.prepare('SELECT total_changes()').pluck();
+    const changes = this.#journal.db.prepare('SELECT total_changes()').pluck();
     const before = changes.get();
     const result = work();
     if (changes.get() !== before) throw new Error('database or disk is full');
@@ -72,6 +74,6 @@ export class Life {
   }
 
   #tempt(...point: Parameters<Reaper>): void {
-    if (!this.dead && this.fate.reaper(...point)) this.kill();
+    if (!this.dead && this.#fate.reaper(...point)) this.kill();
   }
 }

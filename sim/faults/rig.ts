@@ -50,8 +50,10 @@ export class Rig {
   analyst: (input: DecisionInput) => Signal | Promise<Signal> = () => signalFor('hold');
   #life: Life | null = null;
   #daemon: Daemon | null = null;
+  readonly #options: RigOptions;
 
-  constructor(private readonly options: RigOptions) {
+  constructor(options: RigOptions) {
+    this.#options = options;
     const { exchange, limits } = options;
     this.venue = createVenue({ exchange, now: this.clock.now, candles: warmUpCandles(), ...options.venue });
     this.venue.setPrice(START_PRICE);
@@ -100,7 +102,7 @@ export class Rig {
 
   async #boot(life: Life): Promise<Daemon> {
     const { config, clock, journal } = this;
-    const { wrapBroker = (broker) => broker, onLog } = this.options;
+    const { wrapBroker = (broker) => broker, onLog } = this.#options;
     const env = { ...KEYS, LOOPTRADER_LIVE: 'yes', LOG_LEVEL: onLog ? 'info' : 'silent' };
     const out = { write: (line: string) => life.dead || onLog?.(line), on() {}, writableLength: 0 };
     const log = createLogger({ env, config, out: out as unknown as typeof process.stdout });

@@ -43,12 +43,12 @@ export class Run {
   /** Set when one of the desk's requests waits out a rate limit, and so goes unanswered. */
   #heldBack = false;
   #killed = false;
+  readonly #tally: Tally;
+  readonly #options: RunOptions;
 
-  constructor(
-    seed: number,
-    private readonly tally: Tally,
-    private readonly options: RunOptions,
-  ) {
+  constructor(seed: number, tally: Tally, options: RunOptions) {
+    this.#tally = tally;
+    this.#options = options;
     const dice = new Dice(seed);
     this.#dice = dice;
     this.#odds = {
@@ -121,7 +121,7 @@ export class Run {
     await rig.guard(0);
     const shares = checkFills(rig, this.#causes);
     if (this.#stormy || this.#heldBack || !rig.running) return;
-    this.tally.calmRounds++;
+    this.#tally.calmRounds++;
     checkStops(rig, shares);
   }
 
@@ -144,8 +144,8 @@ export class Run {
     const shares = checkFills(rig, this.#causes);
     checkEnd(rig, shares);
     if (!this.#killed) checkPatience(rig);
-    this.tally.trades += rig.journal.trades.totals().closed;
-    this.tally.shared += Number(shares.shared);
+    this.#tally.trades += rig.journal.trades.totals().closed;
+    this.#tally.shared += Number(shares.shared);
   }
 
   async #revive(): Promise<void> {
@@ -181,7 +181,7 @@ export class Run {
     const id = String(params.clOrdId ?? params.newClientOrderId ?? '');
     const ordering = method === 'POST' && path.endsWith('/order');
     if (ordering && isEntry(id)) this.#noteEntry(id);
-    this.tally.requests++;
+    this.#tally.requests++;
 
     let fault: Fault | undefined;
     if (method !== 'GET') this.#lull = false;
@@ -193,8 +193,8 @@ export class Run {
     }
     rig.venue.forgetPartialFills();
     if (this.#stormy && ordering && dice.chance(0.25)) this.#fillInPart();
-    if (fault) this.tally.faults++;
-    if (this.options.trace) this.#tell(`  ${describe(request)} ${fault ? JSON.stringify(fault) : ''}`);
+    if (fault) this.#tally.faults++;
+    if (this.#options.trace) this.#tell(`  ${describe(request)} ${fault ? JSON.stringify(fault) : ''}`);
     return fault;
   }
 
@@ -214,20 +214,20 @@ export class Run {
     const dice = this.#dice;
     const { venue, config } = this.#rig;
     const told = (dice.chance(this.#odds.ownTrade) ? ownTrade : dice.pick(MISHAPS))(venue, dice, config.exchange.id);
-    if (told) this.tally.byHand++;
+    if (told) this.#tally.byHand++;
     this.#tell(told);
   }
 
   #kills(point: string): boolean {
     if (!this.#stormy || !this.#dice.chance(this.#odds.kill)) return false;
-    this.tally.kills++;
+    this.#tally.kills++;
     this.#killed = true;
     this.#tell(`killed ${point}`);
     return true;
   }
 
   #tell(line: string | null): void {
-    if (line) this.options.trace?.(`${new Date(this.#rig.timeMs).toISOString().slice(11, 23)} ${line}`);
+    if (line) this.#options.trace?.(`${new Date(this.#rig.timeMs).toISOString().slice(11, 23)} ${line}`);
   }
 }
 

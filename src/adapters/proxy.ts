@@ -1,26 +1,22 @@
+import { setGlobalProxyFromEnv } from 'node:http';
 import type { Env } from '../config/env.ts';
 import type { Config } from '../config/schema.ts';
 import { InputError } from '../lib/errors.ts';
 
-/** Sends every call of the global `fetch`, and so every adapter's, through the proxy that the settings name. */
-export async function useProxy(config: Config, env: Env): Promise<void> {
+/** Sends every call of the global `fetch` through the proxy that the settings name. Returns a function that undoes it. */
+export function useProxy(config: Config, env: Env): () => void {
   const httpProxy = config.proxy ?? proxyFrom(env, 'http_proxy');
   const httpsProxy = config.proxy ?? proxyFrom(env, 'https_proxy') ?? httpProxy;
-  if (httpsProxy === undefined) return;
+  if (httpsProxy === undefined) return () => {};
 
-  const { EnvHttpProxyAgent, setGlobalDispatcher } = await import('undici');
-  // An empty string, unlike undefined, keeps the library from looking in process.env for itself.
-  const agent = new EnvHttpProxyAgent({
-    httpsProxy: withEscapedLogin(httpsProxy),
-    httpProxy: withEscapedLogin(httpProxy ?? ''),
-    noProxy: config.proxy ? '' : (env.no_proxy ?? env.NO_PROXY ?? ''),
-    // Many proxies allow CONNECT only to port 443, so plain HTTP is forwarded instead.
-    proxyTunnel: false,
+  return setGlobalProxyFromEnv({
+    https_proxy: withEscapedLogin(httpsProxy),
+    http_proxy: withEscapedLogin(httpProxy ?? ''),
+    no_proxy: config.proxy ? '' : (env.no_proxy ?? env.NO_PROXY ?? ''),
   });
-  setGlobalDispatcher(agent);
 }
 
-/** A password is often typed with a bare `%`, on which the library's decoding throws. */
+/** A password is often typed with a bare `%`, on which Node's decoding throws. */
 const withEscapedLogin = (address: string) => address.replace(/%(?![\da-f]{2})/gi, '%25');
 
 function proxyFrom(env: Env, lowercaseName: string): string | undefined {

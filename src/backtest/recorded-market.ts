@@ -19,36 +19,40 @@ export class RecordedMarket implements Market {
   walked = 0;
   #delivered = 0;
   #settled = 0;
+  readonly #coarse: Series;
+  readonly #fine: Series;
+  readonly #rates: readonly FundingRate[];
+  readonly #clock: ReplayClock;
 
-  constructor(
-    private readonly coarse: Series,
-    private readonly fine: Series,
-    private readonly rates: readonly FundingRate[],
-    private readonly clock: ReplayClock,
-  ) {}
+  constructor(coarse: Series, fine: Series, rates: readonly FundingRate[], clock: ReplayClock) {
+    this.#coarse = coarse;
+    this.#fine = fine;
+    this.#rates = rates;
+    this.#clock = clock;
+  }
 
   /** Each candle is given once, and only at the timeframe: a replay misses none, so it has nothing to catch up on. */
   async candles(stepMs: number): Promise<Candle[]> {
     const candles: Candle[] = [];
-    while (stepMs === this.coarse.stepMs && this.#delivered < this.closed)
-      candles.push(candleAt(this.coarse, this.#delivered++));
+    while (stepMs === this.#coarse.stepMs && this.#delivered < this.closed)
+      candles.push(candleAt(this.#coarse, this.#delivered++));
     return candles;
   }
 
   /** The next open, which after a weekend is a long wait. */
   async price() {
-    if (this.walked === this.fine.time.length) throw new VenueError('retry', 'The history ends here.');
-    const tick = openTick(candleAt(this.fine, this.walked));
-    this.clock.time = tick.time;
+    if (this.walked === this.#fine.time.length) throw new VenueError('retry', 'The history ends here.');
+    const tick = openTick(candleAt(this.#fine, this.walked));
+    this.#clock.time = tick.time;
     return tick;
   }
 
   async funding(since: number): Promise<FundingRate[]> {
-    return this.rates.filter(({ time }) => time > since);
+    return this.#rates.filter(({ time }) => time > since);
   }
 
   fundingRate(): number | null {
-    while ((this.rates[this.#settled]?.time ?? Number.POSITIVE_INFINITY) <= this.clock.time) this.#settled++;
-    return this.#settled === 0 ? null : (this.rates[this.#settled - 1]?.rate ?? null);
+    while ((this.#rates[this.#settled]?.time ?? Number.POSITIVE_INFINITY) <= this.#clock.time) this.#settled++;
+    return this.#settled === 0 ? null : (this.#rates[this.#settled - 1]?.rate ?? null);
   }
 }

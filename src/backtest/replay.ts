@@ -36,8 +36,10 @@ class Replay {
   readonly #coarse: Series;
   readonly #market: RecordedMarket;
   readonly #loop: Loop;
+  readonly #parts: ReplayParts;
 
-  constructor(private readonly parts: ReplayParts) {
+  constructor(parts: ReplayParts) {
+    this.#parts = parts;
     const { series, funding, clock, setup } = parts;
     this.#coarse = candlesToDecide(series, setup.timeframeMs);
     this.#market = new RecordedMarket(this.#coarse, series, funding, clock);
@@ -45,7 +47,7 @@ class Replay {
   }
 
   async run(): Promise<Tally> {
-    const { clock, frozen, onProgress } = this.parts;
+    const { clock, frozen, onProgress } = this.#parts;
     const { time, stepMs } = this.#coarse;
     const loop = this.#loop;
     const tally: Tally = { candles: time.length, decisions: 0, gaps: gapsIn(this.#coarse), blocked: {} };
@@ -68,7 +70,7 @@ class Replay {
   }
 
   #begin(): void {
-    const { journal, setup, series, funding, broker, lean } = this.parts;
+    const { journal, setup, series, funding, broker, lean } = this.#parts;
     journal.claim(setup);
     broker.simulation?.expectFunding(funding);
     if (lean) return;
@@ -88,7 +90,7 @@ class Replay {
    * and goes on from there when called again: most candles then need no promise at all.
    */
   #walkUntil(time: number): boolean {
-    const { series } = this.parts;
+    const { series } = this.#parts;
     const market = this.#market;
     for (;;) {
       while (this.#nextTick < this.#ticks.length) if (this.#show(this.#ticks[this.#nextTick++] as Tick)) return true;
@@ -108,13 +110,13 @@ class Replay {
   }
 
   #show(tick: Tick): boolean {
-    this.parts.clock.time = tick.time;
+    this.#parts.clock.time = tick.time;
     return this.#loop.guard.see(tick);
   }
 
   /** Closes what is open at the last price, and reviews it. */
   async #end(): Promise<void> {
-    const { journal, setup, series, clock, frozen } = this.parts;
+    const { journal, setup, series, clock, frozen } = this.#parts;
     const { guard, desk, books } = this.#loop;
     while (this.#walkUntil(Number.POSITIVE_INFINITY)) await guard.settle();
     const time = endOf(series.time, series.time.length - 1, series.stepMs);

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { parse } from 'dotenv';
+import { parseEnv } from 'node:util';
 import { InputError } from '../lib/errors.ts';
 import { readSettingsFile } from './file.ts';
 
@@ -16,22 +16,22 @@ export function loadEnv(path = ENV_PATH): Env {
   return Object.fromEntries(entries.map(([name, value]) => [name, value?.trim()]).filter(([, value]) => value));
 }
 
-/** Entry by entry, since dotenv passes over what it cannot read, and a secret would then be silently missing or cut. */
-function readEnvFile(path: string): [name: string, value: string][] {
+/** Entry by entry, since `parseEnv` passes over what it cannot read, and a secret would then be silently missing or cut. */
+function readEnvFile(path: string): [name: string, value: string | undefined][] {
   const text = readSettingsFile(path);
   return [...text.matchAll(ENTRY)].flatMap(({ 0: entry, index }) => {
     if (/^\s*(?:#|$)/.test(entry)) return [];
-    const pairs = Object.entries(parse(entry));
-    const fault = faultIn(entry, pairs[0]?.[1]);
+    const pairs = Object.entries(parseEnv(entry));
+    const fault = faultIn(entry, pairs[0]);
     if (fault) throw new InputError(`${path}, line ${text.slice(0, index).split('\n').length}: ${fault}.`);
     return pairs;
   });
 }
 
 /** It quotes nothing, since any part of the line may be a secret. */
-function faultIn(entry: string, value: string | undefined): string | null {
-  if (value === undefined) return 'it must be NAME=value, or a comment that begins with #';
-  const written = entry.replace(/^[^=:]*[=:]/, '');
+function faultIn(entry: string, [name, value]: [string, string?] = ['']): string | null {
+  if (value === undefined || /\s/.test(name)) return 'it must be NAME=value, or a comment that begins with #';
+  const written = entry.replace(/^[^=]*=/, '');
   if (/^\s*[“”‘’]/.test(written)) return "its quotes are curly. Type straight ones: NAME='value'";
   if (/^\s*["'`]/.test(written)) return written.trim().startsWith(value || ' ') ? 'its quotes do not match' : null;
   return /^[^#]*[^\s#]#|^#/.test(written) ? "a # would cut the value short. Put it in quotes: NAME='value'" : null;

@@ -16,14 +16,18 @@ const FUNDING_LAG_MS = 5 * MINUTE_MS;
 
 /** Turns the venue's fills and funding into trades. Only this class changes the size of the position. */
 export class Bookkeeper {
-  constructor(
-    private readonly books: Books,
-    private readonly setup: Setup,
-    private readonly params: () => Params,
-  ) {}
+  readonly #books: Books;
+  readonly #setup: Setup;
+  readonly #params: () => Params;
+
+  constructor(books: Books, setup: Setup, params: () => Params) {
+    this.#books = books;
+    this.#setup = setup;
+    this.#params = params;
+  }
 
   ownFill(fill: VenueFill, order: Order): void {
-    const { account } = this.books;
+    const { account } = this.#books;
     const against = account.position !== null && fill.side === exitSide(account.position.side);
     let rest = fill.quantity;
     if (against) rest = this.#reduce(fill, rest, order.exitReason ?? 'manual');
@@ -31,7 +35,7 @@ export class Bookkeeper {
     account.foreignSize = tidy(account.foreignSize + signOf(fill.side) * rest);
 
     const tradeId = order.tradeId ?? account.position?.tradeId ?? null;
-    this.books.orderChanged(order, { booked: tidy(order.booked + fill.quantity), tradeId });
+    this.#books.orderChanged(order, { booked: tidy(order.booked + fill.quantity), tradeId });
     // A stop that filled in part has still been hit.
     if (order.role === 'stop' && against && account.position) {
       account.exitWanted ??= { reason: order.exitReason ?? 'hard_stop', since: fill.time };
@@ -41,14 +45,14 @@ export class Bookkeeper {
 
   /** A person's trade counts against their own size first, and only then closes ours. */
   foreignFill(fill: VenueFill): void {
-    const { account } = this.books;
+    const { account } = this.#books;
     account.foreignSize = tidy(account.foreignSize + signOf(fill.side) * fill.quantity);
     this.#netOff(fill, fill.fee);
   }
 
   funding({ time, amount }: FundingPayment): void {
-    const { account } = this.books;
-    const trade = this.books.tradeBefore(time);
+    const { account } = this.#books;
+    const trade = this.#books.tradeBefore(time);
     if (!trade) return;
     const theirs = Math.abs(account.foreignSize);
     if (trade.closedAt !== null && time > trade.closedAt + (theirs > 0 ? 0 : FUNDING_LAG_MS)) return;
@@ -61,7 +65,7 @@ export class Bookkeeper {
 
   /** The venue holds one net position, so someone else's size against ours has closed that much of ours. */
   #netOff(fill: VenueFill, fee = 0): void {
-    const { account } = this.books;
+    const { account } = this.#books;
     const { position, exitWanted } = account;
     if (!position || signOf(position.side) * account.foreignSize >= 0) return;
 
@@ -73,8 +77,8 @@ export class Bookkeeper {
   }
 
   #increase(fill: VenueFill, order: Order): 0 {
-    const { account, journal } = this.books;
-    const opening = !account.position || !this.books.trade;
+    const { account, journal } = this.#books;
+    const opening = !account.position || !this.#books.trade;
     const { position, trade } = this.#current() ?? this.#open(fill, order);
     if (!opening) {
       position.entryPrice = averageEntry(position, fill.quantity, fill.price);
@@ -83,28 +87,28 @@ export class Bookkeeper {
       trade.entryPrice = averageEntry(trade, fill.quantity, fill.price);
       trade.quantity = tidy(trade.quantity + fill.quantity);
       trade.adds = position.adds;
-      follow(position, position.bestPrice, this.params());
+      follow(position, position.bestPrice, this.#params());
     }
     this.#record(trade, fill, fill.venueId, position.adds > 0 ? 'add' : 'open');
 
     // An order that was in doubt, or cut off by a crash, turns out to have been executed. A replay has neither.
     const { decisionTime } = order;
     if (decisionTime !== null && !journal.bulk)
-      this.books.write(() => journal.decisions.settle(decisionTime, { executed: true, block: null }));
+      this.#books.write(() => journal.decisions.settle(decisionTime, { executed: true, block: null }));
     return 0;
   }
 
   #current(): { position: Position; trade: Trade } | null {
-    const { account, trade } = this.books;
+    const { account, trade } = this.#books;
     return account.position && trade && { position: account.position, trade };
   }
 
   #open({ side: orderSide, quantity, price, time }: VenueFill, { decisionTime }: Order) {
     const side = orderSide === 'buy' ? 'long' : 'short';
-    const tradeId = this.books.nextTradeId();
-    const thesis = this.books.journal.decisions.reasonAt(decisionTime);
+    const tradeId = this.#books.nextTradeId();
+    const thesis = this.#books.journal.decisions.reasonAt(decisionTime);
     const position: Position = {
-      ...openExposure(side, quantity, price, this.params()),
+      ...openExposure(side, quantity, price, this.#params()),
       tradeId,
       openedAt: time,
       thesis,
@@ -126,8 +130,8 @@ export class Bookkeeper {
       exitReason: null,
       decisionTime,
     };
-    this.books.account.position = position;
-    this.books.trade = trade;
+    this.#books.account.position = position;
+    this.#books.trade = trade;
     return { position, trade };
   }
 
@@ -147,8 +151,8 @@ export class Bookkeeper {
   }
 
   #close(position: Position, trade: Trade, { time, price }: Fill, exitReason: ExitReason): void {
-    const { account, journal } = this.books;
-    follow(position, price, this.params());
+    const { account, journal } = this.#books;
+    follow(position, price, this.#params());
     const { bestPrice, worstPrice } = position;
     const closed = Object.assign(trade, {
       closedAt: time,
@@ -158,10 +162,10 @@ export class Bookkeeper {
       worstPrice,
     });
     account.position = null;
-    this.books.trade = null;
-    countTrade(account.breakers, time, trade.netPnl, this.setup.limits);
-    this.books.write(() => journal.reviews.enqueue({ tradeId: trade.id, dueAt: 0, tries: 0 }));
-    this.books.tell({ type: 'close', trade: closed, equity: ownEquity(account, this.setup.capital) });
+    this.#books.trade = null;
+    countTrade(account.breakers, time, trade.netPnl, this.#setup.limits);
+    this.#books.write(() => journal.reviews.enqueue({ tradeId: trade.id, dueAt: 0, tries: 0 }));
+    this.#books.tell({ type: 'close', trade: closed, equity: ownEquity(account, this.#setup.capital) });
   }
 
   #record(
@@ -170,21 +174,21 @@ export class Bookkeeper {
     venueId: string,
     role: 'open' | 'add' | 'exit',
   ): void {
-    const { account, journal } = this.books;
+    const { account, journal } = this.#books;
     const fill = { time, side, quantity, price, fee };
     trade.fees += fee;
     this.#earn(trade, -fee);
-    this.books.write(() => journal.trades.addFill(trade.id, fill, venueId));
+    this.#books.write(() => journal.trades.addFill(trade.id, fill, venueId));
     const { position } = account;
     const stopPrice = position?.quantity
-      ? onStep(position.side, position.stopPrice, this.setup.contract.priceStep)
+      ? onStep(position.side, position.stopPrice, this.#setup.contract.priceStep)
       : null;
-    this.books.tell({ type: 'fill', role, tradeId: trade.id, fill, stopPrice });
+    this.#books.tell({ type: 'fill', role, tradeId: trade.id, fill, stopPrice });
   }
 
   #earn(trade: Trade, amount: number): void {
     trade.netPnl += amount;
-    this.books.account.realised += amount;
-    this.books.tradeChanged(trade);
+    this.#books.account.realised += amount;
+    this.#books.tradeChanged(trade);
   }
 }

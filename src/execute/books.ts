@@ -21,14 +21,16 @@ export class Books {
   #events: LoopEvent[] = [];
   /** True while the journal cannot be written. */
   failing = false;
+  readonly journal: Journal;
+  readonly #emit: Emit;
+  readonly #troubles: Troubles;
+  readonly #lean;
 
-  constructor(
-    readonly journal: Journal,
-    private readonly emit: Emit,
-    private readonly troubles: Troubles,
-    now: number,
-    private readonly lean = false,
-  ) {
+  constructor(journal: Journal, emit: Emit, troubles: Troubles, now: number, lean = false) {
+    this.journal = journal;
+    this.#emit = emit;
+    this.#troubles = troubles;
+    this.#lean = lean;
     this.account = journal.state.get(ACCOUNT) ?? freshAccount(now);
     this.trade = this.account.position && journal.trades.get(this.account.position.tradeId);
   }
@@ -71,7 +73,7 @@ export class Books {
     const events = this.#events;
     this.#events = [];
     const announce = () => {
-      for (const event of events) this.emit(event);
+      for (const event of events) this.#emit(event);
     };
     try {
       this.journal[how](() => {
@@ -83,7 +85,7 @@ export class Books {
       // A full disk shows only at the commit, which takes the messages with it.
       announce();
       this.failing = true;
-      this.troubles.raise('journal', messageOf(error));
+      this.#troubles.raise('journal', messageOf(error));
       return false;
     }
     if (this.failing) announce();
@@ -91,7 +93,7 @@ export class Books {
     this.#trades.clear();
     this.#orders.clear();
     this.#writes = [];
-    this.troubles.clear('journal');
+    this.#troubles.clear('journal');
     return true;
   }
 
@@ -102,7 +104,7 @@ export class Books {
     for (const trade of this.#trades.values()) journal.trades.save(trade);
     for (const order of this.#orders) {
       // A review finds its decisions through the entry orders, so even a lean journal keeps those.
-      const wanted = this.lean ? order.role === 'entry' && isFinal(order) : !interim || isFinal(order);
+      const wanted = this.#lean ? order.role === 'entry' && isFinal(order) : !interim || isFinal(order);
       if (wanted) journal.orders.save(order);
     }
     for (const write of this.#writes) write();

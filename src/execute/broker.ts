@@ -18,11 +18,11 @@ export type VenueErrorKind =
 
 /** The message holds no secret and no signed URL. */
 export class VenueError extends Error {
-  constructor(
-    readonly kind: VenueErrorKind,
-    message: string,
-  ) {
+  readonly kind: VenueErrorKind;
+
+  constructor(kind: VenueErrorKind, message: string) {
     super(message);
+    this.kind = kind;
   }
 }
 

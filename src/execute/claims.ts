@@ -12,16 +12,20 @@ const NEAR_STOP = 0.003;
 export class Claims {
   /** By the venue's order id, for fills that none of our orders claims. */
   readonly #traced = new Map<string, Ownership>();
+  readonly #account: Account;
+  readonly #intents: Intents;
+  readonly #clock: Clock;
+  readonly #doubtMs: number;
 
-  constructor(
-    private readonly account: Account,
-    private readonly intents: Intents,
-    private readonly clock: Clock,
-    private readonly doubtMs: number,
-  ) {}
+  constructor(account: Account, intents: Intents, clock: Clock, doubtMs: number) {
+    this.#account = account;
+    this.#intents = intents;
+    this.#clock = clock;
+    this.#doubtMs = doubtMs;
+  }
 
   ownerOf(fill: VenueFill): Order | undefined {
-    return this.account.orders.find((order) => order.venueId === fill.venueId);
+    return this.#account.orders.find((order) => order.venueId === fill.venueId);
   }
 
   ownerless(entries: LedgerEntry[]): VenueFill[] {
@@ -32,7 +36,7 @@ export class Claims {
   async trace(entries: LedgerEntry[]): Promise<void> {
     for (const fill of this.ownerless(entries)) {
       if (fill.forced || this.ownerOf(fill) || this.#traced.get(fill.venueId) === 'theirs') continue;
-      this.#traced.set(fill.venueId, await this.intents.trace(fill));
+      this.#traced.set(fill.venueId, await this.#intents.trace(fill));
     }
   }
 
@@ -44,14 +48,14 @@ export class Claims {
   mustWait(entry: LedgerEntry, among: LedgerEntry[]): boolean {
     if (entry.kind === 'fill') return !entry.forced && !this.ownerOf(entry) && this.#mayBeOurs(entry);
     // A payment can show before the fill that opened the position which owed it.
-    const { orders, position } = this.account;
+    const { orders, position } = this.#account;
     const opening = !position && orders.some(({ role, createdAt }) => role === 'entry' && createdAt < entry.time);
     return opening && !among.some(({ kind }) => kind === 'fill');
   }
 
   #mayBeOurs(fill: VenueFill): boolean {
-    const young = this.clock.now() - fill.time < this.doubtMs;
-    const unclaimed = this.account.orders.filter(({ venueId, side }) => venueId === null && side === fill.side);
+    const young = this.#clock.now() - fill.time < this.#doubtMs;
+    const unclaimed = this.#account.orders.filter(({ venueId, side }) => venueId === null && side === fill.side);
     if (this.#traced.get(fill.venueId) === 'unknown') return young || unclaimed.some(({ role }) => role !== 'stop');
     // The order that a stop fires need not carry the stop's client id.
     const reached = (stop: Order) => stop.filled > 0 || signOf(stop.side) * (fill.price / stop.price - 1) > -NEAR_STOP;

@@ -43,8 +43,10 @@ export class Desk {
   #error: VenueError | null = null;
   /** The size of this pass's last exit. The same one is not tried twice in a pass. */
   #triedQuantity = 0;
+  readonly #parts: DeskParts;
 
-  constructor(private readonly parts: DeskParts) {
+  constructor(parts: DeskParts) {
+    this.#parts = parts;
     const { books, broker, clock, troubles } = parts;
     this.intents = new Intents(books, broker, clock);
     const bookkeeper = new Bookkeeper(books, parts.setup, parts.params);
@@ -53,12 +55,12 @@ export class Desk {
   }
 
   wantExit(reason: ExitReason): void {
-    this.parts.books.account.exitWanted ??= { reason, since: this.parts.clock.now() };
+    this.#parts.books.account.exitWanted ??= { reason, since: this.#parts.clock.now() };
   }
 
   /** True when no order is in doubt, the venue holds what the books say, and a position has exactly one stop. */
   settled(): boolean {
-    const { orders, position, exitWanted } = this.parts.books.account;
+    const { orders, position, exitWanted } = this.#parts.books.account;
     const stops = orders.filter(isResting);
     const guarded = stops.length === (position ? 1 : 0) && stops.every(({ status }) => status === 'working');
     return this.reconciler.agreed && guarded && !exitWanted;
@@ -81,27 +83,27 @@ export class Desk {
 
   /** An exit goes out before any read, unless the stop may have fired and left a position that is not ours. */
   #mayExitUnread(): boolean {
-    const { exitWanted, foreignSize, orders } = this.parts.books.account;
+    const { exitWanted, foreignSize, orders } = this.#parts.books.account;
     const { ledgerChanged, agreedAt } = this.reconciler;
     if (!exitWanted || foreignSize !== 0 || ledgerChanged || this.#stopDue()) return false;
-    return this.parts.clock.now() - agreedAt < FRESH_BOOKS_MS && !orders.some(({ role }) => role === 'exit');
+    return this.#parts.clock.now() - agreedAt < FRESH_BOOKS_MS && !orders.some(({ role }) => role === 'exit');
   }
 
   #stopDue(): boolean {
-    const { orders, price } = this.parts.books.account;
+    const { orders, price } = this.#parts.books.account;
     return orders.some(
       (stop) => isResting(stop) && crosses(stop.side === 'sell' ? 'long' : 'short', stop.price, price),
     );
   }
 
   #lastDitch(risk: AtRisk): AtRisk {
-    return { ...risk, stopPrice: behind(risk.side, this.parts.books.account.price, LAST_DITCH_PCT) };
+    return { ...risk, stopPrice: behind(risk.side, this.#parts.books.account.price, LAST_DITCH_PCT) };
   }
 
   /** Goes on while each exit leaves a different size, as after a partial fill. True if any was sent. */
   async #close(): Promise<boolean> {
     let sent = 0;
-    while (sent < MAX_EXITS_IN_A_ROW && this.parts.books.account.exitWanted && (await this.#exit())) {
+    while (sent < MAX_EXITS_IN_A_ROW && this.#parts.books.account.exitWanted && (await this.#exit())) {
       sent++;
       await this.#reconcile();
     }
@@ -110,11 +112,11 @@ export class Desk {
 
   #atRisk(): AtRisk | null {
     const { book, emptied } = this.reconciler;
-    return emptied ? null : atRisk(this.parts.books.account, book, this.parts.params());
+    return emptied ? null : atRisk(this.#parts.books.account, book, this.#parts.params());
   }
 
   async #reconcile(): Promise<void> {
-    const { account } = this.parts.books;
+    const { account } = this.#parts.books;
     await this.reconciler.run().catch(this.#note);
     if (!account.position && !account.orders.some(({ role }) => role === 'entry')) account.exitWanted = null;
   }
@@ -128,7 +130,7 @@ export class Desk {
 
   /** True if an exit was sent. */
   async #exit(): Promise<boolean> {
-    const { exitWanted, price } = this.parts.books.account;
+    const { exitWanted, price } = this.#parts.books.account;
     const risk = exitWanted && this.#atRisk();
     const quantity = risk ? this.#exitQuantity(risk, exitWanted.since) : 0;
     if (!risk || quantity <= 0 || quantity === this.#triedQuantity) return false;
@@ -145,7 +147,7 @@ export class Desk {
   }
 
   #exitQuantity(risk: AtRisk, wantedAt: number): number {
-    const { account } = this.parts.books;
+    const { account } = this.#parts.books;
     const { book } = this.reconciler;
     const exits = account.orders.filter(({ role }) => role === 'exit');
     if (exits.some(({ status }) => status === 'working') || (!book && exits.length >= MAX_EXITS_IN_DOUBT)) return 0;
@@ -155,7 +157,7 @@ export class Desk {
     // OKX refuses one that is larger than the position, so a smaller size on the venue counts before its fill does.
     if (account.foreignSize === 0) return shown > 0 ? Math.min(remaining, shown) : remaining;
 
-    if (this.#stopDue() && this.parts.clock.now() - wantedAt < STOP_HEAD_START_MS) return 0;
+    if (this.#stopDue() && this.#parts.clock.now() - wantedAt < STOP_HEAD_START_MS) return 0;
     return this.reconciler.agreed ? Math.min(remaining, shown) : 0;
   }
 

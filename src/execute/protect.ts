@@ -14,20 +14,24 @@ const MAX_FAILED_PLACEMENTS = 3;
 /** Keeps exactly one reduce-only stop resting on the venue, at the position's size and level. */
 export class Protector {
   #failures = 0;
+  readonly #books: Books;
+  readonly #intents: Intents;
+  readonly #broker: Broker;
+  readonly #troubles: Troubles;
 
-  constructor(
-    private readonly books: Books,
-    private readonly intents: Intents,
-    private readonly broker: Broker,
-    private readonly troubles: Troubles,
-  ) {}
+  constructor(books: Books, intents: Intents, broker: Broker, troubles: Troubles) {
+    this.#books = books;
+    this.#intents = intents;
+    this.#broker = broker;
+    this.#troubles = troubles;
+  }
 
   /** Returns a reason if the position has to be closed instead. A new stop rests before the old one is cancelled. */
   async run(risk: AtRisk | null, book: Book | null): Promise<ExitReason | null> {
     if (!risk) {
       this.#succeeded();
       // Size that the books cannot explain yet may be ours, and a stray may be all that protects it.
-      await this.#cancelAllBut(null, book?.position === this.books.account.foreignSize ? book : null);
+      await this.#cancelAllBut(null, book?.position === this.#books.account.foreignSize ? book : null);
       return null;
     }
     if (this.#closing(risk, book)) return null;
@@ -35,10 +39,10 @@ export class Protector {
     const { stop, error } = await this.#place(risk);
     if (error) return this.#failed(error, risk, book);
     this.#succeeded();
-    const { position } = this.books.account;
+    const { position } = this.#books.account;
     if (position) {
       position.stopPrice = tighter(position.side, position.stopPrice, stop.price);
-      if (stop.tradeId === null) this.books.orderChanged(stop, { tradeId: position.tradeId });
+      if (stop.tradeId === null) this.#books.orderChanged(stop, { tradeId: position.tradeId });
     }
     await this.#cancelAllBut(stop, book);
     return null;
@@ -46,7 +50,7 @@ export class Protector {
 
   /** The position is gone from the venue for a reason we know, and only its fills are still to come. */
   #closing(risk: AtRisk, book: Book | null): boolean {
-    const { account } = this.books;
+    const { account } = this.#books;
     const closed = account.orders.some((order) => order.role !== 'entry' && order.filled > order.booked);
     return closed && book !== null && ownOnVenue(account, book, risk.side) <= 0;
   }
@@ -54,17 +58,17 @@ export class Protector {
   async #place(risk: AtRisk): Promise<{ stop: Order; error: VenueError | null }> {
     const side = exitSide(risk.side);
     const { quantity } = risk;
-    const resting = this.books.account.orders.filter((order) => isResting(order) && order.side === side);
-    const level = onStep(risk.side, risk.stopPrice, this.broker.contract.priceStep);
+    const resting = this.#books.account.orders.filter((order) => isResting(order) && order.side === side);
+    const level = onStep(risk.side, risk.stopPrice, this.#broker.contract.priceStep);
 
     const sized = resting.filter((stop) => stop.quantity === quantity);
     const tightEnough = sized.findLast((stop) => tighter(risk.side, stop.price, level) === stop.price);
     if (tightEnough?.status === 'working') return { stop: tightEnough, error: null };
     // One that is in doubt is settled first, so that a flaky venue cannot make them pile up.
     const doubtful = tightEnough ?? sized.findLast((stop) => stop.status === 'unknown');
-    if (doubtful) return { stop: doubtful, error: await this.intents.resendStop(doubtful) };
+    if (doubtful) return { stop: doubtful, error: await this.#intents.resendStop(doubtful) };
 
-    const { order, error } = await this.intents.submit({
+    const { order, error } = await this.#intents.submit({
       role: 'stop',
       side,
       quantity,
@@ -76,11 +80,11 @@ export class Protector {
 
   #failed(error: VenueError, risk: AtRisk, book: Book | null): ExitReason | null {
     if (error.kind === 'would_trigger') return risk.stopReason;
-    const { account } = this.books;
+    const { account } = this.#books;
     if (!book || ownOnVenue(account, book, risk.side) <= 0) return null;
     if (error.kind !== 'rejected' && ++this.#failures < MAX_FAILED_PLACEMENTS) return null;
 
-    this.troubles.raise('stop_failed', error.message);
+    this.#troubles.raise('stop_failed', error.message);
     // An older stop that covers the whole size still protects, and the guard watches the tighter level itself.
     const covered = account.orders.some(
       (order) => order.role === 'stop' && order.status === 'working' && order.quantity >= risk.quantity,
@@ -90,16 +94,16 @@ export class Protector {
 
   #succeeded(): void {
     this.#failures = 0;
-    this.troubles.clear('stop_failed');
+    this.#troubles.clear('stop_failed');
   }
 
   async #cancelAllBut(keep: Order | null, book: Book | null): Promise<void> {
-    const { orders } = this.books.account;
+    const { orders } = this.#books.account;
     const tracked = (id: string) =>
       orders.some((order) => order.clientId === id && (isResting(order) || order.role !== 'stop'));
     // A stray is a stop of ours that reached the venue after we had given it up.
-    const strays = book?.restingIds.filter((id) => this.intents.isOurs(id) && !tracked(id)) ?? [];
-    for (const order of orders) if (isResting(order) && order !== keep) await this.intents.cancelStop(order);
-    for (const id of strays) await this.broker.cancelStop(id);
+    const strays = book?.restingIds.filter((id) => this.#intents.isOurs(id) && !tracked(id)) ?? [];
+    for (const order of orders) if (isResting(order) && order !== keep) await this.#intents.cancelStop(order);
+    for (const id of strays) await this.#broker.cancelStop(id);
   }
 }

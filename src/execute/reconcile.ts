@@ -37,28 +37,40 @@ export class Reconciler {
   /** A difference that every round has shown unchanged, with nothing left to book or look up. */
   #unexplained: Unexplained | null = null;
   readonly #claims: Claims;
+  readonly #books: Books;
+  readonly #bookkeeper: Bookkeeper;
+  readonly #intents: Intents;
+  readonly #broker: Broker;
+  readonly #clock: Clock;
+  readonly #troubles: Troubles;
 
   constructor(
-    private readonly books: Books,
-    private readonly bookkeeper: Bookkeeper,
-    private readonly intents: Intents,
-    private readonly broker: Broker,
-    private readonly clock: Clock,
-    private readonly troubles: Troubles,
+    books: Books,
+    bookkeeper: Bookkeeper,
+    intents: Intents,
+    broker: Broker,
+    clock: Clock,
+    troubles: Troubles,
   ) {
+    this.#books = books;
+    this.#bookkeeper = bookkeeper;
+    this.#intents = intents;
+    this.#broker = broker;
+    this.#clock = clock;
+    this.#troubles = troubles;
     this.#claims = new Claims(books.account, intents, clock, broker.doubtMs);
   }
 
   async run(): Promise<void> {
-    const { account } = this.books;
+    const { account } = this.#books;
     this.agreed = false;
     this.emptied = false;
     this.book = null;
     const unexplained = this.#unexplained;
     this.#unexplained = null;
-    const book = await this.broker.book();
+    const book = await this.#broker.book();
     this.book = book;
-    account.foreignOrders = book.restingIds.filter((id) => !this.intents.isOurs(id)).length;
+    account.foreignOrders = book.restingIds.filter((id) => !this.#intents.isOurs(id)).length;
     account.ledger ??= await this.#baseline(book);
 
     const read = this.#ledgerDue(book, unexplained);
@@ -83,38 +95,38 @@ export class Reconciler {
 
   /** Whatever is there before our first order is someone else's. */
   async #baseline(book: Book) {
-    const from = this.clock.now() - LEDGER_OVERLAP_MS;
-    const booked = (await this.broker.ledger(from)).map(({ id, time }) => ({ id, time }));
-    this.books.account.foreignSize = book.position;
+    const from = this.#clock.now() - LEDGER_OVERLAP_MS;
+    const booked = (await this.#broker.ledger(from)).map(({ id, time }) => ({ id, time }));
+    this.#books.account.foreignSize = book.position;
     return { from, booked };
   }
 
   #ledgerDue(book: Book, unexplained: Unexplained | null): boolean {
-    const ageMs = this.clock.now() - this.#ledgerReadAt;
+    const ageMs = this.#clock.now() - this.#ledgerReadAt;
     if (this.ledgerChanged || ageMs >= LEDGER_EVERY_MS || this.#inFlight()) return true;
     const difference = this.#difference(book);
     if (difference !== 0) return difference !== unexplained?.size || ageMs >= LEDGER_AGAIN_MS;
-    return this.books.account.orders.some((order) => isResting(order) && !book.restingIds.includes(order.clientId));
+    return this.#books.account.orders.some((order) => isResting(order) && !book.restingIds.includes(order.clientId));
   }
 
   async #newEntries(ledger: Cursor): Promise<LedgerEntry[]> {
-    const entries = await this.broker.ledger(ledger.from);
-    this.#ledgerReadAt = this.clock.now();
+    const entries = await this.#broker.ledger(ledger.from);
+    this.#ledgerReadAt = this.#clock.now();
     this.ledgerChanged = false;
     return entries.filter((entry) => entry.time >= ledger.from && !ledger.booked.some(({ id }) => id === entry.id));
   }
 
   async #lookUp(book: Book, entries: LedgerEntry[]): Promise<void> {
-    const { orders } = this.books.account;
+    const { orders } = this.#books.account;
     for (const order of orders) {
-      if (order.role !== 'stop' && order.status !== 'ended') await this.intents.lookUpOrder(order);
+      if (order.role !== 'stop' && order.status !== 'ended') await this.#intents.lookUpOrder(order);
     }
     const ownerless = this.#claims.ownerless(entries).length > 0;
     for (const stop of orders) {
       if (stop.role !== 'stop' || stop.venueId !== null) continue;
       const listed = book.restingIds.includes(stop.clientId);
-      if (ownerless || (isResting(stop) && !listed)) await this.intents.lookUpStop(stop, listed);
-      else if (listed && stop.status === 'unknown') this.books.orderChanged(stop, { status: 'working' });
+      if (ownerless || (isResting(stop) && !listed)) await this.#intents.lookUpStop(stop, listed);
+      else if (listed && stop.status === 'unknown') this.#books.orderChanged(stop, { status: 'working' });
     }
   }
 
@@ -123,9 +135,9 @@ export class Reconciler {
     for (const [index, entry] of entries.entries()) {
       if (this.#claims.mustWait(entry, entries)) return entries.slice(index);
       const owner = entry.kind === 'fill' ? this.#claims.ownerOf(entry) : undefined;
-      if (entry.kind === 'funding') this.bookkeeper.funding(entry);
-      else if (owner) this.bookkeeper.ownFill(entry, owner);
-      else this.bookkeeper.foreignFill(entry);
+      if (entry.kind === 'funding') this.#bookkeeper.funding(entry);
+      else if (owner) this.#bookkeeper.ownFill(entry, owner);
+      else this.#bookkeeper.foreignFill(entry);
       ledger.booked.push({ id: entry.id, time: entry.time });
     }
     return [];
@@ -137,68 +149,68 @@ export class Reconciler {
     const net = fills.reduce((size, fill) => size + signOf(fill.side) * fill.quantity, 0);
     const inHand = ({ venueId, booked }: Order) =>
       fills.reduce((size, fill) => (fill.venueId === venueId ? size + fill.quantity : size), booked);
-    const growing = this.books.account.orders.some(
+    const growing = this.#books.account.orders.some(
       (order) => order.role === 'entry' && (order.status === 'working' || tidy(inHand(order)) < order.filled),
     );
     return book.position === 0 && this.#difference(book) === tidy(net) && !growing;
   }
 
   #retire(sizeAgrees: boolean): void {
-    for (const order of this.books.account.orders) {
+    for (const order of this.#books.account.orders) {
       if (order.status !== 'ended') continue;
       const allBooked = order.booked >= order.filled;
       // A cancelled stop may have fired first, and a fired one may have filled less than its size.
       const finished =
         order.role === 'stop'
-          ? order.booked >= order.quantity || (sizeAgrees && this.clock.now() - order.sentAt >= this.broker.doubtMs)
+          ? order.booked >= order.quantity || (sizeAgrees && this.#clock.now() - order.sentAt >= this.#broker.doubtMs)
           : allBooked;
       if (finished)
-        this.books.orderChanged(order, { status: order.role === 'stop' || order.booked > 0 ? 'done' : 'failed' });
+        this.#books.orderChanged(order, { status: order.role === 'stop' || order.booked > 0 ? 'done' : 'failed' });
     }
   }
 
   #difference(book: Book): number {
-    const { position, foreignSize } = this.books.account;
+    const { position, foreignSize } = this.#books.account;
     return tidy(book.position - foreignSize - (position ? signOf(position.side) * position.quantity : 0));
   }
 
   #inFlight(): boolean {
-    return this.books.account.orders.some((order) => order.role !== 'stop');
+    return this.#books.account.orders.some((order) => order.role !== 'stop');
   }
 
   #advance(ledger: Cursor): void {
     // While missed candles are being walked, a paper broker's time is theirs and not the clock's.
-    const now = Math.min(this.clock.now(), this.books.account.priceAt);
+    const now = Math.min(this.#clock.now(), this.#books.account.priceAt);
     ledger.from = Math.max(ledger.from, now - LEDGER_OVERLAP_MS);
     ledger.booked = ledger.booked.filter(({ time }) => time >= ledger.from);
   }
 
   #watchDisagreement(book: Book): void {
-    const now = this.clock.now();
+    const now = this.#clock.now();
     if (this.agreed) {
       this.agreedAt = now;
       this.#claims.forget();
       this.#disagreeSince = null;
-      this.troubles.clear('books_disagree');
+      this.#troubles.clear('books_disagree');
       return;
     }
     this.#disagreeSince ??= now;
     if (now - this.#disagreeSince < DISAGREE_ALERT_MS) return;
     const detail = `The venue shows ${figure(book.position)}; ${figure(this.#difference(book))} of that has no fill.`;
-    this.troubles.raise('books_disagree', detail);
+    this.#troubles.raise('books_disagree', detail);
   }
 
   /** In the end a difference is booked as a trade by hand at the last price, or it would block the bot for ever. */
   #outwait(size: number, before: Unexplained | null): void {
-    const time = this.clock.now();
+    const time = this.#clock.now();
     const since = before?.size === size ? before.since : time;
-    const { price } = this.books.account;
+    const { price } = this.#books.account;
     if (time - since < DISAGREE_LIMIT_MS || price === 0) {
       this.#unexplained = { size, since };
       return;
     }
     const fill = { time, side: size > 0 ? 'buy' : 'sell', quantity: Math.abs(size), price, fee: 0 } as const;
-    this.bookkeeper.foreignFill({ ...fill, kind: 'fill', id: '', venueId: '', forced: false });
+    this.#bookkeeper.foreignFill({ ...fill, kind: 'fill', id: '', venueId: '', forced: false });
   }
 }
 

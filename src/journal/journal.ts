@@ -26,8 +26,10 @@ export class Journal {
   bulk = false;
   readonly #stores = new Map<unknown, Store>();
   readonly #transaction: { immediate(work: () => unknown): unknown };
+  readonly path: string;
 
-  constructor(readonly path: string = IN_MEMORY) {
+  constructor(path: string = IN_MEMORY) {
+    this.path = path;
     this.db = openDatabase(path);
     this.state = new StateStore(this.db);
     this.candles = new CandleStore(this.db);

@@ -4,8 +4,11 @@ import type { Db } from './database.ts';
 /** A group of tables. Statements are prepared on first use, so a short command pays only for its own. */
 export abstract class Store {
   readonly #statements = new Map<string, Statement>();
+  protected readonly db: Db;
 
-  constructor(protected readonly db: Db) {}
+  constructor(db: Db) {
+    this.db = db;
+  }
 
   protected sql<Row = unknown>(source: string): Statement<unknown[], Row> {
     let statement = this.#statements.get(source);

@@ -21,12 +21,14 @@ export class Cycle {
   fault: string | null = null;
   readonly #perception: Perception;
   #nextEquityAt = 0;
+  readonly #parts: Parts;
+  readonly #books: Books;
+  readonly #execution: Execution;
 
-  constructor(
-    private readonly parts: Parts,
-    private readonly books: Books,
-    private readonly execution: Execution,
-  ) {
+  constructor(parts: Parts, books: Books, execution: Execution) {
+    this.#parts = parts;
+    this.#books = books;
+    this.#execution = execution;
     this.#perception = new Perception(parts.setup.timeframeMs);
     this.decidedAt = parts.journal.decisions.lastTime() ?? 0;
   }
@@ -36,7 +38,7 @@ export class Cycle {
    * next try instead of being recorded as stale. `priceDoubt` is the guard's reason to distrust the price.
    */
   async run(patient = false, priceDoubt: string | null = null): Promise<Decision | null> {
-    const { market, clock, setup, analyst } = this.parts;
+    const { market, clock, setup, analyst } = this.#parts;
     const { timeframeMs } = setup;
 
     try {
@@ -57,14 +59,14 @@ export class Cycle {
     const stale = this.doubt ?? priceDoubt ?? undefined;
     if (!snapshot || stale) return this.#record(this.#standIn(time, null, 'stale_data', stale));
 
-    const { position, obeyed } = this.books.account;
+    const { position, obeyed } = this.#books.account;
     const input: DecisionInput = {
       time,
       snapshot,
       fundingRate: market.fundingRate(),
-      news: this.parts.news.at(now),
+      news: this.#parts.news.at(now),
       position: position && { ...position },
-      playbook: this.parts.learner.playbook(),
+      playbook: this.#parts.learner.playbook(),
     };
     if (obeyed.paused && !position) return this.#record(this.#standIn(time, input, 'paused'));
 
@@ -77,30 +79,31 @@ export class Cycle {
     if (decision.signal.action === 'hold') return this.#record(decision);
 
     const late = decision.signal.action !== 'close' && clock.now() - now > Math.min(timeframeMs / 2, MAX_ANSWER_MS);
-    decision.block = late ? { rule: 'late' } : this.execution.blockWhileFlat(decision);
+    decision.block = late ? { rule: 'late' } : this.#execution.blockWhileFlat(decision);
     if (decision.block) return this.#record(decision);
-    await this.execution.act(decision);
-    this.parts.learner.observe(decision);
+    await this.#execution.act(decision);
+    this.#parts.learner.observe(decision);
     return decision;
   }
 
   #perceive(candles: Candle[]): void {
-    const { journal, lean, setup } = this.parts;
+    const { journal, lean, setup } = this.#parts;
     for (const candle of candles) {
-      if (this.#perception.add(candle) && !lean) this.books.write(() => journal.candles.add(setup.timeframeMs, candle));
+      if (this.#perception.add(candle) && !lean)
+        this.#books.write(() => journal.candles.add(setup.timeframeMs, candle));
     }
   }
 
   #noteEquity(time: number, price: number): void {
-    const { journal, lean, setup } = this.parts;
+    const { journal, lean, setup } = this.#parts;
     if (time < this.#nextEquityAt) return;
     if (lean) this.#nextEquityAt = floorTo(time, DAY_MS) + DAY_MS;
-    const equity = ownEquity({ ...this.books.account, price }, setup.capital);
-    this.books.write(() => journal.equity.add({ time, equity, price }));
+    const equity = ownEquity({ ...this.#books.account, price }, setup.capital);
+    this.#books.write(() => journal.equity.add({ time, equity, price }));
   }
 
   #decision(time: number, input: DecisionInput | null, signal: Signal): Decision {
-    const { analyst, learner } = this.parts;
+    const { analyst, learner } = this.#parts;
     const playbookVersion = (input?.playbook ?? learner.playbook()).version;
     return {
       time,
@@ -131,11 +134,11 @@ export class Cycle {
 
   /** For a decision that sent no order. */
   #record(decision: Decision): Decision {
-    const { journal, lean, setup, learner } = this.parts;
+    const { journal, lean, setup, learner } = this.#parts;
     if (!lean) {
-      this.books.write(() => journal.decisions.add(decision, setup.timeframeMs));
-      this.books.tell({ type: 'decision', decision, order: null });
-      this.books.save();
+      this.#books.write(() => journal.decisions.add(decision, setup.timeframeMs));
+      this.#books.tell({ type: 'decision', decision, order: null });
+      this.#books.save();
     }
     learner.observe(decision);
     return decision;

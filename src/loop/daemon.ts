@@ -18,21 +18,23 @@ export class Daemon {
   readonly loop: Loop;
   readonly pulse: JobTimes;
   #firstTryAt: number | null = null;
+  readonly #parts: DaemonParts;
 
-  constructor(private readonly parts: DaemonParts) {
+  constructor(parts: DaemonParts) {
+    this.#parts = parts;
     this.loop = new Loop(parts);
     this.pulse = { startedAt: parts.clock.now(), guardAt: null, cycleAt: null };
   }
 
   announce(): void {
-    const { mode, venue, symbol, analyst, timeframeMs, capital } = this.parts.setup;
+    const { mode, venue, symbol, analyst, timeframeMs, capital } = this.#parts.setup;
     const equity = ownEquity(this.loop.books.account, capital);
-    this.parts.emit({ type: 'started', mode, venue, symbol, timeframe: durationText(timeframeMs), analyst, equity });
+    this.#parts.emit({ type: 'started', mode, venue, symbol, timeframe: durationText(timeframeMs), analyst, equity });
   }
 
   /** Every few seconds. */
   guard(): Promise<void> {
-    const { journal, learner, troubles, clock } = this.parts;
+    const { journal, learner, troubles, clock } = this.#parts;
     const { guard, cycle, books } = this.loop;
     return guard.exclusive(async () => {
       learner.refresh();
@@ -50,15 +52,15 @@ export class Daemon {
   }
 
   undecided(): boolean {
-    return this.loop.cycle.decidedAt < floorTo(this.parts.clock.now(), this.parts.setup.timeframeMs);
+    return this.loop.cycle.decidedAt < floorTo(this.#parts.clock.now(), this.#parts.setup.timeframeMs);
   }
 
   /**
    * Just after each candle closes. Calling it more often costs nothing, and retries a candle that the venue has not
    * given yet, until `patienceMs` after the first try.
    */
-  async cycle(patienceMs = Math.min(this.parts.setup.timeframeMs / 2, PATIENCE_MS)): Promise<void> {
-    const { clock, news } = this.parts;
+  async cycle(patienceMs = Math.min(this.#parts.setup.timeframeMs / 2, PATIENCE_MS)): Promise<void> {
+    const { clock, news } = this.#parts;
     const { cycle, guard } = this.loop;
     if (this.undecided()) {
       this.#firstTryAt ??= clock.now();
@@ -87,7 +89,7 @@ export class Daemon {
 
   /** Every minute, so that a headline's first sight is close to when it appeared. */
   refreshNews(): Promise<void> {
-    return this.parts.news.refresh();
+    return this.#parts.news.refresh();
   }
 
   /** Waits for an order in progress, then lets no other start. The resting stop stays. */
@@ -106,7 +108,7 @@ export class Daemon {
   /** After a clock that ran ahead is put right, no candle is new until it has caught up. */
   #clockDoubt(): string | null {
     const { decidedAt } = this.loop.cycle;
-    if (decidedAt <= this.parts.clock.now() + MINUTE_MS) return null;
+    if (decidedAt <= this.#parts.clock.now() + MINUTE_MS) return null;
     return `This machine's clock is behind the last decision, and nothing is decided until ${minuteText(decidedAt)} UTC.`;
   }
 }

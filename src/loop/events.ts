@@ -50,12 +50,11 @@ const TOLD_ONCE: Trouble[] = ['budget', 'model', 'news'];
 export class Troubles {
   readonly #active = new Map<Trouble, string>();
   readonly #told: Set<Trouble>;
+  readonly #emit: Emit;
 
   /** `before` holds what was active when the last process stopped. */
-  constructor(
-    private readonly emit: Emit,
-    before: Partial<Record<Trouble, string>> = {},
-  ) {
+  constructor(emit: Emit, before: Partial<Record<Trouble, string>> = {}) {
+    this.#emit = emit;
     this.#told = new Set(TOLD_ONCE.filter((trouble) => trouble in before));
   }
 
@@ -63,13 +62,13 @@ export class Troubles {
     if (!this.#active.has(trouble)) this.#active.set(trouble, detail);
     if (this.#told.has(trouble)) return;
     this.#told.add(trouble);
-    this.emit({ type: 'trouble', trouble, on: true, detail });
+    this.#emit({ type: 'trouble', trouble, on: true, detail });
   }
 
   clear(trouble: Trouble): void {
     if (!this.#told.delete(trouble)) return;
     this.#active.delete(trouble);
-    this.emit({ type: 'trouble', trouble, on: false, detail: '' });
+    this.#emit({ type: 'trouble', trouble, on: false, detail: '' });
   }
 
   active(): Partial<Record<Trouble, string>> {

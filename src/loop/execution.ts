@@ -18,24 +18,29 @@ const FINEST_QUANTITY = 1e-9;
 
 /** The one road from a signal to an order. Every limit is checked here, against things as they are now. */
 export class Execution {
-  constructor(
-    private readonly parts: Parts,
-    private readonly books: Books,
-    private readonly desk: Desk,
-    private readonly guard: Guard,
-  ) {}
+  readonly #parts: Parts;
+  readonly #books: Books;
+  readonly #desk: Desk;
+  readonly #guard: Guard;
+
+  constructor(parts: Parts, books: Books, desk: Desk, guard: Guard) {
+    this.#parts = parts;
+    this.#books = books;
+    this.#desk = desk;
+    this.#guard = guard;
+  }
 
   /** What stops a signal without asking the venue. While flat, no fresh price could change the answer. */
   blockWhileFlat(decision: Decision): Block | null {
-    return this.books.account.position ? null : this.#ruleAgainst(decision);
+    return this.#books.account.position ? null : this.#ruleAgainst(decision);
   }
 
   /** Acts on the decision, or sets its `block`; either way it is stored and told. */
   act(decision: Decision): Promise<void> {
-    return this.guard.exclusive(async () => {
-      const { books } = this;
-      const { journal, setup, lean } = this.parts;
-      const priceDoubt = await this.guard.round();
+    return this.#guard.exclusive(async () => {
+      const books = this.#books;
+      const { journal, setup, lean } = this.#parts;
+      const priceDoubt = await this.#guard.round();
       const side = sideOf(decision.signal.action);
       const plan = this.#ruleAgainst(decision) ?? (side && (await this.#plan(decision, side, priceDoubt)));
 
@@ -55,18 +60,18 @@ export class Execution {
         decision.executed = decision.block === null;
         books.write(() => journal.decisions.settle(decision.time, decision));
       } else {
-        this.desk.wantExit('signal');
+        this.#desk.wantExit('signal');
         decision.executed = true;
         if (!lean) books.write(() => journal.decisions.add(decision, setup.timeframeMs));
       }
       books.tell({ type: 'decision', decision, order: plan });
-      await this.guard.settle();
+      await this.#guard.settle();
     });
   }
 
   #ruleAgainst({ signal, input }: Decision): Block | null {
-    const { account } = this.books;
-    const { learner, setup, clock } = this.parts;
+    const { account } = this.#books;
+    const { learner, setup, clock } = this.#parts;
     const floor = learner.playbook().params.min_confidence;
     const broken = vet(signal, account.position, floor, setup.limits.max_total_add_count);
     if (broken === 'min_confidence') return { rule: broken, detail: `${signal.confidence} is below ${floor}.` };
@@ -80,9 +85,9 @@ export class Execution {
   }
 
   async #plan(decision: Decision, side: Side, priceDoubt: string | null): Promise<Block | Plan> {
-    const { account } = this.books;
+    const { account } = this.#books;
     const { position, price } = account;
-    const { setup, broker, learner } = this.parts;
+    const { setup, broker, learner } = this.#parts;
     const unfit = priceDoubt ? { rule: 'stale_data' as const, detail: priceDoubt } : this.#venueUnfit(decision);
     if (unfit) return unfit;
 
@@ -119,14 +124,14 @@ export class Execution {
   }
 
   #venueUnfit({ input }: Decision): Block | null {
-    const { account } = this.books;
+    const { account } = this.#books;
     if (account.foreignSize !== 0 || account.foreignOrders > 0) return { rule: 'foreign_activity' };
-    if (!this.desk.reconciler.book) return { rule: 'venue' };
-    if (!this.desk.settled()) return { rule: 'unsettled' };
+    if (!this.#desk.reconciler.book) return { rule: 'venue' };
+    if (!this.#desk.settled()) return { rule: 'unsettled' };
 
     const signalPrice = input?.snapshot.price ?? account.price;
     const driftPct = Math.abs(account.price / signalPrice - 1) * 100;
-    if (driftPct <= this.parts.setup.limits.max_entry_drift_pct) return null;
+    if (driftPct <= this.#parts.setup.limits.max_entry_drift_pct) return null;
     return {
       rule: 'price_moved',
       detail: `${percent(driftPct, 2)}, from ${figure(signalPrice)} to ${figure(account.price)}.`,
@@ -134,7 +139,7 @@ export class Execution {
   }
 
   async #enter({ time }: Decision, side: Side, { quantity, price }: Plan): Promise<Block | null> {
-    const { error } = await this.desk.intents.submit({
+    const { error } = await this.#desk.intents.submit({
       role: 'entry',
       side: entrySide(side),
       quantity,

@@ -16,12 +16,14 @@ export class Guard {
   #turn: Promise<unknown> = Promise.resolve();
   #breaker: Breaker | null;
   #failingSince: number | null = null;
+  readonly #parts: Parts;
+  readonly #books: Books;
+  readonly #desk: Desk;
 
-  constructor(
-    private readonly parts: Parts,
-    private readonly books: Books,
-    private readonly desk: Desk,
-  ) {
+  constructor(parts: Parts, books: Books, desk: Desk) {
+    this.#parts = parts;
+    this.#books = books;
+    this.#desk = desk;
     this.feed = new PriceFeed(parts, books.account, this);
     this.#breaker = activeBreaker(books.account.breakers, books.account.priceAt);
   }
@@ -37,7 +39,7 @@ export class Guard {
   async round(): Promise<string | null> {
     this.#obey();
     // A real exit needs no price, so it does not wait for one, or let that request use up a rate limit.
-    if (this.books.account.exitWanted && !this.parts.broker.simulation) await this.settle();
+    if (this.#books.account.exitWanted && !this.#parts.broker.simulation) await this.settle();
     const doubt = await this.feed.poll();
     await this.settle();
     return doubt;
@@ -45,20 +47,20 @@ export class Guard {
 
   /** Takes in one price, with no request and no write. True if `settle` has something to do. */
   see(tick: Tick): boolean {
-    const { account } = this.books;
+    const { account } = this.#books;
     const { position } = account;
     account.price = tick.price;
     account.priceAt = tick.time;
-    let urgent = this.parts.broker.simulation?.mark(tick) ?? false;
-    if (urgent) this.desk.reconciler.ledgerChanged = true;
+    let urgent = this.#parts.broker.simulation?.mark(tick) ?? false;
+    if (urgent) this.#desk.reconciler.ledgerChanged = true;
 
     if (position) {
       const stopBefore = position.stopPrice;
       // If the stop fills, the position never saw this price: it is neither an excursion nor a drawdown.
       if (!crosses(position.side, stopBefore, tick.price))
-        follow(position, tick.price, this.parts.learner.playbook().params);
+        follow(position, tick.price, this.#parts.learner.playbook().params);
       if (crosses(position.side, position.stopPrice, tick.price)) {
-        this.desk.wantExit(position.trailing ? 'trailing_stop' : 'hard_stop');
+        this.#desk.wantExit(position.trailing ? 'trailing_stop' : 'hard_stop');
         return true;
       }
       urgent ||= position.stopPrice !== stopBefore;
@@ -68,16 +70,16 @@ export class Guard {
 
   /** Call inside `exclusive`, or where nothing else runs. */
   async settle(): Promise<void> {
-    this.#report(await this.desk.settle());
+    this.#report(await this.#desk.settle());
     this.#mark();
-    this.books.save();
+    this.#books.save();
   }
 
   /** Marks profit to the last price. True if a breaker tripped or lifted. */
   #mark(): boolean {
-    const { account } = this.books;
+    const { account } = this.#books;
     const { breakers, priceAt } = account;
-    const { capital, limits } = this.parts.setup;
+    const { capital, limits } = this.#parts.setup;
     markProfit(breakers, priceAt, account.realised + openProfit(account), capital, limits);
 
     const breaker = activeBreaker(breakers, priceAt);
@@ -85,31 +87,31 @@ export class Guard {
     const until =
       breaker && { daily_loss: breakers.dayEndsAt, loss_streak: breakers.restUntil, drawdown: null }[breaker];
     const subject = breaker ?? this.#breaker;
-    if (subject) this.books.tell({ type: 'breaker', breaker: subject, on: breaker !== null, until });
+    if (subject) this.#books.tell({ type: 'breaker', breaker: subject, on: breaker !== null, until });
     this.#breaker = breaker;
     return true;
   }
 
   #obey(): void {
-    const { account } = this.books;
-    const asked = readControl(this.parts.journal);
+    const { account } = this.#books;
+    const asked = readControl(this.#parts.journal);
     const done = account.obeyed;
     if (asked.flattens > done.flattens) {
-      this.desk.wantExit('flatten');
-      this.books.tell({ type: 'control', command: 'flatten' });
+      this.#desk.wantExit('flatten');
+      this.#books.tell({ type: 'control', command: 'flatten' });
     }
     if (asked.resumes > done.resumes) {
       liftDrawdown(account.breakers);
-      if (!asked.paused) this.books.tell({ type: 'control', command: 'resume' });
+      if (!asked.paused) this.#books.tell({ type: 'control', command: 'resume' });
     }
     if (asked.paused && !done.paused && asked.flattens === done.flattens)
-      this.books.tell({ type: 'control', command: 'pause' });
+      this.#books.tell({ type: 'control', command: 'pause' });
     account.obeyed = asked;
   }
 
   #report(error: VenueError | null): void {
-    const { troubles, clock } = this.parts;
-    const { foreignSize, foreignOrders } = this.books.account;
+    const { troubles, clock } = this.#parts;
+    const { foreignSize, foreignOrders } = this.#books.account;
     if (foreignSize === 0 && foreignOrders === 0) troubles.clear('foreign_activity');
     else troubles.raise('foreign_activity', `Size ${figure(foreignSize)}, open orders ${foreignOrders}.`);
 

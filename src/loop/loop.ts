@@ -20,8 +20,10 @@ export class Loop {
   readonly guard: Guard;
   readonly cycle: Cycle;
   readonly #reviewer: Reviewer;
+  readonly parts: Parts;
 
-  constructor(readonly parts: Parts) {
+  constructor(parts: Parts) {
+    this.parts = parts;
     const { journal, troubles, clock, learner } = parts;
     this.#reviewer = new Reviewer(parts);
     const emit: Emit = (event) => {

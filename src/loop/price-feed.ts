@@ -27,27 +27,30 @@ export class PriceFeed {
   #unchangedSince = 0;
   #failingSince: number | null = null;
   #catchUpTries = 0;
+  readonly #parts: Parts;
+  readonly #account: Account;
+  readonly #guard: Watcher;
 
-  constructor(
-    private readonly parts: Parts,
-    private readonly account: Account,
-    private readonly guard: Watcher,
-  ) {}
+  constructor(parts: Parts, account: Account, guard: Watcher) {
+    this.#parts = parts;
+    this.#account = account;
+    this.#guard = guard;
+  }
 
   async poll(): Promise<string | null> {
-    const { clock, market, broker } = this.parts;
+    const { clock, market, broker } = this.#parts;
     // However short a restart was, a paper account must hear of any funding that fell due in it.
     const restarted = !this.#last && broker.simulation;
-    const missedPrices = () => this.account.position && (restarted || clock.now() - this.account.priceAt > MINUTE_MS);
+    const missedPrices = () => this.#account.position && (restarted || clock.now() - this.#account.priceAt > MINUTE_MS);
     try {
       let tick = await market.price();
       if (missedPrices()) {
         // A real position may have been closed meanwhile, and must not be marked to prices that it never saw.
-        if (!broker.simulation) await this.guard.settle();
+        if (!broker.simulation) await this.#guard.settle();
         if (missedPrices()) await this.#catchUp();
         tick = await market.price();
       }
-      this.guard.see(tick);
+      this.#guard.see(tick);
       this.#failingSince = null;
       this.doubt = this.#frozen(tick) ? `The price has stood at ${figure(tick.price)} for ten minutes.` : null;
     } catch (error) {
@@ -60,7 +63,7 @@ export class PriceFeed {
 
   /** The doubt, once it has lasted long enough to tell a person. */
   outage(): string | null {
-    return this.#failingSince === null || this.parts.clock.now() - this.#failingSince >= OUTAGE_MS ? this.doubt : null;
+    return this.#failingSince === null || this.#parts.clock.now() - this.#failingSince >= OUTAGE_MS ? this.doubt : null;
   }
 
   #frozen(tick: Tick): boolean {
@@ -72,8 +75,8 @@ export class PriceFeed {
   }
 
   async #catchUp(): Promise<void> {
-    const { account, guard } = this;
-    const { market, broker } = this.parts;
+    const [account, guard] = [this.#account, this.#guard];
+    const { market, broker } = this.#parts;
     const lastTry = ++this.#catchUpTries >= MAX_CATCH_UP_TRIES;
     const doWithout = (error: unknown) => {
       if (lastTry && error instanceof VenueError) return [];

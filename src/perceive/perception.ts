@@ -15,12 +15,15 @@ export class Perception {
   readonly #indicators = new Indicators();
   #frozenCandles = 0;
   #rejected: string | null = null;
+  readonly #timeframeMs: number;
 
-  constructor(private readonly timeframeMs: number) {}
+  constructor(timeframeMs: number) {
+    this.#timeframeMs = timeframeMs;
+  }
 
   /** The open time from which it needs candles. */
   since(now: number): number {
-    return Math.max((this.snapshot?.time ?? 0) + 1, now - HISTORY_CANDLES * this.timeframeMs);
+    return Math.max((this.snapshot?.time ?? 0) + 1, now - HISTORY_CANDLES * this.#timeframeMs);
   }
 
   /** False for a candle that is impossible or not new, which is left out. */
@@ -39,7 +42,7 @@ export class Perception {
 
   /** Why the snapshot must not be traded on at `now`; null if it may. */
   doubt(now: number): string | null {
-    if (!this.snapshot || now >= this.snapshot.time + 2 * this.timeframeMs) {
+    if (!this.snapshot || now >= this.snapshot.time + 2 * this.#timeframeMs) {
       return this.#rejected ?? 'The newest closed candle is missing.';
     }
     const { count } = this.#indicators;

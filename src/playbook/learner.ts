@@ -47,8 +47,10 @@ class GatedLearner implements Learner {
   #playbook: Playbook;
   #saveScoresAt = 0;
   #updating = false;
+  readonly #parts: LearnerParts;
 
-  constructor(private readonly parts: LearnerParts) {
+  constructor(parts: LearnerParts) {
+    this.#parts = parts;
     this.#schedule = new Schedule(parts.journal, parts.setup.playbook.update, parts.clock.now());
     this.#memory = parts.history ? new MemoryTape(parts.history) : null;
     this.#edition = this.#read();
@@ -61,7 +63,7 @@ class GatedLearner implements Learner {
 
   refresh(): void {
     // Nobody steers a replay.
-    if (this.#memory || this.parts.journal.store(PlaybookStore).versionCount() === this.#edition.version) return;
+    if (this.#memory || this.#parts.journal.store(PlaybookStore).versionCount() === this.#edition.version) return;
     this.#reload();
   }
 
@@ -77,7 +79,7 @@ class GatedLearner implements Learner {
   }
 
   due(): boolean {
-    return !this.#updating && this.#schedule.due(this.parts.clock.now());
+    return !this.#updating && this.#schedule.due(this.#parts.clock.now());
   }
 
   reviewed(): void {
@@ -86,7 +88,7 @@ class GatedLearner implements Learner {
 
   async update(): Promise<void> {
     if (this.#updating) return;
-    const { journal, setup, clock, proposer, emit, adoptAll = false } = this.parts;
+    const { journal, setup, clock, proposer, emit, adoptAll = false } = this.#parts;
     const tape = this.#memory ?? new JournalTape(journal, setup);
     this.#updating = true;
     try {
@@ -102,7 +104,7 @@ class GatedLearner implements Learner {
   }
 
   #saveScores(): void {
-    const { journal } = this.parts;
+    const { journal } = this.#parts;
     journal.transaction(() => {
       for (const rule of this.#edition.rules) if (rule.condition) journal.store(RuleStore).saveScore(rule);
     });
@@ -118,12 +120,12 @@ class GatedLearner implements Learner {
     const { version, source, reason } = this.#edition;
     if (version === before.version || source === 'update' || source === 'auto_rollback') return;
     const outcome = source === 'rollback' ? 'rolled_back' : 'adopted';
-    this.parts.emit({ type: 'playbook', outcome, version, changes: changesBetween(before, this.#edition), reason });
+    this.#parts.emit({ type: 'playbook', outcome, version, changes: changesBetween(before, this.#edition), reason });
   }
 
   /** Another analyst or timeframe gives a condition another meaning, so its score starts again. */
   #read(): Edition {
-    const { journal, setup } = this.parts;
+    const { journal, setup } = this.#parts;
     const edition = inForce(journal, setup);
     const source = `${setup.analyst} ${setup.timeframeMs}`;
     for (const rule of edition.rules.filter(({ score }) => score.source !== source)) {

@@ -22,18 +22,18 @@ export const QUEUE: StateKey<Queue> = 'playbook_queue';
 /** When the next update is due. It lives in the journal, so neither a restart nor an outage loses one. */
 export class Schedule {
   #queue!: Queue;
+  readonly #journal: Journal;
+  readonly #update: Setup['playbook']['update'];
 
-  constructor(
-    private readonly journal: Journal,
-    private readonly update: Setup['playbook']['update'],
-    now: number,
-  ) {
+  constructor(journal: Journal, update: Setup['playbook']['update'], now: number) {
+    this.#journal = journal;
+    this.#update = update;
     this.#save(journal.state.get(QUEUE) ?? { updatedAt: now, reviews: 0, gatedAt: null, attempts: 0, retryAt: 0 });
   }
 
   due(now: number): boolean {
     const { updatedAt, reviews, retryAt } = this.#queue;
-    return now >= retryAt && (reviews >= this.update.reviews || now - updatedAt >= this.update.every);
+    return now >= retryAt && (reviews >= this.#update.reviews || now - updatedAt >= this.#update.every);
   }
 
   countReview(): void {
@@ -55,7 +55,7 @@ export class Schedule {
 
   #save(queue: Queue): Queue {
     this.#queue = queue;
-    this.journal.state.set(QUEUE, queue);
+    this.#journal.state.set(QUEUE, queue);
     return queue;
   }
 }

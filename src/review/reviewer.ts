@@ -12,12 +12,15 @@ const LONGEST_WAIT_MS = { invalid: DAY_MS, unavailable: 30 * MINUTE_MS, budget: 
 export class Reviewer {
   /** When the queue next needs a look. */
   dueAt = 0;
+  readonly #parts: Parts;
 
-  constructor(private readonly parts: Parts) {}
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
 
   /** `eager` tries a review that is waiting out a failure, too. It stops at the first failure. */
   async run(eager = false): Promise<void> {
-    const { journal, clock } = this.parts;
+    const { journal, clock } = this.#parts;
     for (let left = journal.reviews.waiting(); left > 0; left--) {
       const queued = journal.reviews.next();
       if (!queued || (queued.dueAt > clock.now() && !eager) || !(await this.#review(queued))) break;
@@ -26,7 +29,7 @@ export class Reviewer {
   }
 
   async #review({ tradeId, tries }: QueuedReview): Promise<boolean> {
-    const { journal, clock, analyst, learner, emit } = this.parts;
+    const { journal, clock, analyst, learner, emit } = this.#parts;
     const input = this.#inputFor(journal.trades.get(tradeId) as ClosedTrade);
     const answer = await analyst.review(input);
     if (!answer.ok) {
@@ -51,7 +54,7 @@ export class Reviewer {
   }
 
   #inputFor(trade: ClosedTrade): ReviewInput {
-    const { orders, decisions } = this.parts.journal;
+    const { orders, decisions } = this.#parts.journal;
     const entries = orders
       .ofTrade(trade.id)
       .flatMap(

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
 import * as z from 'zod';
 import { createClaudeSim } from '../../sim/claude/index.ts';
@@ -156,7 +156,7 @@ describe('the daily cap', () => {
   it('is never overshot, however calls overlap and end', async () => {
     const ending = fc.constantFrom('answer', 'longest', 'hang', 'cut', 'html', 'overloaded');
     const bursts = fc.array(fc.array(ending, { minLength: 1, maxLength: 4 }), { maxLength: 6 });
-    const property = fc.asyncProperty(fc.integer({ min: 1, max: 30 }), bursts, async (cents, given) => {
+    const property = fc.property(fc.integer({ min: 1, max: 30 }), bursts, async (cents, given) => {
       const { sim, ask, calls } = rig({ settings: capped(cents / 100) });
       const endings = given.flat();
       let billedUsd = 0;

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parseConfig } from '../../src/config/load.ts';
 import { MAX_PROMPT_CHARS, quoted } from '../../src/decide/describe.ts';
@@ -105,13 +105,13 @@ describe('the review prompt', () => {
   });
 });
 
-it('quotes any text as one closed string within its limit', () => {
+it('quotes any text as one closed string within its limit', async () => {
   const texts = fc.string({ unit: fc.constantFrom('a', '"', '\\', '\n', '😀', '\ud83d', '币'), maxLength: 80 });
   const property = fc.property(texts, fc.integer({ min: 5, max: 60 }), (text, max) => {
     expect(quoted(text, max).length).toBeLessThanOrEqual(max + 2);
     expect(quoted(text, max)).toMatch(/^"[^"\\\n\p{Surrogate}]*"$/u);
   });
-  fc.assert(property, { seed: 3, numRuns: 500 });
+  await fc.assert(property, { seed: 3, numRuns: 500 });
 });
 
 describe.each(['word ', 'a"', '币😀', 'x'])('with every input at its worst, made of %j', (unit) => {

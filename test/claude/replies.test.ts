@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { signalSchema } from '../../src/decide/signal.ts';
 import { loopbackRig, question, rig, signal } from './support.ts';
@@ -116,7 +116,7 @@ it('gives a valid signal or a failure, whatever the reply holds', async () => {
     fc.record({ content: fc.array(fc.jsonValue()) }),
     fc.record({ status: fc.constant(200), body: fc.json() }),
   );
-  const property = fc.asyncProperty(steps, async (step) => {
+  const property = fc.property(steps, async (step) => {
     sim.next('decide', step);
     const answer = await ask();
     expect(answer.callId).not.toBeNull();

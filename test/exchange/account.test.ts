@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../src/lib/time.ts';
 import { simulatedBroker, VENUE_IDS } from '../support/exchange.ts';
@@ -17,7 +17,7 @@ describe.each(VENUE_IDS)('the account on %s', (id) => {
     const options = { price: 2000, venue: { balance: 1e9 }, config: { exchange: { symbol: `${coin}/USDT:USDT` } } };
     const { broker, venue } = await simulatedBroker(id, options);
     const { quantityStep } = broker.contract;
-    const roundTrip = fc.asyncProperty(fc.integer({ min: 600, max: 100_000 }), async (steps) => {
+    const roundTrip = fc.property(fc.integer({ min: 600, max: 100_000 }), async (steps) => {
       const exact = Number((steps * quantityStep).toFixed(4));
       await broker.send(buy('entry', steps * quantityStep + 100 - 100));
       expect(venue.position(coin).size).toBe(exact);

@@ -1,6 +1,6 @@
 import { truncateSync } from 'node:fs';
 import { dirname } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { readCandles } from '../../src/adapters/files/candles.ts';
 import { Csv } from '../../src/adapters/files/csv.ts';
@@ -21,7 +21,7 @@ describe('splitting', () => {
   const cell = fc.string({ unit: fc.constantFrom('a', '1', ',', ';', '\t', '"', '\n', ' ', '金'), maxLength: 4 });
   const written = (text) => (/^[a1金]+$/.test(text) ? text : `"${text.replaceAll('"', '""')}"`);
 
-  it('gives back any cells with the line on which their row starts, however ragged the rows', () => {
+  it('gives back any cells with the line on which their row starts, however ragged the rows', async () => {
     const table = fc.array(fc.array(cell, { maxLength: 3 }), { maxLength: 12 });
     const property = fc.property(table, fc.constantFrom(',', ';', '\t'), (rows, delimiter) => {
       const records = rows.map((cells) => cells.map(written).join(delimiter));
@@ -31,7 +31,7 @@ describe('splitting', () => {
       }));
       expect(rowsOf(saved(records.join('\n')), delimiter)).toEqual(expected.filter(({ cells }) => cells.length > 0));
     });
-    fc.assert(property, { seed: 1, numRuns: 400 });
+    await fc.assert(property, { seed: 1, numRuns: 400 });
   });
 
   it('is the same wherever a piece of the file ends', () => {
@@ -52,13 +52,13 @@ describe('splitting', () => {
   });
 });
 
-it('reads a decimal to the very double that Number gives', () => {
+it('reads a decimal to the very double that Number gives', async () => {
   const decimal = fc.stringMatching(/^-?\d{1,12}(\.\d{1,12})?$/);
   const property = fc.property(decimal, (text) => {
     expect(numberOf(text, '.')).toBe(Number(text));
     expect(numberOf(text.replace('.', ','), ',')).toBe(Number(text));
   });
-  fc.assert(property, { seed: 1, numRuns: 3000 });
+  await fc.assert(property, { seed: 1, numRuns: 3000 });
 });
 
 describe('limits', () => {

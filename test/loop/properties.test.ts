@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { syntheticMarket } from '../../src/backtest/synthetic.ts';
 import { signalSchema } from '../../src/decide/signal.ts';
@@ -57,7 +57,7 @@ function run({ seed, replies, proposals, limits, step }, change = (history) => h
   return result.then((outcome) => ({ ...outcome, seen }));
 }
 
-const holds = (check, extra = []) => fc.assert(fc.asyncProperty(anyWorld, ...extra, check), { seed: 2, numRuns: 30 });
+const holds = (check, extra = []) => fc.assert(fc.property(anyWorld, ...extra, check), { seed: 2, numRuns: 30 });
 
 it('no run of model replies breaks a cap, a bound or the conflict rule', async () => {
   let entries = 0;

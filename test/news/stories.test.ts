@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { HOUR_MS, MINUTE_MS } from '../../src/lib/time.ts';
 import { archivedNews } from '../../src/perceive/archive.ts';
@@ -154,7 +154,7 @@ describe('the choice', () => {
     expect(length).toBeGreaterThan(MAX_TITLES_CHARS * 0.8);
   });
 
-  it('depends only on the headlines up to its time, whatever was asked before', () => {
+  it('depends only on the headlines up to its time, whatever was asked before', async () => {
     const word = fc.constantFrom('bitcoin', 'rises', 'falls', 'not', 'etf', 'fund', 'large', 'fed', '5%');
     const time = fc.integer({ min: 0, max: 6000 }).map((minutes) => NOW + minutes * MINUTE_MS);
     const any = fc.record({
@@ -170,7 +170,7 @@ describe('the choice', () => {
         expect(news.at(asked)).toEqual(archivedNews(known, BTC).at(asked));
       }
     });
-    fc.assert(property, { seed: 5 });
+    await fc.assert(property, { seed: 5 });
   });
 
   it('is the same object while nothing changes', () => {
@@ -199,11 +199,11 @@ describe('a title', () => {
     expect(titlesOf([headline(`Bitcoin &${'amp;'.repeat(900)} gold`)])).toEqual([]);
   });
 
-  it('is one line with no tag, however its markup is nested', () => {
+  it('is one line with no tag, however its markup is nested', async () => {
     const piece = fc.constantFrom('<', '>', 'b', '/', '<b>', '&', 'lt;', 'gt;', 'amp;', '#10;', '\n', '\u200b', ' ');
     const property = fc.property(fc.array(piece, { size: 'medium' }), (pieces) => {
       expect(plainText(pieces.join(''), 240)).not.toMatch(/<\/?b[^<>]*>|[\n\u200b]/);
     });
-    fc.assert(property, { seed: 5 });
+    await fc.assert(property, { seed: 5 });
   });
 });

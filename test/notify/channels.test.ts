@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { byteLength, fit } from '../../src/adapters/notify/channel.ts';
 import { formatOfHost } from '../../src/adapters/notify/channels/webhook.ts';
@@ -98,14 +98,14 @@ test.each([
   expect(formatOfHost(new URL(url))).toBe(format);
 });
 
-test('a cut text fits its limit, in whole characters and whole escapes', () => {
+test('a cut text fits its limit, in whole characters and whole escapes', async () => {
   const texts = fc.string({ unit: fc.constantFrom('a', '&', '涨', '📈'), maxLength: 200, size: 'max' });
   const property = fc.property(texts, fc.integer({ min: 20, max: 300 }), (text, limit) => {
     const cut = fit(text, limit, (plain) => plain.replaceAll('&', '&amp;'), byteLength);
     expect(byteLength(cut)).toBeLessThanOrEqual(limit);
     expect(cut).toMatch(/^(?:a|&amp;|涨|📈)*…?$/u);
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
 test('a service that never answers is given up on, to be tried again', async () => {

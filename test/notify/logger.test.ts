@@ -84,7 +84,7 @@ async function logInto(stdout) {
     const log = createLogger({ env: {}, config: {} });
     for (let line = 0; line < 5; line++) { log.info('a line'); await new Promise(setImmediate); }
     console.error('alive');`;
-  const args = ['--import', 'tsx', '--input-type=module', '-e', script];
+  const args = ['--input-type=module', '-e', script];
   const child = spawn(process.execPath, args, { stdio: ['ignore', stdout, 'pipe'] });
   child.stdout?.destroy();
   const [stderr, [status]] = await Promise.all([text(child.stderr), once(child, 'close')]);
@@ -115,7 +115,7 @@ test.skipIf(!lendsTerminal)('a terminal that is stopped with Ctrl-S does not hol
       process.exit();`,
   });
   const done = join(folder, 'done');
-  const command = `"${process.execPath}" --import tsx "${folder}/log.mts" "${done}"`;
+  const command = `"${process.execPath}" "${folder}/log.mts" "${done}"`;
   const child = spawn('/usr/bin/script', ['-qc', command, '/dev/null'], { stdio: ['pipe', 'ignore', 'ignore'] });
   onTestFinished(() => child.kill('SIGKILL'));
   child.stdin.write('\x13go\n');

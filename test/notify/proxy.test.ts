@@ -1,9 +1,10 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { getGlobalDispatcher, setGlobalDispatcher } from 'undici';
 import { expect, onTestFinished, test } from 'vitest';
 import { useProxy } from '../../src/adapters/proxy.ts';
 import { parseConfig } from '../../src/config/load.ts';
+
+const proxyForTest = (config, env) => onTestFinished(useProxy(config, env));
 
 async function listen(server) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -13,8 +14,6 @@ async function listen(server) {
 
 /** A target, and a proxy that answers in its place and refuses tunnels. */
 async function network() {
-  const direct = getGlobalDispatcher();
-  onTestFinished(() => setGlobalDispatcher(direct));
   const seen = [];
   const note = ({ method, url, headers }) => seen.push({ method, url, login: headers['proxy-authorization'] });
   const server = createServer((request, response) => note(request) && response.end('proxied'));
@@ -25,7 +24,7 @@ async function network() {
 
 test('the configured proxy carries HTTP and HTTPS with its login, whatever the environment says', async () => {
   const { proxy, target, seen, get } = await network();
-  await useProxy(parseConfig({ proxy: `http://me:p%40ss%@${proxy}` }), { HTTP_PROXY: target, NO_PROXY: '*' });
+  proxyForTest(parseConfig({ proxy: `http://me:p%40ss%@${proxy}` }), { HTTP_PROXY: target, NO_PROXY: '*' });
   expect(await get()).toBe('proxied');
   await expect(fetch(`https://${target}/`)).rejects.toThrow();
   const login = `Basic ${btoa('me:p@ss%')}`;
@@ -37,7 +36,7 @@ test('the configured proxy carries HTTP and HTTPS with its login, whatever the e
 
 test('HTTPS_PROXY alone carries only HTTPS', async () => {
   const { proxy, target, seen, get } = await network();
-  await useProxy(parseConfig({}), { HTTPS_PROXY: `http://${proxy}` });
+  proxyForTest(parseConfig({}), { HTTPS_PROXY: `http://${proxy}` });
   expect(await get()).toBe('direct');
   await expect(fetch(`https://${target}/`)).rejects.toThrow();
   expect(seen).toMatchObject([{ method: 'CONNECT', url: target }]);
@@ -45,9 +44,9 @@ test('HTTPS_PROXY alone carries only HTTPS', async () => {
 
 test('http_proxy may be a bare host and port, and NO_PROXY exempts a host', async () => {
   const { proxy, get } = await network();
-  await useProxy(parseConfig({}), { http_proxy: proxy });
+  proxyForTest(parseConfig({}), { http_proxy: proxy });
   expect(await get()).toBe('proxied');
-  await useProxy(parseConfig({}), { http_proxy: proxy, NO_PROXY: 'localhost, 127.0.0.1' });
+  proxyForTest(parseConfig({}), { http_proxy: proxy, NO_PROXY: 'localhost, 127.0.0.1' });
   expect(await get()).toBe('direct');
 });
 
@@ -55,19 +54,19 @@ test('a proxy that hangs up on a tunnel fails the call, and is not hammered', as
   const { target } = await network();
   let tunnels = 0;
   const rude = await listen(createServer().on('connect', (_request, socket) => ++tunnels && socket.destroy()));
-  await useProxy(parseConfig({ proxy: `http://${rude}` }), {});
+  proxyForTest(parseConfig({ proxy: `http://${rude}` }), {});
   await expect(fetch(`https://${target}/`, { signal: AbortSignal.timeout(2000) })).rejects.toThrow();
   expect(tunnels).toBe(1);
 });
 
 test('without a proxy nothing changes', async () => {
-  const before = getGlobalDispatcher();
-  await useProxy(parseConfig({}), { NO_PROXY: 'localhost' });
-  expect(getGlobalDispatcher()).toBe(before);
+  const { get } = await network();
+  proxyForTest(parseConfig({}), { NO_PROXY: 'localhost' });
+  expect(await get()).toBe('direct');
 });
 
-test('a proxy that is not HTTP is refused by name, without its password', async () => {
-  await expect(useProxy(parseConfig({}), { HTTPS_PROXY: 'socks5://me:pass@127.0.0.1:1' })).rejects.toThrow(
+test('a proxy that is not HTTP is refused by name, without its password', () => {
+  expect(() => useProxy(parseConfig({}), { HTTPS_PROXY: 'socks5://me:pass@127.0.0.1:1' })).toThrow(
     /^HTTPS_PROXY must be an http:\/\/ or https:\/\/ URL, such as [^@]*$/,
   );
 });

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseConfig } from '../../src/config/load.ts';
 import { redactor } from '../../src/lib/secrets.ts';
@@ -6,7 +6,7 @@ import { redactor } from '../../src/lib/secrets.ts';
 const config = parseConfig({});
 const NAMES = ['ANTHROPIC_API_KEY', 'EXCHANGE_API_KEY', 'EXCHANGE_SECRET', 'EXCHANGE_PASSPHRASE', 'WEBHOOK_SECRET'];
 
-test('a secret is removed as it is, URL-encoded and JSON-escaped', () => {
+test('a secret is removed as it is, URL-encoded and JSON-escaped', async () => {
   const secrets = fc.string({ minLength: 8, maxLength: 40 });
   const property = fc.property(fc.constantFrom(...NAMES), secrets, (name, secret) => {
     const redact = redactor({ [name]: secret }, config);
@@ -15,7 +15,7 @@ test('a secret is removed as it is, URL-encoded and JSON-escaped', () => {
       expect(redact(`«${spelling}»`)).toBe('«[redacted]»');
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 200 });
+  await fc.assert(property, { seed: 1, numRuns: 200 });
 });
 
 test.each([

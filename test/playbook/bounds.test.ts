@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { PARAM_NAMES } from '../../src/playbook/playbook.ts';
 import { currentPlaybook } from '../../src/playbook/story.ts';
@@ -46,7 +46,7 @@ it('keeps to the bounds and the step, whatever is proposed', async () => {
   const value = fc.oneof(fc.double(), fc.double({ min: 0, max: 100 }), fc.constantFrom('5', null));
   const proposal = fc.record(Object.fromEntries(PARAM_NAMES.map((name) => [name, value])), { requiredKeys: [] });
 
-  const property = fc.asyncProperty(fc.array(proposal, { minLength: 1, maxLength: 5 }), async (answers) => {
+  const property = fc.property(fc.array(proposal, { minLength: 1, maxLength: 5 }), async (answers) => {
     const made = bot();
     made.live(world);
     await made.update(...answers);

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { inferSchema, initParser } from 'udsv';
 import { describe, expect, it } from 'vitest';
 import { copyDatabase } from '../../src/journal/database.ts';
@@ -39,14 +39,14 @@ describe('a CSV cell', () => {
     [false, 'false'],
   ])('writes %j as %j', (cell, text) => expect(csvLine([cell])).toBe(text));
 
-  it('stays one cell and no formula, whatever the text', () => {
+  it('stays one cell and no formula, whatever the text', async () => {
     const text = fc.string({ unit: fc.constantFrom(...'=+-@",;\r\n\t a1') });
     const property = fc.property(text, (value) => {
       const [row, ...more] = parse(`a,b,c\n${csvLine(['x', value, 'y'])}\n`);
       expect([row.a, row.c, more]).toEqual(['x', 'y', []]);
       expect(row.b).not.toMatch(/(^|;)\s*[=+\-@]/);
     });
-    fc.assert(property, { seed: 1 });
+    await fc.assert(property, { seed: 1 });
   });
 });
 

@@ -162,7 +162,7 @@ describe("the page's data", () => {
     const { journal, parts } = await servedDaemon();
     const job = { journalPath: journal.path, setup: parts.setup, now: 0, out: `${journal.path}.page` };
     const script = `import('./src/report/serve/builder.ts').then(() => console.log(fs.readFileSync('/proc/self/oom_score_adj', 'utf8')))`;
-    const printed = execFileSync(process.execPath, ['--import', 'tsx', '-e', script, 'builder', JSON.stringify(job)]);
+    const printed = execFileSync(process.execPath, ['-e', script, 'builder', JSON.stringify(job)]);
     expect(Number(printed)).toBe(1000);
   });
 });

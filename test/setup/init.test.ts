@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { parse } from 'dotenv';
+import { parseEnv } from 'node:util';
 import { expect, test } from 'vitest';
 import { askChoices, askSecrets } from '../../src/cli/support/init/interview.ts';
 import { draftConfig } from '../../src/cli/support/init/preset.ts';
@@ -58,7 +58,7 @@ test('awkward secrets survive, the live switch is not copied, and a container ge
     WEBHOOK_URL: 'http://a.test/?b=1&c',
   };
   await cli(['init'], { cwd, env: { ...secrets, LOOPTRADER_LIVE: 'yes', LOOPTRADER_WEB_HOST: '0.0.0.0' } });
-  const written = parse(read(cwd, '.env'));
+  const written = parseEnv(read(cwd, '.env'));
   expect(written).toMatchObject({ ...secrets, LOOPTRADER_WEB_TOKEN: expect.stringMatching(/^[\da-f]{48}$/) });
   expect(written).not.toHaveProperty('LOOPTRADER_LIVE');
 });

@@ -6,7 +6,7 @@ import { scratch } from '../support/cli.ts';
 import { clientOf, HOUR, overLoopback, S } from './client.ts';
 
 const cwd = join(import.meta.dirname, '../..');
-const command = ['--import', 'tsx', 'sim/venue/main.ts'];
+const command = ['sim/venue/main.ts'];
 
 async function serve(exchange, ...flags) {
   const child = spawn(process.execPath, [...command, '--exchange', exchange, '--port', '0', ...flags], { cwd });

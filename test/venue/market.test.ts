@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { connect, DAY, EXCHANGES, HOUR, MINUTE, S, START } from './client.ts';
 
@@ -55,7 +55,7 @@ describe.each(EXCHANGES)('%s market data', (exchange) => {
       expect(hour[0]).toBe(since);
       expectToAddUp(hour, await client.fetchOHLCV(S, '1m', since, 60));
     };
-    await fc.assert(fc.asyncProperty(fc.integer({ min: 0, max: 9000 }), agrees), { seed: 1, numRuns: 30 });
+    await fc.assert(fc.property(fc.integer({ min: 0, max: 9000 }), agrees), { seed: 1, numRuns: 30 });
   });
 
   test('starts weeks on Monday and months on the first', async () => {

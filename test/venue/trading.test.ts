@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { connect, connectTrader, DAY, EXCHANGES, HOUR, S, START } from './client.ts';
 
@@ -156,7 +156,7 @@ describe.each(EXCHANGES)('%s orders', (exchange) => {
       expect(venue.account().wallet).toBeCloseTo(100_000 + cash, 5);
       expect(venue.account().available).toBe(venue.account().wallet);
     };
-    await fc.assert(fc.asyncProperty(fc.array(step, { maxLength: 8 }), balances), { seed: 1, numRuns: 20 });
+    await fc.assert(fc.property(fc.array(step, { maxLength: 8 }), balances), { seed: 1, numRuns: 20 });
   });
 });
 

@@ -15,8 +15,10 @@ const RETRY_WAITS_MS = [500, 1500];
 export class Deadline {
   readonly signal: AbortSignal;
   readonly #endsAt: number;
+  readonly ms: number;
 
-  constructor(readonly ms: number) {
+  constructor(ms: number) {
+    this.ms = ms;
     this.signal = AbortSignal.timeout(ms);
     this.#endsAt = performance.now() + ms;
   }
@@ -32,12 +34,12 @@ export type Sent = { body: string; fault?: undefined } | { fault: Fault };
 export class Client {
   readonly host: string;
   readonly #sdk: BaseAnthropic;
+  readonly #redact: Redact;
+  readonly #fetch: typeof globalThis.fetch | undefined;
 
-  constructor(
-    env: Env,
-    private readonly redact: Redact,
-    private readonly fetch?: typeof globalThis.fetch,
-  ) {
+  constructor(env: Env, redact: Redact, fetch?: typeof globalThis.fetch) {
+    this.#redact = redact;
+    this.#fetch = fetch;
     const baseURL = baseUrlOf(env);
     this.host = new URL(baseURL).hostname;
     // The base class and one resource, so that a bundler can leave the rest of the SDK out.
@@ -68,7 +70,7 @@ export class Client {
     // The SDK reports every timeout alike, but one in connecting cannot have been billed, so the original is kept.
     let wireError: unknown;
     const fetch: typeof globalThis.fetch = (url, init) =>
-      (this.fetch ?? globalThis.fetch)(url, init).then(bounded, (error) => {
+      (this.#fetch ?? globalThis.fetch)(url, init).then(bounded, (error) => {
         wireError = error;
         throw error;
       });
@@ -81,14 +83,14 @@ export class Client {
     } catch (error) {
       if (signal.aborted) return { fault: { kind: 'lost', detail: `no reply came within ${ms / 1000} s` } };
       const fault = faultOf(wireError ?? error);
-      return { fault: { ...fault, detail: this.redact(fault.detail) } };
+      return { fault: { ...fault, detail: this.#redact(fault.detail) } };
     }
   }
 
   /** JSON is cleared string by string, so that an escape cannot hide a secret and a mask cannot break the syntax. */
   #withoutSecrets(body: string): string {
-    const cleared = parseJson(body, (_key, value) => (typeof value === 'string' ? this.redact(value) : value));
-    return cleared === undefined ? this.redact(body) : JSON.stringify(cleared);
+    const cleared = parseJson(body, (_key, value) => (typeof value === 'string' ? this.#redact(value) : value));
+    return cleared === undefined ? this.#redact(body) : JSON.stringify(cleared);
   }
 }
 

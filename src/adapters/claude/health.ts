@@ -27,8 +27,11 @@ export class Health {
   #unusableInARow = 0;
   #rest: Rest | null = null;
   #spentPeriod: number | null = null;
+  readonly #troubles: Troubles;
 
-  constructor(private readonly troubles: Troubles) {}
+  constructor(troubles: Troubles) {
+    this.#troubles = troubles;
+  }
 
   /** Why no such call should be made now, if so. */
   restingFor(purpose: Question<unknown>['purpose'], now: number): string | null {
@@ -42,7 +45,7 @@ export class Health {
     if (kind === 'lost' && ++this.#lostSinceReply >= LOST_BEFORE_WAITING) {
       this.#rest = { until: now + WAIT_AFTER_LOSSES_MS, detail, decisionsToo: false };
     }
-    this.troubles.raise('model', detail);
+    this.#troubles.raise('model', detail);
   }
 
   /** `flaw` says what made the reply unusable, if anything did. */
@@ -51,18 +54,18 @@ export class Health {
     this.#rest = null;
     this.#lostSinceReply = 0;
     this.#unusableInARow = flaw === null ? 0 : this.#unusableInARow + 1;
-    if (flaw === null) this.troubles.clear('model');
+    if (flaw === null) this.#troubles.clear('model');
     if (this.#unusableInARow < UNUSABLE_BEFORE_TROUBLE) return;
-    this.troubles.raise('model', `${this.#unusableInARow} replies in a row were unusable; the last time, ${flaw}`);
+    this.#troubles.raise('model', `${this.#unusableInARow} replies in a row were unusable; the last time, ${flaw}`);
   }
 
   outOfBudget(period: number, detail: string): void {
     this.#spentPeriod = period;
-    this.troubles.raise('budget', detail);
+    this.#troubles.raise('budget', detail);
   }
 
   /** A small call may still fit after a large one did not. That is no news, so only a new period ends the trouble. */
   withinBudget(period: number): void {
-    if (period !== this.#spentPeriod) this.troubles.clear('budget');
+    if (period !== this.#spentPeriod) this.#troubles.clear('budget');
   }
 }

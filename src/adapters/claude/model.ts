@@ -65,8 +65,10 @@ export class ClaudeModel implements Model {
   readonly name: string;
   readonly #calls: CallStore;
   readonly #underWay = new Set<Promise<unknown>>();
+  readonly #parts: ModelParts;
 
-  constructor(private readonly parts: ModelParts) {
+  constructor(parts: ModelParts) {
+    this.#parts = parts;
     this.name = parts.analyst.model;
     this.#calls = parts.journal.store(CallStore);
   }
@@ -82,7 +84,7 @@ export class ClaudeModel implements Model {
   }
 
   #prepare<T>(question: Question<T>): Call<T> {
-    const { analyst, decisions } = this.parts;
+    const { analyst, decisions } = this.#parts;
     const request = requestOf(question, analyst);
     const { deadlineMs, cacheTtl: ttl } =
       question.purpose === 'decide' ? decisions : { deadlineMs: analyst.timeout, cacheTtl: null };
@@ -91,7 +93,7 @@ export class ClaudeModel implements Model {
 
   /** The last such call shows how long the model thinks, and whether a gateway adds a prompt of its own. */
   #quote({ question: { purpose }, request, ttl }: Call<unknown>): Quote {
-    const { analyst, budget, clock } = this.parts;
+    const { analyst, budget, clock } = this.#parts;
     const price = priceOf(analyst);
     const last = this.#calls.lastTokens(purpose, this.name, budget.period(clock.now())) ?? NO_TOKENS;
     const ownPromptUsd = costUsd({ [ttl ? 'cacheWrite' : 'input']: mostPromptTokens(request) }, price, ttl);
@@ -105,18 +107,18 @@ export class ClaudeModel implements Model {
   }
 
   #reuse<T>(call: Call<T>): Answer<T> | null {
-    const reply = this.parts.reruns?.find(call.request);
+    const reply = this.#parts.reruns?.find(call.request);
     const message = reply ? parseMessage(reply) : null;
     if (!reply || !message) return null;
     const result = this.#read(message, call);
-    return this.parts.journal.transaction(() => {
+    return this.#parts.journal.transaction(() => {
       const id = this.#calls.begin(this.#start(call.question, 0));
       return this.#settle(id, result, { ...FREE, reply, tokens: tokensOf(message), reused: true });
     });
   }
 
   async #buy<T>(call: Call<T>): Promise<Answer<T>> {
-    const { budget, clock, health } = this.parts;
+    const { budget, clock, health } = this.#parts;
     let quote = this.#quote(call);
     const affordable = () => affordableTokens(quote, budget.leftUsd(clock.now()));
 
@@ -140,7 +142,7 @@ export class ClaudeModel implements Model {
 
   /** Reserves before its first pause, so no other call can be promised the same money. */
   async #send<T>(call: Call<T>, quote: Quote, maxTokens: number): Promise<Answer<T>> {
-    const { analyst, client, health, journal, reruns } = this.parts;
+    const { analyst, client, health, journal, reruns } = this.#parts;
     const { question, request, ttl } = call;
     const reserved: Bill = { ...FREE, costUsd: quote.promptUsd + maxTokens * quote.replyTokenUsd, estimated: true };
     let id = 0;
@@ -171,29 +173,29 @@ export class ClaudeModel implements Model {
   #read<T>(message: Message, { question, request }: Call<T>): Result<T> {
     const reading = readAnswer(message, question.schema, request.schema);
     if (reading.ok) return reading;
-    this.parts.reruns?.provedUnusable(request);
+    this.#parts.reruns?.provedUnusable(request);
     return failed('invalid', reading.detail);
   }
 
   #start({ purpose, system, user }: Question<unknown>, costUsd: number): CallStart {
-    return { time: this.parts.clock.now(), model: this.name, purpose, system, user, costUsd };
+    return { time: this.#parts.clock.now(), model: this.name, purpose, system, user, costUsd };
   }
 
   #settle<T>(callId: number, result: Result<T>, bill: Bill): Answer<T> {
     const outcome = result.ok ? 'ok' : result.failure;
     const detail = result.ok ? null : result.detail;
-    this.parts.journal.transaction(() => this.#calls.end(callId, { ...bill, outcome, detail }));
+    this.#parts.journal.transaction(() => this.#calls.end(callId, { ...bill, outcome, detail }));
     return { ...result, costUsd: bill.costUsd, callId };
   }
 
   #outage(fault: Fault): Failed {
     const result = failed('unavailable', fault.detail);
-    this.parts.health.failed({ ...fault, detail: result.detail }, this.parts.clock.now());
+    this.#parts.health.failed({ ...fault, detail: result.detail }, this.#parts.clock.now());
     return result;
   }
 
   #outOfBudget(): Failed {
-    const { budget, clock, health } = this.parts;
+    const { budget, clock, health } = this.#parts;
     health.outOfBudget(budget.period(clock.now()), budget.spent);
     return failed('budget', budget.spent);
   }

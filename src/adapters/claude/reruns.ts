@@ -8,19 +8,21 @@ import type { Request } from './request.ts';
  */
 export class Reruns {
   readonly #unusable = new Map<string, number>();
+  readonly #store: ReplyStore;
+  readonly #host: string;
 
   /** The host is part of each key, so that a simulator's replies are never passed off as the model's. */
-  constructor(
-    private readonly store: ReplyStore,
-    private readonly host: string,
-  ) {}
+  constructor(store: ReplyStore, host: string) {
+    this.#store = store;
+    this.#host = host;
+  }
 
   find(request: Request): string | null {
-    return this.store.get(this.#keyOf(request));
+    return this.#store.get(this.#keyOf(request));
   }
 
   keep(request: Request, reply: string): void {
-    this.store.add(this.#keyOf(request), reply);
+    this.#store.add(this.#keyOf(request), reply);
   }
 
   provedUnusable(request: Request): void {
@@ -35,7 +37,7 @@ export class Reruns {
 
   #digestOf(request: Request): string {
     return createHash('sha256')
-      .update(JSON.stringify([this.host, request]))
+      .update(JSON.stringify([this.#host, request]))
       .digest('hex');
   }
 }

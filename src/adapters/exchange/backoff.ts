@@ -25,13 +25,16 @@ const scopesOver = ({ method }: Endpoint): Scope[] =>
 /** When each of the venue's endpoints may next be asked. */
 export class BackOff {
   private readonly holds = new Map<string, { until: number; strikes: number }>();
+  readonly #clock: Clock;
 
-  constructor(private readonly clock: Clock) {}
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
 
   /** Without an endpoint, how long until every one is free. */
   remainingMs(endpoint?: Endpoint): number {
     const holds = endpoint ? this.holdsOver(endpoint) : [...this.holds.values()];
-    return Math.max(0, ...holds.map(({ until }) => until - this.clock.now()));
+    return Math.max(0, ...holds.map(({ until }) => until - this.#clock.now()));
   }
 
   /** Waits as long as the venue says or, if it does not say, twice as long as the last time. */
@@ -41,7 +44,7 @@ export class BackOff {
     const guessMs =
       status === BANNED_STATUS ? SHORTEST_BAN_MS : Math.min(LONGEST_GUESS_MS, FIRST_WAIT_MS * 2 ** strikes);
     const waitMs = Math.min(LONGEST_BAN_MS, this.toldMs(retryAfter ?? '') || guessMs);
-    this.holds.set(key, { until: Math.max(until, this.clock.now() + waitMs), strikes: strikes + 1 });
+    this.holds.set(key, { until: Math.max(until, this.#clock.now() + waitMs), strikes: strikes + 1 });
   }
 
   forgive(endpoint: Endpoint): void {
@@ -54,6 +57,6 @@ export class BackOff {
 
   /** `Retry-After` is in seconds, or a date. */
   private toldMs(header: string): number {
-    return Math.max(0, /^[\d.]+$/.test(header) ? Number(header) * SECOND_MS : Date.parse(header) - this.clock.now());
+    return Math.max(0, /^[\d.]+$/.test(header) ? Number(header) * SECOND_MS : Date.parse(header) - this.#clock.now());
   }
 }

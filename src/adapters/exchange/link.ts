@@ -34,12 +34,14 @@ export class Link<VenueClient extends Client = Client> {
   readonly clock: Clock;
   readonly backOff: BackOff;
   private syncedAt: number | null = null;
+  readonly venue: Venue;
+  readonly client: VenueClient;
+  readonly #options: LinkOptions;
 
-  constructor(
-    readonly venue: Venue,
-    readonly client: VenueClient,
-    private readonly options: LinkOptions,
-  ) {
+  constructor(venue: Venue, client: VenueClient, options: LinkOptions) {
+    this.venue = venue;
+    this.client = client;
+    this.#options = options;
     this.clock = options.clock;
     this.backOff = new BackOff(options.clock);
     client.milliseconds = () => this.venueTime();
@@ -109,7 +111,7 @@ export class Link<VenueClient extends Client = Client> {
   private async attempt(call: Call): Promise<unknown> {
     const signed = this.client.sign(...call);
     const own = new URL(signed.url);
-    const url = this.options.baseUrl ? new URL(own.pathname + own.search, this.options.baseUrl.origin) : own;
+    const url = this.#options.baseUrl ? new URL(own.pathname + own.search, this.#options.baseUrl.origin) : own;
     const init = { method: signed.method, headers: { ...this.client.headers, ...signed.headers }, body: signed.body };
     const endpoint = { method: signed.method, path: url.pathname };
     const label = `${this.venue.name} ${signed.method} ${url.pathname}`;
@@ -118,9 +120,11 @@ export class Link<VenueClient extends Client = Client> {
     if (waitSeconds > 0) {
       throw new Refusal('rate_limit', `${label}: the venue limits our requests, for ${waitSeconds} s more`, false);
     }
-    const reply = await roundTrip(this.options.fetch, url, init, this.options.timeoutMs).catch((error: VenueError) => {
-      throw new Refusal('uncertain', `${label}: ${error.message}`, endpoint.method !== 'GET');
-    });
+    const reply = await roundTrip(this.#options.fetch, url, init, this.#options.timeoutMs).catch(
+      (error: VenueError) => {
+        throw new Refusal('uncertain', `${label}: ${error.message}`, endpoint.method !== 'GET');
+      },
+    );
     return this.bodyOf(reply, endpoint, label);
   }
 

@@ -22,21 +22,23 @@ export class VenueMarket implements Market {
   private newestRate: number | null = null;
   /** Weeks of minutes take more pages than a rate limit allows at once, so the same call, made again, carries on. */
   private unfinished: { stepMs: number; since: number; from: number; candles: Candle[] } | null = null;
+  readonly #link: Link;
+  readonly #listing: () => Promise<Listing>;
 
-  constructor(
-    private readonly link: Link,
-    private readonly listing: () => Promise<Listing>,
-  ) {}
+  constructor(link: Link, listing: () => Promise<Listing>) {
+    this.#link = link;
+    this.#listing = listing;
+  }
 
   async candles(stepMs: number, since: number): Promise<Candle[]> {
     const symbol = await this.ready();
     const resumed = this.unfinished?.stepMs === stepMs && this.unfinished.since === since ? this.unfinished : null;
     const candles = [...(resumed?.candles ?? [])];
-    let from: number | null = resumed?.from ?? Math.max(since, this.link.venueTime() - MAX_CANDLES * stepMs, stepMs);
+    let from: number | null = resumed?.from ?? Math.max(since, this.#link.venueTime() - MAX_CANDLES * stepMs, stepMs);
     if (resumed) this.unfinished = null;
     try {
       while (from !== null) {
-        const page: Page<Candle> = await candlePage(this.link, symbol, stepMs, from);
+        const page: Page<Candle> = await candlePage(this.#link, symbol, stepMs, from);
         candles.push(...page.rows);
         from = page.next;
       }
@@ -48,7 +50,7 @@ export class VenueMarket implements Market {
   }
 
   async price(): Promise<Tick> {
-    const { link } = this;
+    const link = this.#link;
     const { info, timestamp } = await link.read(ticker, link.client.fetchTicker(await this.ready()));
     const last = await link.read(positive, info[link.venue.lastPriceField]);
     if (Math.abs(link.venueTime() - timestamp) > SUSPECT_SKEW_MS) await link.syncClock(SUSPECT_SKEW_MS);
@@ -60,7 +62,7 @@ export class VenueMarket implements Market {
   }
 
   async funding(since: number): Promise<FundingRate[]> {
-    const { link } = this;
+    const link = this.#link;
     const symbol = await this.ready();
     const rates: FundingRate[] = [];
     let from: number | null = Math.max(since + 1, link.venueTime() - MAX_FUNDING_SPAN_MS);
@@ -82,7 +84,7 @@ export class VenueMarket implements Market {
   }
 
   private async ready(): Promise<string> {
-    await this.link.syncClock();
-    return (await this.listing()).symbol;
+    await this.#link.syncClock();
+    return (await this.#listing()).symbol;
   }
 }

@@ -15,16 +15,15 @@ const KINDS: Record<Extract<Meaning, string>, VenueErrorKind> = {
 
 /** A request that did not succeed, with what that means in more detail than its kind. */
 export class Refusal extends VenueError {
-  constructor(
-    readonly meaning: Meaning,
-    message: string,
-    writing: boolean,
-  ) {
+  readonly meaning: Meaning;
+
+  constructor(meaning: Meaning, message: string, writing: boolean) {
     const kind = typeof meaning === 'string' ? KINDS[meaning] : 'config';
     super(
       kind === 'unknown' && !writing ? 'retry' : kind,
       typeof meaning === 'string' ? message : `${message.replace(/\.$/, '')}. ${meaning.fix}`,
     );
+    this.meaning = meaning;
   }
 }
 

@@ -43,8 +43,10 @@ class LiveNews implements News {
   readonly #stories: Stories;
   /** The last cached headline that the stories have taken in. */
   #taken = { id: 0, seenAt: 0 };
+  readonly #parts: Parts;
 
-  constructor(private readonly parts: Parts) {
+  constructor(parts: Parts) {
+    this.#parts = parts;
     this.#stories = new Stories(parts.config.exchange.symbol);
     this.#watched = sourcesOf(parts).map((source) => {
       const key: StateKey<Health> = `news:${createHash('sha256').update(source.id).digest('hex').slice(0, 16)}`;
@@ -59,7 +61,7 @@ class LiveNews implements News {
   at(time: number): NewsView {
     if (this.#watched.length === 0) return NO_NEWS;
     const from = Math.max(time - MAX_AGE_MS, this.#taken.seenAt - 1);
-    for (const headline of this.parts.journal.store(HeadlineStore).seenBetween(from, time, MAX_CANDIDATES)) {
+    for (const headline of this.#parts.journal.store(HeadlineStore).seenBetween(from, time, MAX_CANDIDATES)) {
       if (headline.id <= this.#taken.id) continue;
       this.#stories.add(headline, headline.seenAt);
       this.#taken = headline;
@@ -69,7 +71,7 @@ class LiveNews implements News {
 
   /** Polls the sources that are due, and never throws. A call made meanwhile waits for the same requests. */
   async refresh(): Promise<void> {
-    const { clock, troubles } = this.parts;
+    const { clock, troubles } = this.#parts;
     for (const watched of this.#watched) {
       if (watched.polling || !isDue(watched.health, clock.now())) continue;
       watched.polling = this.#poll(watched).finally(() => {
@@ -84,7 +86,7 @@ class LiveNews implements News {
   }
 
   async #poll(watched: Watched): Promise<void> {
-    const { clock, journal, fetch: request = fetch } = this.parts;
+    const { clock, journal, fetch: request = fetch } = this.#parts;
     const { source, key, health: before } = watched;
     const reading = await read(source, request, before?.conditions);
     const now = clock.now();
@@ -103,7 +105,7 @@ class LiveNews implements News {
   }
 
   #allDown(now: number): boolean {
-    const downAfterMs = this.parts.config.news.down_after;
+    const downAfterMs = this.#parts.config.news.down_after;
     const down = ({ source, health }: Watched) => isDown(health, source, downAfterMs, now);
     return this.#watched.length > 0 && this.#watched.every(down);
   }

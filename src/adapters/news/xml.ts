@@ -31,8 +31,7 @@ function decode(body: Uint8Array, contentType: string): { charset: string; text:
   );
   const charset = (declared ?? /charset="?([\w.:-]{1,40})/i.exec(contentType))?.[1] ?? 'UTF-8';
   try {
-    // Without `stream`, Node 20 takes a shortcut that turns windows-1252 quotes and euro signs into control characters.
-    return { charset, text: new TextDecoder(charset).decode(body, { stream: true }) };
+    return { charset, text: new TextDecoder(charset).decode(body) };
   } catch {
     throw new Failure(`it declares an unknown charset, ${charset}`);
   }

@@ -26,12 +26,13 @@ export type SendErrorKind =
   | 'refused';
 
 export class SendError extends Error {
-  constructor(
-    readonly kind: SendErrorKind,
-    message: string,
-    readonly details: { status?: number; retryAfterMs?: number } = {},
-  ) {
+  readonly kind: SendErrorKind;
+  readonly details: { status?: number; retryAfterMs?: number };
+
+  constructor(kind: SendErrorKind, message: string, details: { status?: number; retryAfterMs?: number } = {}) {
     super(message);
+    this.kind = kind;
+    this.details = details;
   }
 }
 

@@ -34,8 +34,11 @@ export class Courier {
   #recentTries: number[] = [];
   /** Writes down what came of the last send. Until that works nothing more is read, or it would be sent again. */
   readonly #unrecorded = new Map<Outbox, () => void>();
+  readonly #parts: Parts;
 
-  constructor(private readonly parts: Parts) {}
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
 
   deliver(signal: AbortSignal): Promise<void> {
     this.#round ??= this.#sendWhatIsDue(signal).finally(() => {
@@ -58,15 +61,15 @@ export class Courier {
   }
 
   #maySend(): boolean {
-    const now = this.parts.clock.now();
+    const now = this.#parts.clock.now();
     // Both tests allow for a clock that was set back.
     this.#recentTries = this.#recentTries.filter((time) => Math.abs(now - time) < MINUTE_MS);
     const backingOff = now < this.#retryAt && this.#retryAt - now <= MAX_RETRY_AFTER_MS;
-    return !backingOff && this.#recentTries.length < this.parts.channel.perMinute;
+    return !backingOff && this.#recentTries.length < this.#parts.channel.perMinute;
   }
 
   #next(): { outbox: Outbox; waiting: Waiting } | undefined {
-    const { channel, clock, outboxes } = this.parts;
+    const { channel, clock, outboxes } = this.#parts;
     for (const outbox of outboxes()) {
       const waiting = this.#record(outbox) && outbox.next(channel.name, clock.now());
       if (waiting) return { outbox, waiting };
@@ -84,7 +87,7 @@ export class Courier {
   }
 
   async #send(outbox: Outbox, waiting: Waiting, signal: AbortSignal): Promise<void> {
-    const { channel, clock, compose, log } = this.parts;
+    const { channel, clock, compose, log } = this.#parts;
     this.#recentTries.push(clock.now());
     try {
       await channel.send(compose(waiting), signal);
@@ -98,7 +101,7 @@ export class Courier {
   }
 
   #refused(outbox: Outbox, { id, event, refusals }: Waiting, error: SendError): void {
-    const { channel, clock, log } = this.parts;
+    const { channel, clock, log } = this.#parts;
     const now = clock.now();
     const delayMs = REFUSAL_DELAYS_MS[refusals];
     this.#unrecorded.set(outbox, () => (delayMs ? outbox.setAside(id, now, now + delayMs) : outbox.finish(id, now)));
@@ -110,7 +113,7 @@ export class Courier {
   }
 
   #backOff(error: unknown): void {
-    const { channel, clock, log } = this.parts;
+    const { channel, clock, log } = this.#parts;
     this.#retryAt = clock.now() + backoffMs(++this.#failures, error);
     const advice = error instanceof SendError && error.kind === 'config' ? ' Run `looptrader doctor`.' : '';
     log[this.#failures === 1 ? 'warn' : 'debug'](
@@ -120,6 +123,6 @@ export class Courier {
   }
 
   get #logFields() {
-    return { event: 'notify', channel: this.parts.channel.name };
+    return { event: 'notify', channel: this.#parts.channel.name };
   }
 }

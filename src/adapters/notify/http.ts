@@ -30,24 +30,18 @@ export async function request(fetch: Fetch, wanted: HttpRequest, stopped?: Abort
   const { url, login } = splitLogin(wanted.url);
   const headers = { ...(body !== undefined && { 'content-type': 'application/json' }), ...login, ...wanted.headers };
 
-  // Not AbortSignal.any: on Node 20 it leaks into a long-lived signal, and can lose a timeout to the garbage collector.
-  const controller = new AbortController();
-  const abort = () => controller.abort();
-  const timer = setTimeout(() => controller.abort(new Error(`no answer in ${timeoutMs / SECOND_MS} s`)), timeoutMs);
-  stopped?.addEventListener('abort', abort);
+  const timeout = AbortSignal.timeout(timeoutMs);
+  const signal = stopped ? AbortSignal.any([stopped, timeout]) : timeout;
   try {
-    stopped?.throwIfAborted();
     const method = body === undefined ? 'GET' : 'POST';
-    const response = await fetch(url.href, { method, headers, body, redirect: 'manual', signal: controller.signal });
+    const response = await fetch(url.href, { method, headers, body, redirect: 'manual', signal });
     // A body that stalls or has no end counts as empty: the status may already say that the message was taken.
     const bytes = await readBody(response, MAX_REPLY_BYTES).catch(() => undefined);
     return { status: response.status, headers: response.headers, text: new TextDecoder().decode(bytes) };
   } catch (error) {
+    if (timeout.aborted) throw new SendError('retry', `no answer in ${timeoutMs / SECOND_MS} s`);
     const cause = (error as { cause?: { code?: unknown } }).cause;
     throw new SendError('retry', typeof cause?.code === 'string' ? cause.code : messageOf(cause ?? error));
-  } finally {
-    clearTimeout(timer);
-    stopped?.removeEventListener('abort', abort);
   }
 }
 

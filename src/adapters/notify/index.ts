@@ -53,8 +53,10 @@ export class Notifier {
   #running = new AbortController();
   #listening: Promise<void> | null = null;
   #prunedAt = 0;
+  readonly #parts: Parts;
 
-  constructor(private readonly parts: Parts) {
+  constructor(parts: Parts) {
+    this.#parts = parts;
     const { config, env, journal, clock, log, fetch = globalThis.fetch } = parts;
     this.#redact = redactor(env, config);
     this.#outbox = journal.store(Outbox);
@@ -74,7 +76,7 @@ export class Notifier {
   /** Inside a transaction, the message is kept or lost together with what it tells of. */
   enqueue(event: LoopEvent): void {
     if (this.#channels.length === 0 || !isWorthSending(event)) return;
-    const { clock, setup } = this.parts;
+    const { clock, setup } = this.#parts;
     const text = this.#storable(describeInLines(event, setup));
     const notice = { event: event.type, happenedAt: timeOf(event) ?? clock.now(), text, fold: foldOf(event) };
     try {
@@ -101,7 +103,7 @@ export class Notifier {
 
   /** Starts taking Telegram commands, until `stop`. */
   listen(): void {
-    const { config, setup, journal, clock, log } = this.parts;
+    const { config, setup, journal, clock, log } = this.#parts;
     if (!this.#telegram) return;
     const { bot, chatId } = this.#telegram;
     if (!chatId) log.warn({ event: 'notify' }, 'Telegram has no chat id, so it is off. Run `looptrader doctor`.');
@@ -135,7 +137,7 @@ export class Notifier {
   }
 
   #compose({ event, happenedAt, text, times }: Waiting): Message {
-    const { clock, setup } = this.parts;
+    const { clock, setup } = this.#parts;
     const words = wordsFor(setup);
     const late = clock.now() - happenedAt > LATE_AFTER_MS;
     const notes = [headingOf(setup), late && words.happenedAt(happenedAt), times > 1 && words.repeated(times)];
@@ -143,7 +145,7 @@ export class Notifier {
   }
 
   #queueSummary(): void {
-    const { config, journal, setup, clock } = this.parts;
+    const { config, journal, setup, clock } = this.#parts;
     const happenedAt = clock.now();
     takeDueSummary(journal, setup, config.notify.daily_summary, happenedAt, (lines) =>
       this.#store(this.#outbox, { event: 'summary', happenedAt, text: this.#storable(lines) }),
@@ -151,7 +153,7 @@ export class Notifier {
   }
 
   #prune(): void {
-    const now = this.parts.clock.now();
+    const now = this.#parts.clock.now();
     if (Math.abs(now - this.#prunedAt) < PRUNE_EVERY_MS) return;
     this.#prunedAt = now;
     this.#spare?.prune(now);
@@ -168,7 +170,7 @@ export class Notifier {
 
   /** Only at debug level: a failing journal is told as a trouble, and this would repeat it every few seconds. */
   #note(failure: string, error: unknown): void {
-    this.parts.log.debug({ event: 'notify' }, `${failure}: ${messageOf(error)}`);
+    this.#parts.log.debug({ event: 'notify' }, `${failure}: ${messageOf(error)}`);
   }
 }
 

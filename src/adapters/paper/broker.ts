@@ -67,12 +67,18 @@ export class PaperBroker implements Broker {
   #time = 0;
   /** Newest first, so that the next one due is popped. */
   #funding: FundingRate[] = [];
+  readonly #setup: Pick<Setup, 'capital' | 'contract' | 'slippagePct'> & { limits: { leverage: number } };
+  readonly #storage: PaperStorage | undefined;
+  readonly #clock: Clock | undefined;
 
   constructor(
-    private readonly setup: Pick<Setup, 'capital' | 'contract' | 'slippagePct'> & { limits: { leverage: number } },
-    private readonly storage?: PaperStorage,
-    private readonly clock?: Clock,
+    setup: Pick<Setup, 'capital' | 'contract' | 'slippagePct'> & { limits: { leverage: number } },
+    storage?: PaperStorage,
+    clock?: Clock,
   ) {
+    this.#setup = setup;
+    this.#storage = storage;
+    this.#clock = clock;
     this.contract = setup.contract;
     this.#state = storage?.load() ?? {
       position: null,
@@ -88,16 +94,16 @@ export class PaperBroker implements Broker {
 
   async send({ id, side, quantity, reduceOnly }: MarketOrder): Promise<void> {
     const { position } = this.#state;
-    const stale = this.#price === 0 || (this.clock?.now() ?? 0) - this.#time > MINUTE_MS;
+    const stale = this.#price === 0 || (this.#clock?.now() ?? 0) - this.#time > MINUTE_MS;
     if (stale) throw new VenueError('retry', 'There is no recent price to fill at.');
-    const price = marketFillPrice(side, this.#price, this.setup.slippagePct);
+    const price = marketFillPrice(side, this.#price, this.#setup.slippagePct);
     const reducing = position !== null && side === exitSide(position.side);
     if (reduceOnly && !reducing) throw new VenueError('rejected', 'A reduce-only order has nothing to reduce.');
     if (!reducing) this.#checkEntry(quantity, price);
 
     const filled = reducing ? Math.min(quantity, position.quantity) : quantity;
     remember(this.#state.orders, { id, venueId: this.#fill(side, filled, price), filled });
-    this.storage?.save(this.#state);
+    this.#storage?.save(this.#state);
   }
 
   async findOrder(id: string) {
@@ -110,7 +116,7 @@ export class PaperBroker implements Broker {
     if (this.#price > 0 && this.#reaches(stop, this.#price))
       throw new VenueError('would_trigger', 'Price is already past the stop.');
     this.#state.resting.push(stop);
-    this.storage?.save(this.#state);
+    this.#storage?.save(this.#state);
   }
 
   async findStop(id: string): Promise<StopStatus | null> {
@@ -122,7 +128,7 @@ export class PaperBroker implements Broker {
   async cancelStop(id: string): Promise<void> {
     if (!this.#state.resting.some((stop) => stop.id === id)) return;
     this.#endStop(id, null);
-    this.storage?.save(this.#state);
+    this.#storage?.save(this.#state);
   }
 
   async book() {
@@ -145,9 +151,9 @@ export class PaperBroker implements Broker {
 
   #balance() {
     const { position, profit } = this.#state;
-    const wallet = this.setup.capital + profit;
+    const wallet = this.#setup.capital + profit;
     if (!position) return { total: wallet, free: wallet };
-    const margin = (position.quantity * position.entryPrice) / this.setup.limits.leverage;
+    const margin = (position.quantity * position.entryPrice) / this.#setup.limits.leverage;
     return {
       total: wallet + profitAt(position, this.#price || position.entryPrice, position.quantity),
       free: wallet - margin,
@@ -157,7 +163,7 @@ export class PaperBroker implements Broker {
   #checkEntry(quantity: number, price: number): void {
     if (quantity < smallestOrder(this.contract, this.#price))
       throw new VenueError('rejected', 'The order is below the minimum.');
-    const needed = quantity * price * (1 / this.setup.limits.leverage + this.contract.takerFeePct / 100);
+    const needed = quantity * price * (1 / this.#setup.limits.leverage + this.contract.takerFeePct / 100);
     if (needed > this.#balance().free) throw new VenueError('rejected', 'There is not enough margin.');
   }
 
@@ -169,7 +175,7 @@ export class PaperBroker implements Broker {
       this.#pay(this.#funding.pop() as FundingRate);
     if (this.#state.position || this.#state.resting.length > 0) this.#trigger(tick);
     if (this.#state.sequence === before) return false;
-    this.storage?.save(this.#state);
+    this.#storage?.save(this.#state);
     return true;
   }
 
@@ -188,7 +194,7 @@ export class PaperBroker implements Broker {
     for (const stop of state.resting) {
       if (!this.#reaches(stop, price)) continue;
       const { position } = state;
-      const fillPrice = position && stopFillPrice(position.side, stop.price, price, swept, this.setup.slippagePct);
+      const fillPrice = position && stopFillPrice(position.side, stop.price, price, swept, this.#setup.slippagePct);
       const fills = position && fillPrice && stop.side === exitSide(position.side) && !this.#liquidates(fillPrice);
       this.#endStop(
         stop.id,
@@ -197,7 +203,7 @@ export class PaperBroker implements Broker {
     }
     const { position } = state;
     if (!position || !this.#liquidates(price)) return;
-    const bankruptcy = bankruptcyPrice(position.side, position.entryPrice, this.setup.limits.leverage);
+    const bankruptcy = bankruptcyPrice(position.side, position.entryPrice, this.#setup.limits.leverage);
     this.#fill(exitSide(position.side), position.quantity, bankruptcy, true);
   }
 
@@ -210,7 +216,7 @@ export class PaperBroker implements Broker {
     if (!position) return false;
     return crosses(
       position.side,
-      liquidationPrice(position.side, position.entryPrice, this.setup.limits.leverage),
+      liquidationPrice(position.side, position.entryPrice, this.#setup.limits.leverage),
       price,
     );
   }

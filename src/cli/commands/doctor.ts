@@ -16,7 +16,7 @@ export default async function doctor(options: CommonOptions): Promise<number> {
   const { config, env } = settings;
   // As in `run`, these refuse a bad LOG_LEVEL or proxy.
   createLogger(settings);
-  await useProxy(config, env);
+  useProxy(config, env);
 
   const redact = redactor(env, config);
   const findings = [...(await checkLocally(settings, options.config)), ...(await checkServices(settings))];

@@ -26,7 +26,7 @@ export default async function downloadCommand(options: Options): Promise<void> {
   if (from >= to) throw new InputError('--to must be later than --from: it is where to stop, and is not included.');
   if (from >= Date.now()) throw new InputError('--from is in the future.');
   const { config: configured, env } = await loadSettings(options.config);
-  await useProxy(configured, env);
+  useProxy(configured, env);
 
   const config = withFlags(configured, options);
   const { id, symbol } = config.exchange;

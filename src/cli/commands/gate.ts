@@ -89,7 +89,7 @@ async function claude(options: Options, priceCount: number): Promise<WindowsProp
   const { Troubles } = await import('../../loop/events.ts');
 
   const { config, env } = await settingsOf(options);
-  await useProxy(config, env);
+  useProxy(config, env);
   // A journal in memory keeps these calls out of the daemon's records and its daily budget.
   const model = createClaude({ config, env, journal: new Journal(), clock: Date, troubles: new Troubles(() => {}) });
   return modelWindows(model, options, priceCount);

@@ -56,7 +56,7 @@ async function agreeToCost({ config, env }: Settings, decisions: number, { budge
     import('../support/confirm.ts'),
     import('../../adapters/proxy.ts'),
   ]);
-  await useProxy(config, env);
+  useProxy(config, env);
   await checkThinkers({ config, env });
   remark(
     `Expected cost: about ${money(expectedCostUsd(config, decisions))} USD for ${decisions} decisions by ${config.analyst.model}, ` +

@@ -18,7 +18,7 @@ const SHUTDOWN_MS = 8 * SECOND_MS;
 export default async function run(options: CommonOptions & { once?: boolean }): Promise<void> {
   const settings = await loadSettings(options.config);
   const around = { ...settings, clock: Date, log: createLogger(settings) };
-  await useProxy(settings.config, settings.env);
+  useProxy(settings.config, settings.env);
   await (options.once ? runOnce(around) : runUntilStopped(around));
 }
 

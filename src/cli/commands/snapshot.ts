@@ -49,7 +49,7 @@ async function fromVenue(settings: Settings, { timeframe }: Options): Promise<Sn
     import('../../adapters/exchange/index.ts'),
     import('../../adapters/proxy.ts'),
   ]);
-  await useProxy(settings.config, settings.env);
+  useProxy(settings.config, settings.env);
   const timeframeMs = timeframe ?? durationMs(settings.config.timeframe);
   const perception = new Perception(timeframeMs);
   try {

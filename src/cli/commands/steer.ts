@@ -80,7 +80,7 @@ async function flattenAlone(options: CommonOptions): Promise<void> {
     import('../../adapters/proxy.ts'),
   ]);
   const settings = await loadSettings(options.config);
-  await useProxy(settings.config, settings.env);
+  useProxy(settings.config, settings.env);
   const log = createLogger({ ...settings, out: process.stderr });
   const { daemon, notifier, close } = await openDaemon({ ...settings, clock: Date, log, guardOnly: true });
   const settled = await guardUntilSettled(daemon);

@@ -78,12 +78,14 @@ class Gate implements Judge {
   readonly shown: TrackRecord;
   /** Each candidate's run over the shown days, by its changes. */
   readonly #tried = new Map<string, Run>();
+  readonly #hearing: Hearing;
+  readonly #shownPart: Part;
+  readonly #heldOutPart: Part;
 
-  constructor(
-    private readonly hearing: Hearing,
-    private readonly shownPart: Part,
-    private readonly heldOutPart: Part,
-  ) {
+  constructor(hearing: Hearing, shownPart: Part, heldOutPart: Part) {
+    this.#hearing = hearing;
+    this.#shownPart = shownPart;
+    this.#heldOutPart = heldOutPart;
     const { incumbent, setup } = hearing;
     this.shownFrom = shownPart.from;
     this.shown = trackRecord(shownPart.incumbent);
@@ -104,17 +106,17 @@ class Gate implements Judge {
   }
 
   async test(proposed: Params): Promise<Verdict> {
-    const { incumbent } = this.hearing;
+    const { incumbent } = this.#hearing;
     const candidate = atSizeOf(proposed, incumbent);
     if (sameParams(candidate, incumbent)) return { passed: true, feedback: '' };
 
-    const comparison = compare(await this.#onShownDays(candidate), this.shownPart.incumbent);
+    const comparison = compare(await this.#onShownDays(candidate), this.#shownPart.incumbent);
     const standing = comparison.differing_trades === 0 ? 'No trade changes' : comparison.t > 0 ? 'Ahead' : 'Behind';
     return { passed: standing === 'Ahead', feedback: `${standing} on the shown days: ${comparisonText(comparison)}.` };
   }
 
   async rule(finalist: Params | null, wantedSize: number): Promise<Ruling> {
-    const { incumbent, setup, equity, realProfits } = this.hearing;
+    const { incumbent, setup, equity, realProfits } = this.#hearing;
     const ruling: Ruling = { params: incumbent, reasons: [], evidence: {} };
     const candidate = finalist && atSizeOf(finalist, incumbent);
     if (candidate && !sameParams(candidate, incumbent)) Object.assign(ruling, await this.#final(candidate));
@@ -122,7 +124,7 @@ class Gate implements Judge {
 
     // The incumbent's record, since the finalist's is flattered by having been chosen on these same days.
     const record = trackRecord(this.#incumbentOverall());
-    const price = this.shownPart.survey.lastPrice;
+    const price = this.#shownPart.survey.lastPrice;
     const sizeCase = { params: ruling.params, wanted: wantedSize, record, realProfits, equity, price };
     const { size, reason } = judgeSize(sizeCase, setup);
     return {
@@ -133,13 +135,13 @@ class Gate implements Judge {
   }
 
   async #final(candidate: Params): Promise<Ruling> {
-    const { incumbent } = this.hearing;
+    const { incumbent } = this.#hearing;
     const shownRun = await this.#onShownDays(candidate);
-    const heldOutRun = await this.#run(candidate, this.heldOutPart);
+    const heldOutRun = await this.#run(candidate, this.#heldOutPart);
     const overallRun = joined(heldOutRun, shownRun);
     const evidence = {
-      shown: compare(shownRun, this.shownPart.incumbent),
-      held_out: compare(heldOutRun, this.heldOutPart.incumbent),
+      shown: compare(shownRun, this.#shownPart.incumbent),
+      held_out: compare(heldOutRun, this.#heldOutPart.incumbent),
       overall: compare(overallRun, this.#incumbentOverall()),
     } satisfies Partial<Evidence>;
 
@@ -151,26 +153,26 @@ class Gate implements Judge {
 
   /** An incumbent that is itself past the limit must not be kept by it, so a shallower drawdown also passes. */
   #drawdownFault(run: Run): string | null {
-    const limitPct = this.hearing.setup.limits.max_drawdown_pct;
+    const limitPct = this.#hearing.setup.limits.max_drawdown_pct;
     const drawdownPct = trackRecord(run).max_drawdown_pct;
     if (drawdownPct <= Math.max(limitPct, trackRecord(this.#incumbentOverall()).max_drawdown_pct)) return null;
     return `its drawdown of ${percent(drawdownPct)} is past the limit of ${limitPct}%`;
   }
 
   #incumbentOverall(): Run {
-    return joined(this.heldOutPart.incumbent, this.shownPart.incumbent);
+    return joined(this.#heldOutPart.incumbent, this.#shownPart.incumbent);
   }
 
   async #onShownDays(candidate: Params): Promise<Run> {
-    const key = paramChanges(this.hearing.incumbent, candidate).join();
-    const run = this.#tried.get(key) ?? (await this.#run(candidate, this.shownPart));
+    const key = paramChanges(this.#hearing.incumbent, candidate).join();
+    const run = this.#tried.get(key) ?? (await this.#run(candidate, this.#shownPart));
     this.#tried.set(key, run);
     return run;
   }
 
   async #run(params: Params, { from, to }: Part): Promise<Run> {
-    const trial = trialRun(params, this.hearing.setup);
-    await this.hearing.tape.play(from, to, [trial]);
+    const trial = trialRun(params, this.#hearing.setup);
+    await this.#hearing.tape.play(from, to, [trial]);
     return trial.run();
   }
 }

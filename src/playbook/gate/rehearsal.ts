@@ -66,12 +66,15 @@ const NEVER = Number.POSITIVE_INFINITY;
 
 export class Rehearsal implements Listener {
   readonly trades: RehearsedTrade[] = [];
+  params: Params;
+  readonly #terms: Terms;
+  readonly books: Books;
 
-  constructor(
-    public params: Params,
-    private readonly terms: Terms,
-    readonly books: Books = freshBooks(),
-  ) {}
+  constructor(params: Params, terms: Terms, books: Books = freshBooks()) {
+    this.params = params;
+    this.#terms = terms;
+    this.books = books;
+  }
 
   play({ candles, cues, funding }: Stretch): void {
     const { books } = this;
@@ -132,7 +135,7 @@ export class Rehearsal implements Listener {
     const endsAt = dayEnds.at(-1);
     if (close === undefined || endsAt === undefined) return;
     this.#mark(endsAt - 1, close);
-    equities[equities.length - 1] = this.terms.capital + breakers.profit;
+    equities[equities.length - 1] = this.#terms.capital + breakers.profit;
   }
 
   #sweep(time: number, high: number, low: number, close: number): void {
@@ -155,12 +158,12 @@ export class Rehearsal implements Listener {
   #mark(time: number, price: number): void {
     const { position, realised, breakers } = this.books;
     const profit = position ? realised + profitAt(position, price, position.quantity) : realised;
-    markProfit(breakers, time, profit, this.terms.capital, this.terms.limits);
+    markProfit(breakers, time, profit, this.#terms.capital, this.#terms.limits);
   }
 
   #stopOut(position: Exposure, time: number, price: number, swept: boolean): void {
     const { side, entryPrice, stopPrice, trailing } = position;
-    const { limits, slippagePct } = this.terms;
+    const { limits, slippagePct } = this.#terms;
     const fill = stopFillPrice(side, stopPrice, price, swept, slippagePct);
     if (crosses(side, liquidationPrice(side, entryPrice, limits.leverage), fill)) {
       this.#close(position, time, bankruptcyPrice(side, entryPrice, limits.leverage), 'liquidation');
@@ -170,7 +173,7 @@ export class Rehearsal implements Listener {
   /** When flat it opens on the signal's direction. A recorded add or close applies only to the side it was meant for. */
   #act(cue: Cue, time: number, price: number): void {
     const { position, breakers } = this.books;
-    const { limits, slippagePct } = this.terms;
+    const { limits, slippagePct } = this.#terms;
     if (position && cue.closes === position.side) {
       this.#close(position, time, marketFillPrice(exitSide(position.side), price, slippagePct), 'signal');
       this.#mark(time, price);
@@ -187,7 +190,7 @@ export class Rehearsal implements Listener {
 
   #enter(side: Side, { confidence }: Cue, time: number, price: number): void {
     const { books, params } = this;
-    const { capital, limits, contract, slippagePct } = this.terms;
+    const { capital, limits, contract, slippagePct } = this.#terms;
     const { position } = books;
     const equity = capital + books.breakers.profit;
     const held = position?.quantity ?? 0;
@@ -217,12 +220,12 @@ export class Rehearsal implements Listener {
     books.realised += profitAt(position, exitPrice, position.quantity) - fee;
     books.position = null;
     const netPnl = books.realised - books.realisedAtOpen;
-    countTrade(books.breakers, closedAt, netPnl, this.terms.limits);
+    countTrade(books.breakers, closedAt, netPnl, this.#terms.limits);
     this.trades.push({ position, openedAt: books.openedAt, closedAt, exitPrice, exitReason, netPnl });
   }
 
   #fee(quantity: number, price: number): number {
-    return (quantity * price * this.terms.contract.takerFeePct) / 100;
+    return (quantity * price * this.#terms.contract.takerFeePct) / 100;
   }
 }
 

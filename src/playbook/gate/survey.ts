@@ -10,11 +10,14 @@ export class Survey implements Listener {
   signals = 0;
   lastPrice = 0;
   readonly #rangesPct: number[] = [];
+  readonly #lowestFloor: number;
 
-  constructor(private readonly lowestFloor: number) {}
+  constructor(lowestFloor: number) {
+    this.#lowestFloor = lowestFloor;
+  }
 
   play({ candles, cues }: Stretch): void {
-    for (const cue of cues) if (cue.direction !== 'none' && cue.confidence >= this.lowestFloor) this.signals++;
+    for (const cue of cues) if (cue.direction !== 'none' && cue.confidence >= this.#lowestFloor) this.signals++;
     this.lastPrice = candles.close.at(-1) ?? this.lastPrice;
 
     // Odd, so that the samples do not always fall on the same hours of the day.

@@ -43,23 +43,24 @@ export interface Tape {
 /** Reads a day at a time and yields after each, so a year of minutes costs no memory and never holds up the guard. */
 export class JournalTape implements Tape {
   readonly #evidence: EvidenceStore;
+  readonly #journal: Journal;
+  readonly #source: Source;
 
-  constructor(
-    private readonly journal: Journal,
-    private readonly source: Source,
-  ) {
+  constructor(journal: Journal, source: Source) {
+    this.#journal = journal;
+    this.#source = source;
     this.#evidence = journal.store(EvidenceStore);
   }
 
   firstSignalTime(from: number): number | null {
-    return this.#evidence.firstSignalTime(this.source, from);
+    return this.#evidence.firstSignalTime(this.#source, from);
   }
 
   async play(from: number, to: number, listeners: readonly Listener[]): Promise<void> {
     for (let day = from; day < to; day += DAY_MS) {
       const stretch = this.day(day);
       // A day on which this analyst said nothing is no evidence about it.
-      if (stretch && (stretch.cues.length > 0 || !this.source))
+      if (stretch && (stretch.cues.length > 0 || !this.#source))
         for (const listener of listeners) listener.play(stretch);
       await nextTurn();
     }
@@ -67,7 +68,7 @@ export class JournalTape implements Tape {
 
   day(from: number): Stretch | null {
     const to = from + DAY_MS;
-    const { candles } = this.journal;
+    const { candles } = this.#journal;
     const choices = candles
       .steps()
       .map((step) => ({ step, covers: step * this.#evidence.candleCount(step, from, to) }));
@@ -76,7 +77,7 @@ export class JournalTape implements Tape {
     if (!finest) return null;
     return {
       candles: candles.series(finest.step, from, to),
-      cues: this.#evidence.cues(this.source, from, to),
+      cues: this.#evidence.cues(this.#source, from, to),
       funding: candles.funding(from, to),
     };
   }
@@ -91,8 +92,11 @@ export interface History {
 export class MemoryTape implements Tape {
   #cues: Cue[] = [];
   #startedAt: number | null = null;
+  readonly #history: History;
 
-  constructor(private readonly history: History) {}
+  constructor(history: History) {
+    this.#history = history;
+  }
 
   record({ time, answered, signal, input }: Decision): void {
     if (!answered || !input) return;
@@ -113,7 +117,7 @@ export class MemoryTape implements Tape {
   }
 
   async play(from: number, to: number, listeners: readonly Listener[]): Promise<void> {
-    const stretch = stretchOf(this.history, this.#cues, from, to);
+    const stretch = stretchOf(this.#history, this.#cues, from, to);
     for (const listener of listeners) listener.play(stretch);
   }
 }

@@ -25,8 +25,10 @@ export class PagedList<Item> {
   readonly #oldest = button('Oldest', () => this.turnTo(Number.POSITIVE_INFINITY));
   #items: readonly Item[] = [];
   #page = 0;
+  readonly #view: ListView<Item>;
 
-  constructor(private readonly view: ListView<Item>) {
+  constructor(view: ListView<Item>) {
+    this.#view = view;
     this.node.className = `list ${view.name}`;
   }
 
@@ -37,8 +39,8 @@ export class PagedList<Item> {
       fill(this.node, empty(whenEmpty));
       return;
     }
-    const header = this.view.header.map((title) => el('span', title));
-    const paged = items.length > this.view.pageSize;
+    const header = this.#view.header.map((title) => el('span', title));
+    const paged = items.length > this.#view.pageSize;
     const pager = el(
       'div.pager',
       this.#range,
@@ -49,7 +51,7 @@ export class PagedList<Item> {
   }
 
   turnTo(page: number): void {
-    const { pageSize } = this.view;
+    const { pageSize } = this.#view;
     const lastPage = Math.max(0, Math.ceil(this.#items.length / pageSize) - 1);
     this.#page = clamp(page, 0, lastPage);
     const first = this.#page * pageSize;
@@ -62,18 +64,18 @@ export class PagedList<Item> {
 
   /** Turns to an item's page, opens it and scrolls to it. */
   reveal(key: string | number): void {
-    const index = this.#items.findIndex((item) => this.view.keyOf(item) === key);
+    const index = this.#items.findIndex((item) => this.#view.keyOf(item) === key);
     if (index < 0) return;
     this.#open.add(key);
-    this.turnTo(Math.floor(index / this.view.pageSize));
-    this.#rows.children[index % this.view.pageSize]?.scrollIntoView();
+    this.turnTo(Math.floor(index / this.#view.pageSize));
+    this.#rows.children[index % this.#view.pageSize]?.scrollIntoView();
   }
 
   #row(item: Item): HTMLElement {
-    const key = this.view.keyOf(item);
-    const row = el('details', el('summary.row', ...this.view.cells(item).map((cell) => el('span', cell))));
+    const key = this.#view.keyOf(item);
+    const row = el('details', el('summary.row', ...this.#view.cells(item).map((cell) => el('span', cell))));
     const build = () => {
-      if (row.children.length === 1) row.append(el('div.opened', ...this.view.details(item)));
+      if (row.children.length === 1) row.append(el('div.opened', ...this.#view.details(item)));
     };
     row.open = this.#open.has(key);
     if (row.open) build();

@@ -69,17 +69,19 @@ class Tally {
   readonly #movesPct: number[] = [];
   #signals = 0;
   #freeAt = 0;
+  readonly #horizonMs: number;
+  readonly #priceAt: (time: number) => number | undefined;
 
-  constructor(
-    private readonly horizonMs: number,
-    private readonly priceAt: (time: number) => number | undefined,
-  ) {}
+  constructor(horizonMs: number, priceAt: (time: number) => number | undefined) {
+    this.#horizonMs = horizonMs;
+    this.#priceAt = priceAt;
+  }
 
   add({ time, price, confidence }: Call, side: Side): void {
     this.#signals++;
-    const later = time < this.#freeAt ? undefined : this.priceAt(time + this.horizonMs);
+    const later = time < this.#freeAt ? undefined : this.#priceAt(time + this.#horizonMs);
     if (later === undefined) return;
-    this.#freeAt = time + this.horizonMs;
+    this.#freeAt = time + this.#horizonMs;
     this.#movesPct.push(gainPct({ side, entryPrice: price }, later));
     this.confidences.push(confidence);
   }

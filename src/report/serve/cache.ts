@@ -1,7 +1,6 @@
 import { execFile } from 'node:child_process';
 import { rmSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { extname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { MINUTE_MS, SECOND_MS } from '../../lib/time.ts';
 import type { Clock } from '../../loop/ports.ts';
@@ -12,10 +11,8 @@ import type { Job } from './builder.ts';
 const BUILD_TIMEOUT_MS = 2 * MINUTE_MS;
 const RETRY_AFTER_MS = 30 * SECOND_MS;
 
-const beside = (name: string) => fileURLToPath(new URL(name, import.meta.url));
-
-/** Node's arguments for the builder: an entry of its own in the bundle, or its source when we run from source. */
-const BUILDER = import.meta.url.endsWith('.ts') ? ['--import', 'tsx', beside('builder.ts')] : [beside('builder.js')];
+/** The builder is an entry of its own in the bundle, or its source file when we run from source. */
+const BUILDER = join(import.meta.dirname, `builder${extname(import.meta.filename)}`);
 
 /**
  * The page's data, as a file beside the journal. Reading years of journal takes a second and more memory than the
@@ -28,12 +25,12 @@ export class PageCache {
   #revision: string | null = null;
   #building: Promise<void> | null = null;
   #retryAt = 0;
+  readonly #setup: Setup;
+  readonly #clock: Clock;
 
-  constructor(
-    journalPath: string,
-    private readonly setup: Setup,
-    private readonly clock: Clock,
-  ) {
+  constructor(journalPath: string, setup: Setup, clock: Clock) {
+    this.#setup = setup;
+    this.#clock = clock;
     this.#journalPath = resolve(journalPath);
     this.#path = `${this.#journalPath}.page`;
   }
@@ -41,7 +38,7 @@ export class PageCache {
   /** The file and the revision it holds, which is an older one if a build was already under way. */
   async get(revision: string): Promise<{ path: string; revision: string | null }> {
     if (revision !== this.#revision) {
-      if (this.clock.now() < this.#retryAt) throw new Error('the last build failed a moment ago');
+      if (this.#clock.now() < this.#retryAt) throw new Error('the last build failed a moment ago');
       this.#building ??= this.#build(revision).finally(() => {
         this.#building = null;
       });
@@ -62,10 +59,10 @@ export class PageCache {
   }
 
   async #build(revision: string): Promise<void> {
-    const job: Job = { journalPath: this.#journalPath, setup: this.setup, now: this.clock.now(), out: this.#path };
+    const job: Job = { journalPath: this.#journalPath, setup: this.#setup, now: this.#clock.now(), out: this.#path };
     try {
       // An empty environment: the builder has no use for a key.
-      await promisify(execFile)(process.execPath, [...BUILDER, JSON.stringify(job)], {
+      await promisify(execFile)(process.execPath, [BUILDER, JSON.stringify(job)], {
         cwd: packagePath(''),
         env: {},
         timeout: BUILD_TIMEOUT_MS,
@@ -73,7 +70,7 @@ export class PageCache {
       });
       this.#revision = revision;
     } catch (error) {
-      this.#retryAt = this.clock.now() + RETRY_AFTER_MS;
+      this.#retryAt = this.#clock.now() + RETRY_AFTER_MS;
       throw error;
     }
   }

@@ -19,11 +19,12 @@ export class HistoryFile {
   readonly tail: Row[] = [];
   /** Where its last whole line ends. Anything after that was cut short by a kill. */
   private wholeBytes = 0;
+  readonly path: string;
+  readonly #header: string;
 
-  constructor(
-    readonly path: string,
-    private readonly header: string,
-  ) {
+  constructor(path: string, header: string) {
+    this.path = path;
+    this.#header = header;
     const { start, end, size } = peek(path);
     if (`${header}\n`.startsWith(start)) return;
 
@@ -39,7 +40,7 @@ export class HistoryFile {
   append(rows: Row[]): void {
     if (rows.length === 0) return;
     const lines = rows.map(([time, ...values]) => [iso(time), ...values.map(plain.format)].join(','));
-    const text = `${(this.wholeBytes === 0 ? [this.header, ...lines] : lines).join('\n')}\n`;
+    const text = `${(this.wholeBytes === 0 ? [this.#header, ...lines] : lines).join('\n')}\n`;
     try {
       mkdirSync(dirname(this.path), { recursive: true });
       if (statSync(this.path, { throwIfNoEntry: false })) truncateSync(this.path, this.wholeBytes);
@@ -60,7 +61,7 @@ export class HistoryFile {
 
   private parse(line: string): Row {
     const [time = '', ...values] = line.split(',');
-    const fits = ROW.test(line) && values.length === this.header.split(',').length - 1;
+    const fits = ROW.test(line) && values.length === this.#header.split(',').length - 1;
     if (!fits || Number.isNaN(Date.parse(time))) throw this.foreign();
     return [Date.parse(time), ...values.map(Number)];
   }

@@ -17,20 +17,23 @@ export interface Patience {
 /** A venue's history as rows, asked for at a steady pace and again after a passing fault. */
 export class HistorySource {
   private nextRequestAt = 0;
+  readonly #link: Link;
+  readonly #symbol: string;
+  readonly #patience: Patience;
 
-  constructor(
-    private readonly link: Link,
-    private readonly symbol: string,
-    private readonly patience: Patience,
-  ) {}
+  constructor(link: Link, symbol: string, patience: Patience) {
+    this.#link = link;
+    this.#symbol = symbol;
+    this.#patience = patience;
+  }
 
   async open(): Promise<void> {
-    await this.patiently(() => this.link.syncClock());
-    await this.patiently(() => loadListing(this.link, this.symbol));
+    await this.patiently(() => this.#link.syncClock());
+    await this.patiently(() => loadListing(this.#link, this.#symbol));
   }
 
   async candles(stepMs: number, since: number): Promise<Page<Row>> {
-    const { rows, next } = await this.paced(() => candlePage(this.link, this.symbol, stepMs, since));
+    const { rows, next } = await this.paced(() => candlePage(this.#link, this.#symbol, stepMs, since));
     return {
       rows: rows.map(({ time, open, high, low, close, volume }) => [time, open, high, low, close, volume]),
       next: rows.length === 0 && next !== null ? Math.max(next, await this.firstDayFrom(next)) : next,
@@ -38,7 +41,7 @@ export class HistorySource {
   }
 
   async rates(since: number): Promise<Page<Row>> {
-    const { rows, next } = await this.paced(() => ratePage(this.link, this.symbol, since));
+    const { rows, next } = await this.paced(() => ratePage(this.#link, this.#symbol, since));
     return { rows: rows.map(({ time, rate }) => [time, rate]), next };
   }
 
@@ -47,18 +50,18 @@ export class HistorySource {
     let from: number | null = floorTo(time, DAY_MS);
     while (from !== null) {
       const since: number = from;
-      const { rows, next } = await this.paced(() => candlePage(this.link, this.symbol, DAY_MS, since));
+      const { rows, next } = await this.paced(() => candlePage(this.#link, this.#symbol, DAY_MS, since));
       if (rows[0]) return rows[0].time;
       from = next;
     }
     // Yesterday's daily candle may not have settled yet.
-    return floorTo(this.link.venueTime(), DAY_MS) - DAY_MS;
+    return floorTo(this.#link.venueTime(), DAY_MS) - DAY_MS;
   }
 
   private async paced<T>(request: () => Promise<T>): Promise<T> {
-    const { clock, venue } = this.link;
+    const { clock, venue } = this.#link;
     const earlyMs = Math.min(venue.history.paceMs, this.nextRequestAt - clock.now());
-    if (earlyMs > 0) await this.patience.sleep(earlyMs);
+    if (earlyMs > 0) await this.#patience.sleep(earlyMs);
     this.nextRequestAt = clock.now() + venue.history.paceMs;
     return this.patiently(request);
   }
@@ -69,11 +72,11 @@ export class HistorySource {
         return await request();
       } catch (error) {
         if (!(error instanceof VenueError) || error.kind !== 'retry') throw error;
-        const limitedMs = this.link.backOff.remainingMs();
+        const limitedMs = this.#link.backOff.remainingMs();
         if (tries >= (limitedMs > 0 ? MAX_RATE_LIMITS : MAX_FAILURES) || limitedMs > LONGEST_WAIT_MS) throw error;
         const waitMs = limitedMs || SECOND_MS * 2 ** (tries - 1);
-        this.patience.onWait(waitMs, error.message);
-        await this.patience.sleep(waitMs);
+        this.#patience.onWait(waitMs, error.message);
+        await this.#patience.sleep(waitMs);
       }
     }
   }

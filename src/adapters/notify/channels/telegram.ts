@@ -32,11 +32,15 @@ const CHAT_FAULT = /chat not found|chat_id|upgraded to a supergroup|rights|peer_
 
 /** The few calls of the Bot API that we use. Each throws `SendError`. */
 export class TelegramBot {
-  constructor(
-    private readonly apiRoot: string,
-    private readonly token: string,
-    private readonly fetch: Fetch,
-  ) {}
+  readonly #apiRoot: string;
+  readonly #token: string;
+  readonly #fetch: Fetch;
+
+  constructor(apiRoot: string, token: string, fetch: Fetch) {
+    this.#apiRoot = apiRoot;
+    this.#token = token;
+    this.#fetch = fetch;
+  }
 
   /** `trusted` text is all our own, so its /commands may stay tappable. */
   async say(chatId: string, whole: string, options: { trusted?: boolean; signal?: AbortSignal } = {}): Promise<void> {
@@ -61,8 +65,8 @@ export class TelegramBot {
   }
 
   async #call(method: string, payload: object, signal?: AbortSignal, timeoutMs?: number) {
-    const url = new URL(`${this.apiRoot.replace(/\/+$/, '')}/bot${this.token}/${method}`);
-    const reply = await request(this.fetch, { url, body: JSON.stringify(payload), timeoutMs }, signal);
+    const url = new URL(`${this.#apiRoot.replace(/\/+$/, '')}/bot${this.#token}/${method}`);
+    const reply = await request(this.#fetch, { url, body: JSON.stringify(payload), timeoutMs }, signal);
     const { ok, result, description, parameters } = envelopeSchema.parse(fieldsOf(reply));
     if (ok) return { result, serverTime: Date.parse(reply.headers.get('date') ?? '') || null };
 

@@ -49,13 +49,15 @@ export class Commands {
   readonly #words: ChatWords;
   /** Only in memory, so that a restart cancels it. */
   #flatten: { userId: number | undefined; expiresAt: number } | null = null;
+  readonly #parts: Parts;
 
-  constructor(private readonly parts: Parts) {
+  constructor(parts: Parts) {
+    this.#parts = parts;
     this.#words = chatWordsFor(parts.setup);
   }
 
   answer(command: ChatCommand): Answer {
-    const { log } = this.parts;
+    const { log } = this.#parts;
     const fields = { event: 'command', command: command.name, user_id: command.userId };
     log.info(fields, `Telegram user ${command.userId} sent /${command.name}.`);
     try {
@@ -69,12 +71,12 @@ export class Commands {
   /** For commands that came too late to act on. */
   decline(commands: ChatCommand[]): Answer {
     const names = [...new Set(commands.map(({ name }) => `/${name}`))].join(', ');
-    this.parts.log.info({ event: 'command' }, `Telegram commands came too late, and were not acted on: ${names}.`);
+    this.#parts.log.info({ event: 'command' }, `Telegram commands came too late, and were not acted on: ${names}.`);
     return this.#answerOf([this.#words.tooLate(names)], false);
   }
 
   #carryOut({ name, argument, userId }: ChatCommand): string[] {
-    const { clock, journal, setup } = this.parts;
+    const { clock, journal, setup } = this.#parts;
     const words = this.#words;
     if (WITH_NUMBER.includes(name) && !/^\d{0,9}$/.test(argument)) return [words.notANumber(name)];
     const number = argument === '' ? undefined : Number(argument);
@@ -107,14 +109,14 @@ export class Commands {
   }
 
   #askToFlatten(userId: number | undefined): string[] {
-    const { clock, journal, setup } = this.parts;
+    const { clock, journal, setup } = this.#parts;
     this.#flatten = { userId, expiresAt: clock.now() + CONFIRM_WITHIN_MS };
     const position = this.#words.position(subjectOf(setup), statusOf(journal, setup, clock.now()));
     return [position, this.#words.confirmFlatten(CONFIRM_WITHIN_MS / SECOND_MS)];
   }
 
   #confirmFlatten(userId: number | undefined): string {
-    const { clock, journal } = this.parts;
+    const { clock, journal } = this.#parts;
     const asked = this.#flatten;
     if (!asked || asked.userId !== userId || clock.now() > asked.expiresAt) return this.#words.nothingToConfirm;
     this.#flatten = null;
@@ -123,7 +125,7 @@ export class Commands {
   }
 
   #answerOf(lines: string[], trusted: boolean): Answer {
-    const { redact, setup } = this.parts;
+    const { redact, setup } = this.#parts;
     return { text: redact([headingOf(setup), ...lines.map(oneLine)].join('\n')), trusted };
   }
 }

@@ -41,12 +41,15 @@ export class Listener {
   #username: string | undefined;
   /** Whatever waits at the first poll was sent while we were down. Knowing that takes no clock. */
   #inBacklog = true;
+  readonly #parts: Parts;
 
-  constructor(private readonly parts: Parts) {}
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
 
   /** Resolves only once `signal` is aborted, and never throws. */
   async run(signal: AbortSignal): Promise<void> {
-    const { log } = this.parts;
+    const { log } = this.#parts;
     let failures = 0;
     while (!signal.aborted) {
       let pauseMs = MIN_POLL_GAP_MS;
@@ -66,7 +69,7 @@ export class Listener {
   }
 
   async #poll(signal: AbortSignal): Promise<void> {
-    const { bot, clock, commands } = this.parts;
+    const { bot, clock, commands } = this.#parts;
     const wasBacklog = this.#inBacklog;
     this.#username ??= await bot.username(signal);
     const { updates, serverTime } = await bot.updates(this.#offset, wasBacklog ? 0 : LONG_POLL_SECONDS, signal);
@@ -90,7 +93,7 @@ export class Listener {
   }
 
   #commandIn({ chat, from, text, forward_origin }: ChatMessage): ChatCommand | null {
-    if (String(chat.id) !== this.parts.chatId || forward_origin) return null;
+    if (String(chat.id) !== this.#parts.chatId || forward_origin) return null;
     const [, name, addressee, argument = ''] = COMMAND.exec(text.trim()) ?? [];
     if (!name || (addressee && addressee.toLowerCase() !== this.#username?.toLowerCase())) return null;
     return { name: name.toLowerCase(), argument, userId: from?.id };
@@ -98,7 +101,7 @@ export class Listener {
 
   /** False for an update that was taken before. It is marked before it is acted on, so a crash cannot repeat it. */
   #take({ update_id: id }: Update, date: number): boolean {
-    const { journal, log } = this.parts;
+    const { journal, log } = this.#parts;
     const last = journal.state.get(LAST_TAKEN);
     if (last && id <= last.id && date <= last.date) return false;
     try {
@@ -111,7 +114,7 @@ export class Listener {
   }
 
   async #reply({ text, trusted }: Answer, signal: AbortSignal): Promise<void> {
-    const { bot, chatId, log } = this.parts;
+    const { bot, chatId, log } = this.#parts;
     await bot.say(chatId, text, { trusted, signal }).catch((error) => {
       if (!signal.aborted) log.warn(LOG_FIELDS, `The reply to a Telegram command was lost: ${messageOf(error)}`);
     });

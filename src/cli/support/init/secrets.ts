@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { parse } from 'dotenv';
+import { parseEnv } from 'node:util';
 import { telegramSettings, urlFrom } from '../../../adapters/notify/settings.ts';
 import type { Env } from '../../../config/env.ts';
 import type { Config } from '../../../config/schema.ts';
@@ -30,6 +30,6 @@ function lineFor(name: string, value: string): string {
   const quote = value.includes("'") ? '"' : "'";
   const line = /^[\w:/.@+=-]+$/.test(value) ? `${name}=${value}` : `${name}=${quote}${value}${quote}`;
   const expanded = quote === '"' && value.includes('$');
-  if (parse(line)[name] === value && !expanded) return line;
+  if (parseEnv(line)[name] === value && !expanded) return line;
   throw new InputError(`${name} holds a mix of quotes and signs that .env cannot keep. Unset it while init runs.`);
 }

@@ -22,11 +22,13 @@ const replies = {
 export class Origins {
   /** Whether it was forced, for each order whose client id has been seen. */
   private readonly known = new Map<string, boolean>();
+  readonly #link: Link<Binance>;
+  readonly #symbol: string;
 
-  constructor(
-    private readonly link: Link<Binance>,
-    private readonly symbol: string,
-  ) {}
+  constructor(link: Link<Binance>, symbol: string) {
+    this.#link = link;
+    this.#symbol = symbol;
+  }
 
   note(orderId: string, clientId: string): void {
     remember(this.known, orderId, FORCED_ID.test(clientId), ORDERS_KEPT);
@@ -44,7 +46,7 @@ export class Origins {
 
   /** Null if the list cannot be read. */
   private async listedSince(since: number): Promise<string[] | null> {
-    const { link, symbol } = this;
+    const [link, symbol] = [this.#link, this.#symbol];
     try {
       const orders = await readForward({ since, now: link.venueTime(), pageSize: PAGE_SIZE }, async (window) => {
         const reply = link.client.fapiPrivateGetForceOrders({ symbol, limit: PAGE_SIZE, ...window });
@@ -58,7 +60,7 @@ export class Origins {
   }
 
   private async lookUp(orderId: string): Promise<void> {
-    const { link, symbol } = this;
+    const [link, symbol] = [this.#link, this.#symbol];
     const order = await unless(
       'not_found',
       link.read(replies.order, link.client.fapiPrivateGetOrder({ symbol, orderId })),
