@@ -44,3 +44,19 @@ export const timeframeOption = () =>
     if (ms >= SECOND_MS && Number.isInteger(ms)) return ms;
     throw new InvalidArgumentError('It must be a length such as 15m, 4h or 1d.');
   });
+
+export const timezoneOption = () =>
+  new Option(
+    '--timezone <zone>',
+    'the zone of times that name none in a file, such as Europe/Athens or +02:00 (default: UTC)',
+  ).argParser((text) => {
+    // People write an offset as "UTC+8" or "+2", and Temporal wants "+08".
+    const zone = text
+      .trim()
+      .replace(/^(?:UTC|GMT)?([-+])(?:(\d)(?!\d))?/i, (_, sign, hour) => (hour ? `${sign}0${hour}` : sign));
+    try {
+      return Temporal.Now.zonedDateTimeISO(zone).timeZoneId;
+    } catch {
+      throw new InvalidArgumentError('It must be a zone such as Europe/Athens, or an offset such as +02:00.');
+    }
+  });

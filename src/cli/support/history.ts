@@ -12,10 +12,18 @@ export interface HistoryOptions {
   news?: string;
   funding?: string;
   timeframe?: number;
+  timezone?: string;
+}
+
+export interface LoadedHistory extends History {
+  timeframeMs: number;
+  symbol?: string;
+  /** What the readers assumed or repaired, as sentences that name the file. */
+  notes: string[];
 }
 
 /** What a replay runs over: plain files, or a journal, which brings its own news and funding. */
-export function readHistory(options: HistoryOptions): History & { timeframeMs: number; symbol?: string } {
+export function readHistory(options: HistoryOptions): LoadedHistory {
   const recorded = /\.(db|sqlite3?)$/i.test(options.candles) ? fromJournal(options) : undefined;
   const series = recorded?.series ?? readCandles(options.candles, options.timeframe ?? HOUR_MS);
   return {
@@ -24,6 +32,7 @@ export function readHistory(options: HistoryOptions): History & { timeframeMs: n
     funding: options.funding ? readFunding(options.funding) : (recorded?.funding ?? []),
     timeframeMs: options.timeframe ?? recorded?.timeframeMs ?? series.stepMs,
     symbol: recorded?.symbol,
+    notes: [],
   };
 }
 
