@@ -1,13 +1,13 @@
 // Seeded markets and signals whose truth is known, so that a change to the playbook can be called helpful or harmful.
+import { randomCandle } from '../../src/backtest/synthetic.ts';
 import { type Random, seededRandom } from '../../src/lib/random.ts';
 import { HOUR_MS } from '../../src/lib/time.ts';
-import type { Series } from '../../src/perceive/series.ts';
+import { type Series, seriesOf } from '../../src/perceive/series.ts';
 import type { Cue } from '../../src/playbook/gate/tape.ts';
 import type { Params } from '../../src/playbook/playbook.ts';
 
 export const START = Date.UTC(2025, 0, 1);
 export const HOURLY_VOLATILITY = 0.003;
-const STEPS_IN_CANDLE = 4;
 const SIGNALS_AN_HOUR = 0.15;
 
 /** How price moves, and how much the signals know of it. */
@@ -81,22 +81,11 @@ function signal(hour: number, way: number, nature: Nature, random: Random): Cue 
 
 /** Hourly candles of a random walk with the given drift in each hour. */
 export function walk(drifts: Float64Array, random: Random): Series {
-  const column = () => new Float64Array(drifts.length);
-  const [time, open, high, low, close, volume] = [column(), column(), column(), column(), column(), column()];
   let price = 100;
-  drifts.forEach((drift, hour) => {
-    let [highest, lowest] = [price, price];
-    time[hour] = START + hour * HOUR_MS;
-    open[hour] = price;
-    for (let step = 0; step < STEPS_IN_CANDLE; step++) {
-      price *= 1 + drift / STEPS_IN_CANDLE + (HOURLY_VOLATILITY * random.normal()) / Math.sqrt(STEPS_IN_CANDLE);
-      highest = Math.max(highest, price);
-      lowest = Math.min(lowest, price);
-    }
-    high[hour] = highest;
-    low[hour] = lowest;
-    close[hour] = price;
-    volume[hour] = 1 + random.next();
+  const candles = Array.from(drifts, (drift, hour) => {
+    const candle = randomCandle(START + hour * HOUR_MS, price, drift, HOURLY_VOLATILITY, random);
+    price = candle.close;
+    return candle;
   });
-  return { stepMs: HOUR_MS, time, open, high, low, close, volume };
+  return seriesOf(candles, HOUR_MS);
 }

@@ -9,7 +9,6 @@ const DAILY_VOLATILITY = 0.02;
 const DAILY_TREND = 0.009;
 const REGIME_DAYS = 5;
 const STORIES_A_DAY = 3;
-const STEPS_IN_CANDLE = 4;
 
 const SUBJECTS = ['Bitcoin', 'BTC', 'The crypto market', 'Bitcoin open interest', 'Demand for Bitcoin funds'];
 const VERBS = {
@@ -54,7 +53,7 @@ export function syntheticMarket({
     heat += -heat * (stepDays / 3) + 0.25 * Math.sqrt(stepDays) * random.normal();
     const open = candles.at(-1)?.close ?? 60_000;
     candles.push(
-      candleFrom(
+      randomCandle(
         time,
         open,
         trend * DAILY_TREND * stepDays,
@@ -68,22 +67,22 @@ export function syntheticMarket({
   return { series: seriesOf(candles, stepMs), headlines, funding };
 }
 
-function candleFrom(time: number, open: number, drift: number, volatility: number, random: Random): Candle {
-  const candle = {
+/**
+ * One candle of a continuous random walk. Its high and low are drawn as the extremes of a Brownian bridge: those of a
+ * few discrete steps would be too narrow, and a stop that fills at its level would then earn money from nothing.
+ */
+export function randomCandle(time: number, open: number, drift: number, volatility: number, random: Random): Candle {
+  const move = drift - volatility ** 2 / 2 + volatility * random.normal();
+  const reach = () => Math.sqrt(move ** 2 - 2 * volatility ** 2 * Math.log(1 - random.next()));
+  const priceAfter = (change: number) => Math.round(open * Math.exp(change) * 1e4) / 1e4;
+  return {
     time,
     open,
-    high: open,
-    low: open,
-    close: open,
+    high: priceAfter((move + reach()) / 2),
+    low: priceAfter((move - reach()) / 2),
+    close: priceAfter(move),
     volume: Math.round(100 * Math.exp(0.5 * random.normal())),
   };
-  for (let step = 0; step < STEPS_IN_CANDLE; step++) {
-    const move = drift / STEPS_IN_CANDLE + (volatility * random.normal()) / Math.sqrt(STEPS_IN_CANDLE);
-    candle.close = Number((candle.close * Math.exp(move)).toPrecision(7));
-    candle.high = Math.max(candle.high, candle.close);
-    candle.low = Math.min(candle.low, candle.close);
-  }
-  return candle;
 }
 
 /** Half of the stories follow the trend, and the rest are noise. */

@@ -1,12 +1,19 @@
 // How simulated orders fill. The paper broker and the playbook gate share these assumptions; docs/simulator.md lists them.
+import { DAY_MS } from '../lib/time.ts';
 import type { Candle } from '../perceive/series.ts';
 import { type Exposure, type OrderSide, type Side, signOf } from './position.ts';
-import { behind, crosses } from './stops.ts';
+import { behind } from './stops.ts';
 
 export const MAINTENANCE_MARGIN_PCT = 0.5;
 
-/** A stop that price runs through fills this share of the way from its level to the candle's extreme. */
-const OVERSHOOT_SHARE = 0.1;
+/** Raise this when a change here alters results, so that figures stored under the earlier rules are computed again. */
+export const SIMULATOR_VERSION = 2;
+
+/** A market that shuts for a weekend with a holiday on each side is back sooner than this. */
+const HOLE_MS = 5 * DAY_MS;
+
+/** True if so long a time without candles must be missing data. No position or signal is carried across a hole. */
+export const isHole = (from: number, to: number): boolean => to - from >= HOLE_MS;
 
 /** A last-trade price. */
 export interface Tick {
@@ -19,7 +26,7 @@ export interface Tick {
 export const marketFillPrice = (side: OrderSide, price: number, slippagePct: number): number =>
   price * (1 + (signOf(side) * slippagePct) / 100);
 
-/** A jump through a stop fills at the far side of the gap. A sweep slips more the further it runs. */
+/** A jump through a stop fills at the far side of the gap. A swept stop fills at its level, and slips twice. */
 export function stopFillPrice(
   side: Side,
   stopPrice: number,
@@ -27,7 +34,7 @@ export function stopFillPrice(
   swept: boolean,
   slippagePct: number,
 ): number {
-  return behind(side, swept ? stopPrice + (price - stopPrice) * OVERSHOOT_SHARE : price, slippagePct);
+  return swept ? behind(side, stopPrice, 2 * slippagePct) : behind(side, price, slippagePct);
 }
 
 export const liquidationPrice = (side: Side, entryPrice: number, leverage: number): number =>
@@ -37,27 +44,24 @@ export const liquidationPrice = (side: Side, entryPrice: number, leverage: numbe
 export const bankruptcyPrice = (side: Side, entryPrice: number, leverage: number): number =>
   behind(side, entryPrice, 100 / leverage);
 
-/**
- * A candle does not say which extreme came first, so take the order that is worse for the position. If the adverse
- * extreme reaches the stop, it comes first. Otherwise the favourable one does, pulling a trailing stop into its path.
- */
-export function highComesFirst(position: Pick<Exposure, 'side' | 'stopPrice'>, high: number, low: number): boolean {
-  const long = position.side === 'long';
-  return long !== crosses(position.side, position.stopPrice, long ? low : high);
-}
-
 export const openTick = (candle: Candle): Tick => ({ time: candle.time, price: candle.open, swept: false });
 
-/** The prices that follow a candle's open. With no position, only its close matters. */
+/**
+ * The prices that follow a candle's open. With no position, only its close matters.
+ *
+ * A candle does not say which extreme came first, and a guess at that would bias the result. So the adverse extreme
+ * meets only the stop that stood at the open. The favourable one then moves the trailing stop, and if the close is
+ * already beyond that new stop, the position exits at the close. Each exit is one that a trader could really have had.
+ */
 export function ticksWithin(candle: Candle, spanMs: number, position: Exposure | null): Tick[] {
   const { time, high, low } = candle;
-  const close = { time: time + spanMs - 1, price: candle.close, swept: true };
+  const close = { time: time + spanMs - 1, price: candle.close, swept: false };
   if (!position) return [close];
-  const highFirst = highComesFirst(position, high, low);
+  const long = position.side === 'long';
   const thirdMs = Math.floor(spanMs / 3);
   return [
-    { time: time + thirdMs, price: highFirst ? high : low, swept: true },
-    { time: time + 2 * thirdMs, price: highFirst ? low : high, swept: true },
+    { time: time + thirdMs, price: long ? low : high, swept: true },
+    { time: time + 2 * thirdMs, price: long ? high : low, swept: true },
     close,
   ];
 }

@@ -1,4 +1,5 @@
 // What the same signals would have made had the playbook never changed: the yardstick for all learning.
+import { SIMULATOR_VERSION } from '../execute/simulate.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { StateKey } from '../journal/state.ts';
 import { DAY_MS, floorTo } from '../lib/time.ts';
@@ -13,7 +14,14 @@ const CHECKPOINT: StateKey<{ terms: string; until: number; books: Books }> = 'pl
 
 function resume(journal: Journal, setup: Setup) {
   const params = editionAt(journal, setup, 1)?.params ?? startParams(setup.playbook.params);
-  const terms = JSON.stringify([params, setup.capital, setup.limits, setup.contract, setup.slippagePct]);
+  const terms = JSON.stringify([
+    SIMULATOR_VERSION,
+    params,
+    setup.capital,
+    setup.limits,
+    setup.contract,
+    setup.slippagePct,
+  ]);
   const stored = journal.state.get(CHECKPOINT);
   const checkpoint = stored?.terms === terms ? stored : undefined;
   const tape = new JournalTape(journal, null);

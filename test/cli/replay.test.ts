@@ -142,7 +142,7 @@ describe.skipIf(!hasShared)('on real candles', () => {
     );
   });
 
-  it('the crash of 2025-10-10 fills a stop below its level, and within the candle', async () => {
+  it('the crash of 2025-10-10 fills a stop at its level, inside the candle', async () => {
     const series = readCandles(shared('market/btc-5m.csv'));
     const before = Date.parse('2025-10-10T21:10:00Z');
     const config = { timeframe: '5m', paper: { slippage_pct: 0 } };
@@ -155,7 +155,7 @@ describe.skipIf(!hasShared)('on real candles', () => {
     const [{ entry_price, exit_price, exit_reason, closed_at }] = trades;
     const candle = candleAt(series, firstAtOrAfter(series.time, Date.parse(closed_at) + 1) - 1);
     expect(exit_reason).toBe('hard_stop');
-    expect(exit_price).toBeLessThan(Math.min(candle.open, entry_price * 0.98) * 0.999);
+    expect(exit_price).toBeCloseTo(entry_price * 0.98, 6);
     expect(exit_price).toBeGreaterThanOrEqual(candle.low);
   });
 });

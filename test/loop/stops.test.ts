@@ -6,17 +6,22 @@ import { FIRST, NO_COSTS, replayOf, warmedUp } from '../support/replay.ts';
 const cases = [
   ['a low that stops short of the stop leaves the trade open', 'open_long', [[100, 101, 98.01, 99]], 'end_of_data', 99],
   ['a touch of the hard stop fills at it', 'open_long', [[100, 101, 98, 99]], 'hard_stop', 98],
-  ['a violent candle slips a tenth of the way to its low', 'open_long', [[100, 100, 88, 95]], 'hard_stop', 97],
+  ['a violent candle fills at the level too', 'open_long', [[100, 100, 88, 95]], 'hard_stop', 98],
   ['a gap through the stop fills at the gap', 'open_long', [100, [95, 99, 94, 99]], 'hard_stop', 95],
   ['a candle that reaches both ends is stopped first', 'open_long', [[100, 110, 98, 109]], 'hard_stop', 98],
   ['a gain below the activation does not trail', 'open_long', [[100, 101.9, 100, 100], 99], 'end_of_data', 99],
-  ['a gain of exactly the activation trails', 'open_long', [[100, 102, 100, 100]], 'trailing_stop', 100.882],
+  ['a gain of exactly the activation trails', 'open_long', [[100, 102, 100, 100]], 'trailing_stop', 100],
+  ['a high does not move the stop for the low beside it', 'open_long', [[100, 110, 99, 110]], 'end_of_data', 110],
+  ['a close beyond the moved stop exits at the close', 'open_long', [[100, 110, 99, 105], 120], 'trailing_stop', 105],
   [
-    'a high pulls the trailing stop into the path of the low',
+    'the next candle meets the moved stop',
     'open_long',
-    [[100, 110, 99, 110]],
+    [
+      [100, 110, 99, 110],
+      [110, 110, 100, 110],
+    ],
     'trailing_stop',
-    107.91,
+    108.9,
   ],
   [
     'the trailing stop never retreats',
@@ -35,6 +40,15 @@ describe('a stop', () => {
     const { trades } = await replayOf({ series: warmedUp(rows), script: [action], config: NO_COSTS, frozen: true });
     expect(trades).toHaveLength(1);
     expect(trades[0].exit_reason).toBe(reason);
+    expect(trades[0].exit_price).toBeCloseTo(price, 9);
+  });
+
+  it.each([
+    ['twice when a candle sweeps it', [[100, 100, 90, 95]], 100.1 * 0.98 * 0.998],
+    ['once at a gap', [100, 95], 95 * 0.999],
+  ])('slips %s', async (_name, rows, price) => {
+    const config = { paper: { slippage_pct: 0.1 } };
+    const { trades } = await replayOf({ series: warmedUp(rows), script: ['open_long'], config });
     expect(trades[0].exit_price).toBeCloseTo(price, 9);
   });
 

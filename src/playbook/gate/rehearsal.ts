@@ -10,13 +10,7 @@ import {
   type Side,
   signOf,
 } from '../../execute/position.ts';
-import {
-  bankruptcyPrice,
-  highComesFirst,
-  liquidationPrice,
-  marketFillPrice,
-  stopFillPrice,
-} from '../../execute/simulate.ts';
+import { bankruptcyPrice, isHole, liquidationPrice, marketFillPrice, stopFillPrice } from '../../execute/simulate.ts';
 import { sizeOrder } from '../../execute/sizing.ts';
 import { crosses, follow, openExposure } from '../../execute/stops.ts';
 import type { ExitReason } from '../../execute/trade.ts';
@@ -47,6 +41,13 @@ export interface Books {
   /** The end of each day that had candles, and the equity then. The last entry is the day in progress. */
   dayEnds: number[];
   equities: number[];
+  /** When the last candle of the last stretch closed, and at what price. */
+  lastClose: Close | null;
+}
+
+interface Close {
+  time: number;
+  price: number;
 }
 
 const freshBooks = (): Books => ({
@@ -57,6 +58,7 @@ const freshBooks = (): Books => ({
   breakers: freshBreakers(),
   dayEnds: [],
   equities: [],
+  lastClose: null,
 });
 
 /** A stretch's signals and funding, and how far each has got. */
@@ -80,6 +82,8 @@ export class Rehearsal implements Listener {
     const { books } = this;
     const { time: times, open: opens, high: highs, low: lows, close: closes } = candles;
     const agenda = { cues, funding, nextCue: 0, nextRate: 0 };
+    const closeOf = (index: number) =>
+      index < 0 ? books.lastClose : { time: (times[index] as number) + candles.stepMs, price: closes[index] as number };
     // Until the next signal, funding time or midnight, a candle inside the calm band can change nothing.
     let busyAt = -NEVER;
     let calmLow = 0;
@@ -93,17 +97,20 @@ export class Rehearsal implements Listener {
       if (!busy && (!books.position || (low >= calmLow && high <= calmHigh))) continue;
 
       if (busy) {
-        if (time >= (books.dayEnds.at(-1) ?? -NEVER)) this.#startDay(time, closes[index - 1]);
+        if (time >= (books.dayEnds.at(-1) ?? -NEVER)) this.#startDay(time, closeOf(index - 1));
         busyAt = this.#open(agenda, time, opens[index] as number);
       } else this.#tick(time, opens[index] as number, false);
-      this.#sweep(time + candles.stepMs / 2, high, low, closes[index] as number);
+      const close = closes[index] as number;
+      this.#sweep(time + candles.stepMs / 2, high, low, close);
 
-      // A better price may move the stop and the peak, and then the worse prices seen before it prove nothing.
-      const afresh = busy || (books.position?.side === 'long' ? high > calmHigh : low < calmLow);
-      calmLow = afresh ? low : Math.min(calmLow, low);
-      calmHigh = afresh ? high : Math.max(calmHigh, high);
+      // A better price may move the stop and the peak. Then only the prices from there to the close are known to be calm.
+      const long = books.position?.side === 'long';
+      const afresh = busy || (long ? high > calmHigh : low < calmLow);
+      calmLow = afresh ? (long ? close : low) : Math.min(calmLow, low);
+      calmHigh = afresh ? (long ? high : close) : Math.max(calmHigh, high);
     }
-    this.#endDay(closes.at(-1));
+    books.lastClose = closeOf(times.length - 1);
+    if (books.lastClose) this.#endDay(books.lastClose.price);
   }
 
   /** Funding, then a gap through the stop, then the signal. Returns when something is next due. */
@@ -118,33 +125,38 @@ export class Rehearsal implements Listener {
 
     let newest: Cue | undefined;
     while ((cues[agenda.nextCue]?.time ?? NEVER) <= time) newest = cues[agenda.nextCue++];
-    if (newest) this.#act(newest, time, price);
+    if (newest && !isHole(newest.time, time)) this.#act(newest, time, price);
     const cueAt = cues[agenda.nextCue]?.time ?? NEVER;
     return Math.min(cueAt, funding[agenda.nextRate]?.time ?? NEVER, books.dayEnds.at(-1) ?? NEVER);
   }
 
-  #startDay(time: number, lastClose: number | undefined): void {
-    this.#endDay(lastClose);
+  #startDay(time: number, lastClose: Close | null): void {
+    const { position } = this.books;
+    if (lastClose) {
+      if (position && isHole(lastClose.time, time))
+        this.#exit(position, lastClose.time - 1, lastClose.price, 'end_of_data');
+      this.#endDay(lastClose.price);
+    }
     this.books.dayEnds.push(floorTo(time, DAY_MS) + DAY_MS);
     this.books.equities.push(0);
   }
 
-  /** With no close, the day ended in an earlier stretch and is booked already. */
-  #endDay(close: number | undefined): void {
+  #endDay(close: number): void {
     const { dayEnds, equities, breakers } = this.books;
     const endsAt = dayEnds.at(-1);
-    if (close === undefined || endsAt === undefined) return;
+    if (endsAt === undefined) return;
     this.#mark(endsAt - 1, close);
     equities[equities.length - 1] = this.#terms.capital + breakers.profit;
   }
 
+  /** The prices of `ticksWithin`, in its order, without the cost of making objects for them. */
   #sweep(time: number, high: number, low: number, close: number): void {
     const { position } = this.books;
     if (!position) return;
-    const highFirst = highComesFirst(position, high, low);
-    this.#tick(time, highFirst ? high : low, true);
-    this.#tick(time, highFirst ? low : high, true);
-    this.#tick(time, close, true);
+    const long = position.side === 'long';
+    this.#tick(time, long ? low : high, true);
+    this.#tick(time, long ? high : low, true);
+    this.#tick(time, close, false);
   }
 
   #tick(time: number, price: number, swept: boolean): void {
@@ -173,10 +185,9 @@ export class Rehearsal implements Listener {
   /** When flat it opens on the signal's direction. A recorded add or close applies only to the side it was meant for. */
   #act(cue: Cue, time: number, price: number): void {
     const { position, breakers } = this.books;
-    const { limits, slippagePct } = this.#terms;
+    const { limits } = this.#terms;
     if (position && cue.closes === position.side) {
-      this.#close(position, time, marketFillPrice(exitSide(position.side), price, slippagePct), 'signal');
-      this.#mark(time, price);
+      this.#exit(position, time, price, 'signal');
       return;
     }
     if (cue.direction === 'none' || (position && !isAdd(cue.action))) return;
@@ -211,6 +222,11 @@ export class Rehearsal implements Listener {
       books.realisedAtOpen = books.realised;
     }
     books.realised -= this.#fee(size.quantity, fill);
+    this.#mark(time, price);
+  }
+
+  #exit(position: Exposure, time: number, price: number, reason: ExitReason): void {
+    this.#close(position, time, marketFillPrice(exitSide(position.side), price, this.#terms.slippagePct), reason);
     this.#mark(time, price);
   }
 

@@ -1,0 +1,107 @@
+// With no costs, signals that know nothing must earn nothing, however long the candles are.
+import { describe, expect, it } from 'vitest';
+import { readCandles } from '../../src/adapters/files/candles.ts';
+import { mean } from '../../src/backtest/metrics.ts';
+import { randomCandle } from '../../src/backtest/synthetic.ts';
+import { parseConfig } from '../../src/config/load.ts';
+import { signOf } from '../../src/execute/position.ts';
+import { seededRandom } from '../../src/lib/random.ts';
+import { DAY_MS, HOUR_MS, MINUTE_MS, YEAR_DAYS } from '../../src/lib/time.ts';
+import { setupOf } from '../../src/loop/setup.ts';
+import { mergeSeries } from '../../src/perceive/merge.ts';
+import { firstAtOrAfter, seriesOf } from '../../src/perceive/series.ts';
+import { startParams } from '../../src/playbook/bounds.ts';
+import { trialRun } from '../../src/playbook/gate/measure.ts';
+import { NO_COSTS, replayOf, START, signal } from '../support/replay.ts';
+import { hasShared, shared } from '../support/shared.ts';
+
+const setup = setupOf(parseConfig(NO_COSTS), { mode: 'replay' });
+const params = startParams(setup.playbook.params);
+const OPENINGS = [signal('open_long'), signal('open_short')];
+
+const seeds = (count) => Array.from({ length: count }, (_, seed) => seed + 1);
+const toss = (random) => OPENINGS[Math.floor(random.next() * 2)];
+const pointsAYear = (profit, { time, stepMs }) =>
+  (100 * profit * YEAR_DAYS * DAY_MS) / (setup.capital * time.length * stepMs);
+
+function randomWalk(stepMs, days, random) {
+  const candles = [];
+  for (let time = START; time < START + days * DAY_MS; time += stepMs)
+    candles.push(randomCandle(time, candles.at(-1)?.close ?? 60_000, 0, 0.025 * Math.sqrt(stepMs / DAY_MS), random));
+  return seriesOf(candles, stepMs);
+}
+
+const cueOf = ({ action, direction, confidence, technical_view, news_view, reason }, time, price) => {
+  return { time, price, action, direction, confidence, technical_view, news_view, reason, closes: null };
+};
+
+/** The trades of the gate's replay, with a coin tossed every four hours. */
+function tossedTrades(candles, random) {
+  const cues = [];
+  for (let index = 0; index < candles.time.length; index += (4 * HOUR_MS) / candles.stepMs)
+    cues.push(cueOf(toss(random), candles.time[index], candles.open[index]));
+  const trial = trialRun(params, setup);
+  trial.play({ candles, cues, funding: [] });
+  return trial.run().trades;
+}
+
+/**
+ * Holding each trade until its last candle closes earns nothing on average on a random walk, and is nearly all of the
+ * noise. What the trades made beyond that has the same mean as their profit, and needs far fewer seeds to show it.
+ */
+function expectedPoints(trades, series) {
+  const beyondHolding = trades.map(({ side, quantity, entryPrice, closedAt, netPnl }) => {
+    const close = series.close[firstAtOrAfter(series.time, closedAt + 1) - 1];
+    return netPnl - signOf(side) * quantity * (close - entryPrice);
+  });
+  return pointsAYear(mean(beyondHolding) * beyondHolding.length, series);
+}
+
+describe('coin-toss signals with no costs', () => {
+  it("earn nothing on random walks of 1m, 1h and 4h candles in the gate's replay", () => {
+    const points = [
+      [MINUTE_MS, 30, 4],
+      [HOUR_MS, 365, 40],
+      [4 * HOUR_MS, 365, 150],
+    ].map(([stepMs, days, count]) =>
+      mean(
+        seeds(count).map((seed) => {
+          const random = seededRandom(seed);
+          const series = randomWalk(stepMs, days, random);
+          const trades = tossedTrades(series, random).map((trade) => Object.assign(trade.position, trade));
+          return expectedPoints(trades, series);
+        }),
+      ),
+    );
+    expect(Math.max(0, ...points) - Math.min(0, ...points)).toBeLessThan(1);
+  });
+
+  it('earn nothing on hourly candles in the whole loop', async () => {
+    const points = [];
+    for (const seed of seeds(3)) {
+      const random = seededRandom(seed);
+      const series = randomWalk(HOUR_MS, 365, random);
+      const { journal } = await replayOf({
+        series,
+        script: ({ position }) => (position ? 'hold' : toss(random)),
+        config: { ...NO_COSTS, limits: { max_drawdown_pct: 50 } },
+        frozen: true,
+        lean: true,
+      });
+      points.push(expectedPoints(journal.trades.closed(), series));
+    }
+    // Three years leave a standard error of 1.2 points. The gate's replay is tested to make the loop's very trades.
+    expect(Math.abs(mean(points))).toBeLessThan(3);
+  });
+
+  it.skipIf(!hasShared)('earn the same on real BTC as 5m and as 1h candles', () => {
+    const fine = readCandles(shared('market/btc-5m.csv'));
+    const [onFine, onHourly] = [fine, mergeSeries(fine, HOUR_MS)].map((series) => {
+      const profits = seeds(1000).map((seed) =>
+        tossedTrades(series, seededRandom(seed)).reduce((sum, { netPnl }) => sum + netPnl, 0),
+      );
+      return pointsAYear(mean(profits), series);
+    });
+    expect(Math.abs(onFine - onHourly)).toBeLessThan(1);
+  });
+});
