@@ -1,19 +1,29 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+
+const ROOT = join(import.meta.dirname, '../..');
 
 /** Each test run gets its own build, so it never tests a stale one or disturbs a daemon running from dist/. */
 export default function setup() {
-  const root = join(import.meta.dirname, '../..');
-  const prefix = `.test-dist-${process.pid}`;
-  process.env.LOOPTRADER_TEST_DIST = join(root, prefix);
+  const prefix = `.test-dist-${process.pid}-`;
+  process.env.LOOPTRADER_TEST_DIST = join(ROOT, prefix);
   return () => {
-    for (const name of readdirSync(root))
-      if (name.startsWith(`${prefix}-`)) rmSync(join(root, name), { recursive: true });
+    for (const name of readdirSync(ROOT)) if (name.startsWith(prefix)) rmSync(join(ROOT, name), { recursive: true });
   };
 }
 
-/** Builds on first use, so that a run of unit tests does not pay for it. */
-export function buildInto(folder) {
-  execFileSync(process.execPath, [join(import.meta.dirname, '../../scripts/build.mjs'), folder]);
+/** The folder of the build that all workers share. It is built on first use, so unit tests do not pay for it. */
+export function sharedBuild() {
+  const folder = `${process.env.LOOPTRADER_TEST_DIST}shared`;
+  if (existsSync(folder)) return folder;
+  const draft = `${process.env.LOOPTRADER_TEST_DIST}${process.pid}`;
+  execFileSync(process.execPath, [join(ROOT, 'scripts/build.mjs'), draft]);
+  try {
+    renameSync(draft, folder);
+  } catch (error) {
+    // Another worker may have finished the same build first.
+    if (!existsSync(folder)) throw error;
+  }
+  return folder;
 }

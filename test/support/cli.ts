@@ -3,17 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { buildInto } from './build.ts';
-
-let built: string;
-
-function entry() {
-  if (!built) {
-    built = `${process.env.LOOPTRADER_TEST_DIST}-${process.pid}`;
-    buildInto(built);
-  }
-  return join(built, 'looptrader.js');
-}
+import { sharedBuild } from './build.ts';
 
 /** A folder holding the given files, removed when the test ends. */
 export function scratch(files = {}) {
@@ -28,7 +18,9 @@ export function scratch(files = {}) {
 
 /** Starts the built CLI with a bare environment: no key or proxy of the developer's reaches it. */
 export function start(args, { cwd = scratch(), env = {}, input = '' } = {}) {
-  const child = spawn(process.execPath, [entry(), ...args], { cwd, env: { PATH: process.env.PATH, ...env } });
+  const build = sharedBuild();
+  const bare = { PATH: process.env.PATH, NODE_COMPILE_CACHE: join(build, 'compile-cache') };
+  const child = spawn(process.execPath, [join(build, 'looptrader.js'), ...args], { cwd, env: { ...bare, ...env } });
   const output = { stdout: '', stderr: '' };
   child.stdout.setEncoding('utf8').on('data', (text) => (output.stdout += text));
   child.stderr.setEncoding('utf8').on('data', (text) => (output.stderr += text));
