@@ -8,7 +8,9 @@ const MAX_MARKUP_CHARS = 4000;
 /** Feeds escape markup twice or more, and each pass takes off one layer. */
 const MAX_PASSES = 8;
 
-const HIDDEN_MARKUP = /<(script|style)\b.*?<\/\1\s*>|<!--.*?-->|<!\[CDATA\[|\]\]>/gis;
+/** An unclosed one matches to the end, so that the text is not searched again from every later opening. */
+const HIDDEN_BLOCKS = [/<!--.*?(-->|$)/gs, /<script\b.*?(<\/script\s*>|$)/gis, /<style\b.*?(<\/style\s*>|$)/gis];
+const CDATA_MARK = /<!\[CDATA\[|\]\]>/gi;
 const BREAKING_TAG = /<\/?(?:br|p|div|li|h\d)\b[^<>]*>/gi;
 const TAG = /<\/?[a-z][^<>]*>/gi;
 const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu;
@@ -21,10 +23,16 @@ export function plainText(markup: string, maxChars: number): string {
     if (passes === MAX_PASSES) return '';
     before = text;
     const visible = oneLine(decodeHTMLStrict(text)).replace(INVISIBLE, '');
-    text = visible.replace(HIDDEN_MARKUP, '').replace(BREAKING_TAG, ' ').replace(TAG, '').replace(/\s+/g, ' ');
+    text = HIDDEN_BLOCKS.reduce(withoutClosed, visible)
+      .replace(CDATA_MARK, '')
+      .replace(BREAKING_TAG, ' ')
+      .replace(TAG, '')
+      .replace(/\s+/g, ' ');
   }
   return truncate(text.trim(), maxChars);
 }
+
+const withoutClosed = (text: string, block: RegExp): string => text.replace(block, (whole, end) => (end ? '' : whole));
 
 const TRACKING = /^(?:utm_|wt_|mc_|at_|ns_|(?:fbclid|gclid|ref|ref_src|src|source|from|cmp|oc|ocid|spm|amp)$)/i;
 

@@ -65,25 +65,46 @@ export function nearIdentical(one: Wording, other: Wording): boolean {
   const shorter = one.length <= other.length ? one : other;
   const longer = shorter === one ? other : one;
   if (shorter.length < longer.length * MIN_SHARE) return false;
+  const inShorter = placesOf(shorter);
+  const inLonger = placesOf(longer);
   const places: number[] = [];
-  for (const word of shorter) {
-    let place = longer.indexOf(word);
-    while (places.includes(place)) place = longer.indexOf(word, place + 1);
-    if (place < 0) return false;
+  for (const word of inShorter.keys()) {
+    const place = inLonger.get(word);
+    if (place === undefined) return false;
     places.push(place);
   }
   // A figure that only the longer title gives is a detail, and that title is the one shown.
-  const isDecisive = (word: string) => DECISIVE.has(word) || (/\d/.test(word) && shorter.includes(word));
+  const isDecisive = (word: string) => DECISIVE.has(word) || (/\d/.test(word) && inShorter.has(word));
   const claim = (words: Wording) => words.filter(isDecisive).join(' ');
-  return claim(one) === claim(other) && !swapsRoles(places);
+  return !swapsRoles(places) && claim(one) === claim(other);
+}
+
+const PLACES = new WeakMap<Wording, Map<string, number>>();
+
+/** Each word's place, in order. A word that repeats is listed as "word", "word 2" and so on. */
+const placesOf = (words: Wording) => PLACES.getOrInsertComputed(words, findPlaces);
+
+function findPlaces(words: Wording): Map<string, number> {
+  const counts = new Map<string, number>();
+  const places = new Map<string, number>();
+  for (const [place, word] of words.entries()) {
+    const count = (counts.get(word) ?? 0) + 1;
+    counts.set(word, count);
+    places.set(count === 1 ? word : `${word} ${count}`, place);
+  }
+  return places;
 }
 
 /** "A sues B" against "B sues A" has three words in reverse order. A phrase that merely moved has two at most. */
 function swapsRoles(places: readonly number[]): boolean {
-  return places.some(
-    (middle, index) =>
-      places.slice(0, index).some((before) => before > middle) && places.slice(index).some((after) => after < middle),
-  );
+  let furthest = -1;
+  let furthestOutOfOrder = -1;
+  for (const place of places) {
+    if (place > furthest) furthest = place;
+    else if (place > furthestOutOfOrder) furthestOutOfOrder = place;
+    else return true;
+  }
+  return false;
 }
 
 /** True if a new title for an article takes back the old one. */

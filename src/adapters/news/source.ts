@@ -79,10 +79,12 @@ function faultOf(error: unknown): string {
 function itemsOf(raw: RawItem[], host: string, mask: Redact): Item[] {
   const dated = raw.map((item) => ({ ...item, publishedAt: timeOf(item.date ?? '') }));
   const newest = dated.sort((a, b) => (b.publishedAt ?? 0) - (a.publishedAt ?? 0)).slice(0, MAX_ITEMS);
-  const items = newest.map(({ title, link, source, publishedAt }) => {
+  const linked = newest.map((item) => ({ ...item, page: webUrl(mask(item.link ?? '')) }));
+  const byPage = Map.groupBy(linked, ({ page }) => page?.href);
+  const items = linked.map(({ title, page, source, publishedAt }) => {
     // Some feeds point every item at one page, which must not make them one story.
-    const shared = newest.filter((other) => other.link === link).length > 2;
-    const url = shared ? null : webUrl(mask(link ?? ''));
+    const shared = (byPage.get(page?.href)?.length ?? 0) > 2;
+    const url = shared ? null : page;
     const outlet = plainText(mask(source ?? ''), MAX_SOURCE_CHARS) || (url?.host ?? host).replace(/^www\./, '');
     return { publishedAt, title: plainText(mask(title ?? ''), MAX_TITLE_CHARS), source: outlet, url: url?.href ?? '' };
   });

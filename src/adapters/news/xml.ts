@@ -9,7 +9,10 @@ const MAX_DEPTH = 100;
 
 type Fields = Record<string, string>;
 
-/** The items of an RSS, RDF or Atom feed. Only the few fields that we use are kept, as article bodies dwarf them. */
+/**
+ * The items of an RSS, RDF or Atom feed. Only the few fields that we use are kept, as article bodies dwarf them.
+ * htmlparser2's own `parseFeed` would drop the outlet, read a date with no zone as local time, and accept a feed cut short.
+ */
 export function parseFeed(body: Uint8Array, contentType: string): RawItem[] {
   const { charset, text } = decode(body, contentType);
   const entries = entriesOf(text);
