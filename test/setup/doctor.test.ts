@@ -66,6 +66,18 @@ test('an account too small for the smallest order is told how much it needs', as
   expect(failures).toEqual({ 'order size': expect.stringMatching(/^200.00 USDT.* to 770 USDT/) });
 });
 
+test.each(['okx', 'binance'])('a capital above what the %s account holds is a warning', async (exchange) => {
+  const { env, folder } = await startServices({ venue: { exchange, balance: 5000 } });
+  const { status, checks } = await doctor(folder({ mode: 'live', limits: { capital: 10_000 } }), {
+    ...env,
+    ...TEST_KEYS,
+  });
+  expect(status).toBe(0);
+  expect(checks.filter(({ warning }) => warning)).toMatchObject([
+    { name: 'capital', detail: expect.stringMatching(/limits\.capital is 10000.00 USDT.*holds 5000.00/) },
+  ]);
+});
+
 test('a venue that is down is one failure', async () => {
   const { venue, env, folder } = await startServices();
   venue.setFault(() => ({ kind: 'drop-request' }));

@@ -7,7 +7,9 @@ import type { Config } from '../../../config/schema.ts';
 import { sizeOrder, smallestOrder } from '../../../execute/sizing.ts';
 import { figure, money, percent } from '../../../lib/format.ts';
 import { coinOf, paperContract, setupOf } from '../../../loop/setup.ts';
-import { type Finding, failed, passed } from './finding.ts';
+import { attempt, type Finding, failed, passed, warned } from './finding.ts';
+
+type Terms = Awaited<ReturnType<typeof tradingTerms>>;
 
 export function describeWorstStopOut(config: Config): Finding {
   const { limits, playbook } = config;
@@ -20,10 +22,29 @@ export function describeWorstStopOut(config: Config): Finding {
   );
 }
 
+/** Checks the capital and the order size against one reading of the venue. */
+export async function checkFunds(settings: Settings): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  const orderSize = await attempt('order size', async (name) => {
+    const terms = await tradingTerms(settings);
+    findings.push(...checkCapital(settings.config, terms));
+    return checkOrderSize(name, settings.config, terms);
+  });
+  return [...findings, orderSize];
+}
+
+function checkCapital(config: Config, { equity }: Terms): Finding[] {
+  const { capital } = setupOf(config);
+  if (equity >= capital) return [];
+  const detail =
+    `limits.capital is ${money(capital)} USDT, but the account holds ${money(equity)}. Orders are sized by the ` +
+    'smaller figure, so a deposit would make them larger. Lower limits.capital to what you mean to risk.';
+  return [warned('capital', detail)];
+}
+
 /** Sizes the weakest signal that the starting playbook would trade, as the loop would. */
-export async function checkOrderSize(name: string, settings: Settings): Promise<Finding> {
-  const { limits, playbook, exchange, mode } = settings.config;
-  const { contract, price, equity } = await tradingTerms(settings);
+function checkOrderSize(name: string, config: Config, { contract, price, equity }: Terms): Finding {
+  const { limits, playbook, exchange, mode } = config;
   const { min_confidence: confidence, base_pos_pct: basePosPct } = playbook.params;
   const request = { equity, freeMargin: equity, price, confidence: confidence.start, basePosPct: basePosPct.start };
   const size = sizeOrder({ ...request, held: 0 }, limits, contract);

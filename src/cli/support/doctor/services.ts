@@ -2,8 +2,8 @@ import { checkExchange } from '../../../adapters/exchange/index.ts';
 import { checkNews } from '../../../adapters/news/index.ts';
 import { checkNotifiers } from '../../../adapters/notify/index.ts';
 import type { Settings } from '../../../config/load.ts';
-import { attempt, type Finding, failed, warned } from './finding.ts';
-import { checkOrderSize, describeWorstStopOut } from './risk.ts';
+import { type Finding, failed, warned } from './finding.ts';
+import { checkFunds, describeWorstStopOut } from './risk.ts';
 
 const UNREACHABLE =
   'Check the network and exchange.base_url. If the venue does not serve this country, try the other exchange.id.';
@@ -21,7 +21,7 @@ async function venue(settings: Settings): Promise<Finding[]> {
     ...checks.map((check) =>
       check.name === 'exchange' && !check.ok ? failed(check.name, `${UNREACHABLE} Cause: ${check.detail}`) : check,
     ),
-    ...(sound ? [await attempt('order size', (name) => checkOrderSize(name, settings))] : []),
+    ...(sound ? await checkFunds(settings) : []),
     describeWorstStopOut(settings.config),
   ];
 }
