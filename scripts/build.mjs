@@ -24,7 +24,7 @@ const pageAssets = {
 rmSync(outdir, { recursive: true, force: true });
 await build({
   absWorkingDir: root,
-  entryPoints: { looptrader: 'src/cli/main.ts', builder: 'src/report/serve/builder.ts' },
+  entryPoints: { looptrader: 'scripts/bin.mjs', builder: 'src/report/serve/builder.ts' },
   outdir,
   bundle: true,
   splitting: true,

@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import './node-version.mjs';
 
 /** Ends this process if the command fails. Its output goes to stderr: stdout belongs to whatever follows. */
 export function run(command, ...args) {
