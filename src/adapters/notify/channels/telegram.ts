@@ -26,7 +26,7 @@ export type Update = z.infer<typeof updatesSchema>[number];
 const MAX_CHARS = 4096;
 const MAX_ENTITIES = 100;
 /** Even in plain text, Telegram makes @names, /commands and addresses live. It leaves code spans alone. */
-const LIVE_TEXT = /\w+:\/\/\S+|(?<![\w/])[@/][a-z][\w@]*|\b[\w-]+(?:\.[a-z][\w-]+)+(?:\/\S*)?/gi;
+const LIVE_TEXT = /\b\w+:\/\/\S+|(?<![\w/])[@/][a-z][\w@]*|\b[\w-]{1,63}(?:\.[a-z][\w-]+)+(?:\/\S*)?/gi;
 /** Telegram gives these the same status as a bad message. */
 const CHAT_FAULT = /chat not found|chat_id|upgraded to a supergroup|rights|peer_id_invalid/i;
 
@@ -77,7 +77,7 @@ export class TelegramBot {
   }
 }
 
-function inertSpans(text: string) {
+export function inertSpans(text: string) {
   const spans = [...text.matchAll(LIVE_TEXT)].map((match) => ({ offset: match.index, length: match[0].length }));
   const covered = spans.length > MAX_ENTITIES ? [{ offset: 0, length: text.length }] : spans;
   return covered.map((span) => ({ type: 'code', ...span }));
