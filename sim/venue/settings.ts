@@ -29,6 +29,20 @@ export const defaultSettings = {
   /** How many fill rows a taker order is split into, each one tick worse than the last. */
   fillRows: 1,
   rejectStops: false,
+  /** Refuses a new stop from the API while another rests on the symbol. Amending one still works. */
+  rejectSecondStop: false,
+  /** Answers "no such order" to the cancellation of a stop, and leaves the stop resting. */
+  denyCancels: false,
+  /** On Binance, a market close is refused for the size that resting reduce-only limit orders already claim. */
+  limitsBlockCloses: false,
+  /** The venue's error code for every API order that is not reduce-only, such as -4411, 51155 or 54092. 0 is off. */
+  entryRefusalCode: 0,
+  /** How long ago the last trade was, which is the time that Binance's ticker carries. */
+  quietMs: 0,
+  /** For this long after its end, OKX serves a candle unconfirmed and without its trades. */
+  candleLagMs: 0,
+  /** Leaves the fee blank in the list of fills, although it is charged. */
+  blankFees: false,
   failTriggeredStops: false,
   /** Off by default, because a virtual clock that stands still would use up any allowance. */
   rateLimits: false,

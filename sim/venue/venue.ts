@@ -1,7 +1,8 @@
 import { type Coin, type MarginMode, openOrders, openPositions, restingStops, type Side } from './engine/books.ts';
-import { transfer } from './engine/ledger.ts';
+import { setLeverage, transfer } from './engine/ledger.ts';
 import { balances, exhaustion } from './engine/margin.ts';
 import { forceClose, placeOrder } from './engine/orders.ts';
+import type { Listing } from './engine/rules.ts';
 import { placeStop } from './engine/stops.ts';
 import { advance, applyMove, liquidate } from './engine/timeline.ts';
 import type { World } from './engine/world.ts';
@@ -20,6 +21,8 @@ export interface HandOrder {
   reduceOnly?: boolean;
   /** Unset, it joins the position that is open, or takes the mode last set through the API. */
   marginMode?: MarginMode;
+  /** Skips the check of the size step, as the app's "close position" button does. */
+  closesPosition?: boolean;
   limitPrice?: number;
   stopPrice?: number;
 }
@@ -83,6 +86,20 @@ export class Venue {
     path.followFrom(timeMs, price);
   }
 
+  /** The next ticker reply gives the price times `factor`. Nothing trades there. */
+  spoilNextPrice(factor: number): void {
+    this.synced().priceSpoilers.push(factor);
+  }
+
+  /** Changes a contract's rules. Positions and resting orders stay as they are. */
+  changeContract(
+    change: Partial<Pick<Listing, 'tick' | 'step' | 'minValue' | 'maxQuantity'>>,
+    coin: Coin = 'BTC',
+  ): void {
+    const world = this.synced();
+    world.listings = world.listings.map((listing) => (listing.coin === coin ? { ...listing, ...change } : listing));
+  }
+
   /** The next API order fills only this fraction. The rest is dropped, or fills `restAfterMs` later. */
   partialFillNext(fraction: number, restAfterMs?: number): void {
     this.synced().partialFills.push({ fraction, restAfterMs });
@@ -118,7 +135,7 @@ export class Venue {
   closeByHand(coin: Coin = 'BTC'): void {
     for (const { size, marginMode } of this.positions(coin)) {
       const side = size > 0 ? 'sell' : 'buy';
-      this.tradeByHand({ coin, marginMode, side, quantity: Math.abs(size), reduceOnly: true });
+      this.tradeByHand({ coin, marginMode, side, quantity: Math.abs(size), reduceOnly: true, closesPosition: true });
     }
   }
 
@@ -130,6 +147,11 @@ export class Venue {
     if (order) world.updateOrder(order, { status: 'canceled' });
     else if (stop) world.updateStop(stop, { status: 'canceled' });
     else throw new Error(`no open order or resting stop has the id ${id}`);
+  }
+
+  /** Sets the leverage of both margin modes. An open position keeps the margin that it has. */
+  setLeverageByHand(leverage: number, coin: Coin = 'BTC'): void {
+    for (const marginMode of ['cross', 'isolated'] as const) setLeverage(this.synced(), coin, marginMode, leverage);
   }
 
   deposit(amount: number): void {

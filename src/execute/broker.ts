@@ -26,6 +26,23 @@ export class VenueError extends Error {
   }
 }
 
+/** The venue refused an exit because reduce-only limit orders already claim the position. The message names them. */
+export class ExitBlocked extends VenueError {
+  readonly orders: RestingOrder[];
+
+  constructor(message: string, orders: RestingOrder[]) {
+    super('rejected', message);
+    this.orders = orders;
+  }
+}
+
+/** The venue answered a cancellation with "no such order", yet it still lists the stop as resting. */
+export class CancelDenied extends VenueError {
+  constructor(message: string) {
+    super('retry', message);
+  }
+}
+
 /** `id` is our client id: letters and digits, at most 32. */
 export interface MarketOrder {
   id: string;
@@ -56,12 +73,30 @@ export interface StopStatus {
   venueId: string | null;
 }
 
+export interface RestingOrder {
+  /** The client id, or empty if the order has none. */
+  id: string;
+  venueId: string;
+  /** `stop` is a stop-loss that fills at market. `other` covers take-profits, trailing stops and working market orders. */
+  kind: 'stop' | 'limit' | 'other';
+  side: OrderSide;
+  /** The trigger or limit price, or null if the order has none. */
+  price: number | null;
+  /** The unfilled size, or null if the order closes the whole position. */
+  quantity: number | null;
+  reduceOnly: boolean;
+}
+
 /** What stands on our symbol right now, whoever put it there. */
 export interface Book {
   /** Signed: short is negative. */
   position: number;
   /** The client id of every resting stop and open order; empty for one that has none. */
   restingIds: string[];
+  /** Every resting stop and open order. */
+  orders?: RestingOrder[];
+  /** The position's average entry price, or null when flat. */
+  entryPrice?: number | null;
 }
 
 export interface VenueFill extends Fill {
@@ -90,23 +125,36 @@ export interface FundingRate {
 
 /** A paper account or a real one. A method that cannot give a sure answer throws `VenueError`. */
 export interface Broker {
+  /** The rules as last read. They can change after `checkEntry`, or after the venue refuses a price or size step. */
   readonly contract: Contract;
   /** How long after it was sent a request can still take effect. Only after this is "not found" final. */
   readonly doubtMs: number;
-  /** Sends once, and resolves when the venue has accepted it. */
+  /** Resolves when the venue has accepted the order. Throws `ExitBlocked` if another order is in an exit's way. */
   send(order: MarketOrder): Promise<void>;
   findOrder(id: string): Promise<OrderStatus | null>;
   /** Placing an id that is already resting succeeds and changes nothing. */
   placeStop(stop: StopOrder): Promise<void>;
   findStop(id: string): Promise<StopStatus | null>;
-  /** Also resolves if the stop is no longer resting, which may mean that it fired. */
+  /** Also resolves if the stop no longer rests, which may mean that it fired. Throws `CancelDenied` if it still rests. */
   cancelStop(id: string): Promise<void>;
   book(): Promise<Book>;
-  /** Every fill and funding payment on our symbol from `since` on, oldest first, whoever caused it. */
+  /**
+   * Every fill and funding payment on our symbol from `since` on, oldest first, whoever caused it. `since` and the
+   * entries' times are on the clock of `venueTime`, where the broker has one.
+   */
   ledger(since: number): Promise<LedgerEntry[]>;
   /** In the quote currency: the account's worth with open profit, and what it can still post as margin. */
   balance(): Promise<{ total: number; free: number }>;
 
+  /** The time on the venue's clock, with no request. A step of the machine's clock does not move it. */
+  venueTime?(): number;
+  /**
+   * Reads the contract rules, position mode, margin mode and leverage again, and restores the last two if they have
+   * changed. Call it before sizing an entry. It throws if the entry must not be sent.
+   */
+  checkEntry?(): Promise<void>;
+  /** Moves or resizes the resting stop with this id, on a venue that can. If it is refused, the old stop stays. */
+  amendStop?(stop: StopOrder): Promise<void>;
   /** Only where others can trade too: the client id of an order, empty for none, and null if it cannot be found yet. */
   clientIdOf?(venueId: string): Promise<string | null>;
   /** Only on a broker that has no market of its own and must be shown ours. */

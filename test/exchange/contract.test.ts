@@ -54,7 +54,7 @@ describe.each([
 
   it('starts flat, with its money and no history', async () => {
     const { broker, clock } = await open();
-    expect(await broker.book()).toEqual(FLAT);
+    expect(await broker.book()).toMatchObject(FLAT);
     expect(await broker.balance()).toEqual({ total: 10_000, free: 10_000 });
     expect(await broker.ledger(clock.now() - HOUR_MS)).toEqual([]);
     expect(await broker.findOrder('never')).toBeNull();
@@ -87,9 +87,9 @@ describe.each([
     const { broker, sweepTo } = await open();
     await broker.send({ id: 'entry', side: 'sell', quantity: 0.007, reduceOnly: false });
     await broker.placeStop({ id: 'stop', side: 'buy', quantity: 0.007, price: 51_000 });
-    expect(await broker.book()).toEqual({ position: -0.007, restingIds: ['stop'] });
+    expect(await broker.book()).toMatchObject({ position: -0.007, restingIds: ['stop'] });
     sweepTo(51_200);
-    expect(await broker.book()).toEqual(FLAT);
+    expect(await broker.book()).toMatchObject(FLAT);
   });
 
   it('counts open profit in the total, and margin against what is free', async () => {
@@ -103,7 +103,7 @@ describe.each([
     await expect(broker.send(buy('huge', 1))).rejects.toMatchObject({ kind: 'rejected' });
     await expect(broker.send(buy('tiny', 0.00001))).rejects.toMatchObject({ kind: 'rejected' });
     expect(await broker.findOrder('huge')).toBeNull();
-    expect(await broker.book()).toEqual(FLAT);
+    expect(await broker.book()).toMatchObject(FLAT);
   });
 
   it('keeps one stop when its id is placed twice', async () => {
@@ -134,7 +134,7 @@ describe.each([
     const { state, venueId } = await broker.findStop('stop');
     expect(state).toBe('fired');
     expect(await broker.ledger(clock.now())).toMatchObject([{ venueId, side: 'sell', quantity: 0.029, forced: false }]);
-    expect(await broker.book()).toEqual(FLAT);
+    expect(await broker.book()).toMatchObject(FLAT);
   });
 
   it('fills a stop at the far side of a gap', async () => {
@@ -155,14 +155,14 @@ describe.each([
     const { broker, sweepTo } = await long();
     sweepTo(48_900);
     await expect(broker.send(close('exit'))).rejects.toMatchObject({ kind: 'rejected' });
-    expect(await broker.book()).toEqual(FLAT);
+    expect(await broker.book()).toMatchObject(FLAT);
   });
 
   it('opens nothing with a stop that was left behind', async () => {
     const { broker, sweepTo } = await long();
     await broker.send(close('exit'));
     sweepTo(48_000);
-    expect(await broker.book()).toEqual(FLAT);
+    expect(await broker.book()).toMatchObject(FLAT);
     expect((await broker.findStop('stop')).state).toBe('gone');
   });
 

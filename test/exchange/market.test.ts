@@ -69,20 +69,21 @@ describe.each(VENUE_IDS)('the market on %s', (id) => {
     expect(timesOf(candles)).toEqual(grid(from, MINUTE_MS, 7 * 1440));
   });
 
-  it('dates the last price by our clock, even after a clock has jumped', async () => {
-    const { market, clock, venue } = await open();
+  it('dates the last price by the clock of the venue, even after that has jumped', async () => {
+    const { market, clock, venue, exchange } = await open();
     await market.price();
     clock.advance(5000);
     venue.configure({ clockSkewMs: -300_000 });
     venue.setPrice(50_123.4);
-    expect(await market.price()).toEqual({ time: clock.now(), price: 50_123.4, swept: false });
+    expect(await market.price()).toEqual({ time: exchange.clock.now(), price: 50_123.4, swept: false });
+    expect(exchange.clock.now()).toBe(venue.advance());
   });
 
   it.each([
-    ['an old quote', { ts: '1700000000000', closeTime: 1700000000000 }],
+    ['an old quote', { ts: '1700000000000', closeTime: 1700000000000, time: 1700000000000 }],
     ['a price of zero', { last: '0', lastPrice: '0' }],
   ])('refuses %s', async (_what, change) => {
-    const wrap = rewriting(/ticker/, (body) =>
+    const wrap = rewriting(/ticker|premiumIndex/, (body) =>
       body.data ? { ...body, data: [{ ...body.data[0], ...change }] } : { ...body, ...change },
     );
     await expect((await open({ wrap })).market.price()).rejects.toMatchObject({ kind: 'retry' });

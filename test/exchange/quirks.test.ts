@@ -25,16 +25,13 @@ describe('OKX', () => {
     const { broker, venue } = await guarded('okx');
     venue.setPrice(48_000);
     await broker.cancelStop('stop');
-    expect(venue.requests().at(-1).reply.body).toContain('51416');
+    expect(venue.requests().findLast(({ method }) => method === 'POST').reply.body).toContain('51416');
   });
 
-  it.each([
-    [51410, (broker) => broker.cancelStop('stop')],
-    [50071, (broker) => broker.placeStop(stop('stop'))],
-  ])('takes %i to mean that it is already so', async (code, call) => {
+  it('takes 50071 to mean that the stop already rests', async () => {
     const { broker, venue } = await guarded('okx');
-    venue.setFault(once({ kind: 'code', code }));
-    await expect(call(broker)).resolves.toBeUndefined();
+    venue.setFault(once({ kind: 'code', code: 50071 }));
+    await expect(broker.placeStop(stop('stop'))).resolves.toBeUndefined();
   });
 
   it.each([

@@ -87,6 +87,7 @@ export const algoRoutes: Routes = {
   'POST v1/algoOrder': ({ world }, params) => receipt(placeStop(world, readStop(world, params))),
   'GET v1/algoOrder': (view, params) => stopRow(view, find(view.books.stops, params, -2013)),
   'DELETE v1/algoOrder': ({ world, books }, params) => {
+    if (world.settings.denyCancels) throw new ApiError(-2011);
     const stop = find(restingStops(books), params, -2011);
     world.updateStop(stop, { status: 'canceled' });
     return { algoId: stop.id, clientAlgoId: clientIdOf(stop), code: '200', msg: 'success' };

@@ -6,7 +6,7 @@ import { listingIn, money, POSITION_SIDES, type Routes, symbolOf, WEEK_MS, weekO
 const INCOME_KEPT_MS = 92 * DAY_MS;
 
 /** Carries no client id: only the order does. */
-function tradeRow(fill: Fill) {
+function tradeRow(fill: Fill, blankFee: boolean) {
   return {
     symbol: symbolOf(fill),
     id: Number(fill.id),
@@ -19,7 +19,7 @@ function tradeRow(fill: Fill) {
     qty: decimal(fill.quantity),
     quoteQty: money(fill.quantity * fill.price),
     realizedPnl: money(fill.realizedPnl),
-    commission: money(fill.fee),
+    commission: blankFee ? '' : money(fill.fee),
     commissionAsset: 'USDT',
     time: fill.timeMs,
   };
@@ -44,11 +44,12 @@ export const historyRoutes: Routes = {
   'GET v1/userTrades': (view, params) => {
     const { coin } = listingIn(view.world, params);
     const fills = view.books.fills.filter((fill) => fill.coin === coin && params.admits('orderId', fill.orderId));
+    const rowOf = (fill: Fill) => tradeRow(fill, view.world.settings.blankFees);
     const fromId = params.number('fromId');
-    if (fromId === undefined) return weekOf(view, params, fills, (fill) => fill.timeMs).map(tradeRow);
+    if (fromId === undefined) return weekOf(view, params, fills, (fill) => fill.timeMs).map(rowOf);
     if (params.text('startTime') || params.text('endTime')) throw new ApiError(-1128);
     const later = fills.filter((fill) => Number(fill.id) >= fromId);
-    return later.slice(0, params.limit(500, 1000)).map(tradeRow);
+    return later.slice(0, params.limit(500, 1000)).map(rowOf);
   },
   'GET v1/income': ({ books, timeMs }, params) => {
     const endMs = params.number('endTime') ?? timeMs;

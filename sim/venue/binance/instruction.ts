@@ -12,6 +12,8 @@ export function readInstruction(world: World, params: Params, clientIdName: stri
   if (!/^[.A-Za-z0-9:/_-]{0,36}$/.test(clientId)) throw new ApiError(-4015);
   if (isCommodity(listing) && !world.settings.tradFiAgreed) throw new ApiError(-4411);
   if (leg !== 'net' && params.flag('reduceOnly')) throw new ApiError(-1106);
+  if (world.settings.entryRefusalCode && !params.flag('reduceOnly'))
+    throw new ApiError(world.settings.entryRefusalCode);
   return {
     clientId,
     leg,

@@ -72,7 +72,7 @@ function dayTicker({ world, timeMs, price }: View, listing: Listing) {
   const day = world.chart.day(timeMs);
   return {
     symbol: listing.id,
-    lastPrice: decimal(price),
+    lastPrice: decimal(world.quote(price)),
     lastQty: decimal(listing.step),
     priceChange: decimal(roundToStep(price - day.open, listing.tick)),
     priceChangePercent: ((price / day.open - 1) * 100).toFixed(3),
@@ -83,7 +83,7 @@ function dayTicker({ world, timeMs, price }: View, listing: Listing) {
     volume: decimal(day.volume),
     quoteVolume: money((day.volume * (day.high + day.low)) / 2),
     openTime: timeMs - DAY_MS,
-    closeTime: timeMs,
+    closeTime: timeMs - world.settings.quietMs,
   };
 }
 

@@ -1,4 +1,4 @@
-import { averagePrice, fillsOf, type Order, type OrderRequest, openOrders } from '../engine/books.ts';
+import { averagePrice, fillsOf, type Order, type OrderRequest, openOrders, reducible } from '../engine/books.ts';
 import { amendOrder, placeOrder } from '../engine/orders.ts';
 import type { View, World } from '../engine/world.ts';
 import { DAY_MS, decimal, sum } from '../numbers.ts';
@@ -18,6 +18,15 @@ function readOrder(world: World, params: Params): OrderRequest {
   if (type === 'MARKET') return order;
   const timeInForce = params.choice('timeInForce', TIMES_IN_FORCE) ?? params.missing('timeInForce');
   return { ...order, timeInForce, limitPrice: params.number('price') ?? params.missing('price') };
+}
+
+function checkNotBlocked({ books, settings }: World, order: OrderRequest): void {
+  if (!settings.limitsBlockCloses || !order.reduceOnly) return;
+  const rivals = openOrders(books).filter(
+    ({ coin, side, reduceOnly, limitPrice }) => coin === order.coin && side === order.side && reduceOnly && limitPrice,
+  );
+  const claimed = sum(rivals, ({ quantity, filledQuantity }) => quantity - filledQuantity);
+  if (claimed > 0 && claimed + order.quantity > reducible(books, order) + 1e-9) throw new ApiError(-2022);
 }
 
 function statusOf({ status, filledQuantity }: Order): string {
@@ -79,7 +88,9 @@ function recent(view: View, params: Params, orders: Order[]) {
 
 export const orderRoutes: Routes = {
   'POST v1/order': ({ world }, params) => {
-    const order = placeOrder(world, readOrder(world, params));
+    const request = readOrder(world, params);
+    checkNotBlocked(world, request);
+    const order = placeOrder(world, request);
     const acknowledged = params.text('newOrderRespType') !== 'RESULT';
     const reply = receipt(acknowledged ? { ...order, status: 'open', filledQuantity: 0 } : order);
     return { ...reply, cumQty: reply.executedQty };

@@ -53,6 +53,8 @@ interface Instruction extends Slot {
 }
 
 export interface OrderRequest extends Instruction {
+  /** Set when the request names the position instead of a size. */
+  readonly closesPosition?: boolean;
   readonly limitPrice?: number | undefined;
   readonly timeInForce?: 'gtc' | 'ioc' | 'fok' | 'post-only' | undefined;
   /** The stop that sent this order. */

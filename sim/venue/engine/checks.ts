@@ -23,7 +23,8 @@ export function checkPrice(listing: Listing, price: number | undefined): void {
 export function checkOrder(world: World, order: OrderRequest, expectedPrice: number): number {
   const listing = world.listing(order.coin);
   checkTradable(world, order);
-  checkQuantity(listing, order.quantity);
+  // What was accepted under an older size step can still be closed by its stop, or as a whole.
+  if (order.stopId === undefined && !order.closesPosition) checkQuantity(listing, order.quantity);
   checkPrice(listing, order.limitPrice);
   // Only open orders count, which is why sending a filled market order again trades twice.
   if (order.clientId && openOrders(world.books).some(({ clientId }) => clientId === order.clientId)) {

@@ -37,7 +37,7 @@ function isMarketable(world: World, { side, limitPrice }: OrderRequest): boolean
 
 function take(world: World, order: Order, quantity: number): void {
   const { step } = world.listing(order.coin);
-  const rows = Math.min(world.settings.fillRows, Math.round(quantity / step));
+  const rows = Math.min(world.settings.fillRows, Math.max(Math.sign(quantity), Math.floor(round8(quantity / step))));
   const each = floorToStep(quantity / rows, step);
   for (let row = 0; row < rows; row++) {
     const rowQuantity = row < rows - 1 ? each : round8(quantity - each * row);

@@ -41,7 +41,8 @@ export function placeStop(world: World, request: StopRequest): Stop {
   if (request.clientId && resting.some(({ clientId }) => clientId === request.clientId)) {
     throw new Refused('duplicate-stop-id');
   }
-  const rejected = world.settings.rejectStops && request.origin === 'api';
+  const second = world.settings.rejectSecondStop && resting.some(({ coin }) => coin === request.coin);
+  const rejected = (world.settings.rejectStops || second) && request.origin === 'api';
   if (rejected || resting.length >= MAX_RESTING_STOPS) throw new Refused('too-many-stops');
   if (request.cancelWhenFlat && reducible(world.books, request) === 0) throw new Refused('no-position');
   const isTwin = (stop: Stop) => stop.wholePosition && stop.kind === request.kind && sameSlot(stop, request);

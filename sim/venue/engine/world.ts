@@ -29,7 +29,9 @@ export class World implements View {
   readonly settings: Settings;
   readonly path: PricePath;
   readonly chart: Chart;
-  readonly listings: readonly Listing[];
+  listings: readonly Listing[];
+  /** Each of the next ticker replies has its price multiplied by one of these. */
+  readonly priceSpoilers: number[] = [];
   readonly partialFills: PartialFill[] = [];
   /** Soonest first. */
   readonly agenda: { timeMs: number; run: () => void }[] = [];
@@ -68,6 +70,12 @@ export class World implements View {
 
   markOf(lastPrice: number): number {
     return this.markRatio === 1 ? lastPrice : roundToStep(lastPrice * this.markRatio, this.path.rows.tick);
+  }
+
+  /** The last price as one ticker reply tells it. */
+  quote(price: number): number {
+    const factor = this.priceSpoilers.shift();
+    return factor === undefined ? price : roundToStep(price * factor, this.path.rows.tick);
   }
 
   fundingRateAt(timeMs: number): number {

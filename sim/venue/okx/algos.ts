@@ -142,6 +142,7 @@ export const algoWrites: OrderRoutes = {
   }),
   'POST trade/cancel-algos': (world, params) => {
     listingIn(world, params);
+    if (world.settings.denyCancels) throw new ApiError(51400);
     const stop = find(world.books.stops, params, 51400);
     if (stop.status !== 'resting') throw new ApiError(stop.status === 'triggered' ? 51416 : 51400);
     world.updateStop(stop, { status: 'canceled' });

@@ -30,6 +30,7 @@ const MESSAGES: Record<number, string> = {
   51088: 'You can only place 1 TP/SL order to close an entire position',
   51112: 'Close order size exceeds your available size.',
   51121: 'Order quantity must be a multiple of the lot size.',
+  51155: "You can't trade this pair or borrow this crypto due to local compliance restrictions.",
   51169: "Order failed because you don't have any positions in this direction for this contract to reduce or close.",
   51202: 'Market order amount exceeds the maximum amount.',
   51205: 'Reduce Only is not available.',
@@ -48,6 +49,7 @@ const MESSAGES: Record<number, string> = {
   51527: 'Order modification failed. The TP/SL order does not exist.',
   51528: 'The trigger price type cannot be modified.',
   51603: 'Order does not exist',
+  54092: 'Accept the TradFi disclaimer before trading this instrument.',
   59000: 'Settings failed. Close any open positions or orders before modifying settings.',
   59102: 'Leverage exceeds the maximum limit. Please lower the leverage.',
 };

@@ -29,7 +29,7 @@ function fillRow({ world }: View, fill: Fill) {
     fillSz: toContracts(world, fill.coin, fill.quantity),
     fillPx: decimal(fill.price),
     fillPnl: decimal(fill.realizedPnl),
-    fee: decimal(-fill.fee),
+    fee: world.settings.blankFees ? '' : decimal(-fill.fee),
     feeCcy: 'USDT',
     execType: fill.maker ? 'M' : 'T',
     fillTime: String(fill.timeMs),

@@ -12,6 +12,7 @@ export function readInstruction(world: World, params: Params) {
   const reduceOnly = params.flag('reduceOnly');
   if (world.settings.accountLevel === 1) throw new ApiError(51010);
   if (world.settings.accountLevel === 4 && reduceOnly) throw new ApiError(51205);
+  if (world.settings.entryRefusalCode && !reduceOnly) throw new ApiError(world.settings.entryRefusalCode);
   return {
     coin,
     reduceOnly,

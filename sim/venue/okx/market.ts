@@ -35,7 +35,10 @@ function bars({ world, timeMs }: View, params: Params, most: number, reach: 'rec
 
 function candles(view: View, params: Params, reach: 'recent' | 'all') {
   const { contractSize } = listingIn(view.world, params);
-  return bars(view, params, 300, reach).map(({ time, open, high, low, close, volume, forming }) => {
+  const lagging = (bar: Bar) => !bar.forming && view.timeMs < bar.endMs + view.world.settings.candleLagMs;
+  return bars(view, params, 300, reach).map((bar) => {
+    const cached = lagging(bar) && { high: bar.open, low: bar.open, close: bar.open, volume: 0, forming: true };
+    const { time, open, high, low, close, volume, forming } = { ...bar, ...cached };
     const volumes = [round8(volume / contractSize), volume, Math.round(volume * close)];
     return [time, open, high, low, close, ...volumes, forming ? 0 : 1].map(decimal);
   });
@@ -82,7 +85,7 @@ function ticker({ world, timeMs, price }: View, listing: Listing) {
   const day = world.chart.day(timeMs);
   return {
     ...instrument(listing),
-    last: decimal(price),
+    last: decimal(world.quote(price)),
     lastSz: '1',
     askPx: decimal(roundToStep(price + listing.tick, listing.tick)),
     askSz: '250',

@@ -160,7 +160,15 @@ export const orderRoutes: Routes = {
     if (size === 0) throw new ApiError(51023);
     const clientId = clientIdIn(params, 'clOrdId');
     const side = size > 0 ? 'sell' : 'buy';
-    placeOrder(world, { ...slot, side, quantity: Math.abs(size), reduceOnly: true, origin: 'api', clientId });
+    placeOrder(world, {
+      ...slot,
+      side,
+      quantity: Math.abs(size),
+      reduceOnly: true,
+      closesPosition: true,
+      origin: 'api',
+      clientId,
+    });
     return [{ instId, posSide: slot.leg, clOrdId: clientId, tag: params.text('tag') ?? '' }];
   },
 };

@@ -1,9 +1,12 @@
 import {
   type Book,
   type Broker,
+  CancelDenied,
+  ExitBlocked,
   type LedgerEntry,
   type MarketOrder,
   type OrderStatus,
+  type RestingOrder,
   type StopOrder,
   type StopStatus,
   VenueError,
@@ -11,10 +14,12 @@ import {
 } from '../../execute/broker.ts';
 import type { Contract } from '../../execute/sizing.ts';
 import { figure } from '../../lib/format.ts';
+import { ceilToStep, floorToStep } from '../../lib/numbers.ts';
 import { DAY_MS, SECOND_MS } from '../../lib/time.ts';
-import { type Link, SIGN_AGAIN_WITHIN_MS } from './link.ts';
-import { coinsOf, contractsOf, type Listing } from './listing.ts';
-import { unless } from './refusal.ts';
+import { CLOCK_REFRESH_MS, type Link, SIGN_AGAIN_WITHIN_MS } from './link.ts';
+import { coinsOf, contractOf, contractsOf, type Listing, loadListing } from './listing.ts';
+import { means, unless } from './refusal.ts';
+import { requireActive, requireUsableModes, useIsolatedLeverage } from './startup.ts';
 import type { Account, AccountFill, Ticket } from './venue.ts';
 
 /** For error in the clock offset, and for look-ups that lag behind the order book. */
@@ -22,24 +27,110 @@ const DOUBT_MARGIN_MS = 5 * SECOND_MS;
 /** Both venues keep three months. */
 const LEDGER_KEPT_MS = 89 * DAY_MS;
 
-/** Turns a venue's contracts, clock and error codes into the loop's coins, time and sure answers. */
+/** Turns a venue's contracts and error codes into the loop's coins and sure answers. */
 export class VenueBroker implements Broker {
   readonly doubtMs: number;
   readonly #link: Link;
   readonly #account: Account;
-  readonly #listing: Listing;
-  readonly contract: Contract;
+  readonly #leverage: number;
+  readonly #takerFeeRate: number;
+  #listing: Listing;
+  contract: Contract;
+  readonly amendStop?: (stop: StopOrder) => Promise<void>;
 
-  constructor(link: Link, account: Account, listing: Listing, contract: Contract) {
+  constructor(link: Link, account: Account, listing: Listing, leverage: number, takerFeeRate: number) {
     this.#link = link;
     this.#account = account;
     this.#listing = listing;
-    this.contract = contract;
+    this.#leverage = leverage;
+    this.#takerFeeRate = takerFeeRate;
+    this.contract = contractOf(listing, takerFeeRate);
     this.doubtMs = link.venue.requestWindowMs + SIGN_AGAIN_WITHIN_MS + DOUBT_MARGIN_MS;
+    const { amendStop } = account;
+    if (amendStop) this.amendStop = (stop) => this.#onCurrentRules(() => amendStop(this.#stopTicket(stop)));
+  }
+
+  venueTime(): number {
+    return this.#link.venueTime();
+  }
+
+  async checkEntry(): Promise<void> {
+    // Syncing early keeps the routine sync from falling due between the entry and its stop.
+    await this.#link.syncClock(CLOCK_REFRESH_MS / 2);
+    await this.#rereadRules();
+    requireActive(this.#link.venue, this.#listing);
+    await requireUsableModes(this.#link.venue, this.#account);
+    await useIsolatedLeverage(this.#account, this.#leverage);
   }
 
   async send(order: MarketOrder): Promise<void> {
-    await this.#account.send({ ...this.ticket(order), reduceOnly: order.reduceOnly });
+    if (order.reduceOnly) return this.#exit(order);
+    try {
+      await this.#account.send({ ...this.#ticket(order, false), reduceOnly: false });
+    } catch (error) {
+      // The entry was sized on the old rules, so it is not sent again. The next one is sized on the new rules.
+      if (means(error, 'off_step')) await this.#rereadRules().catch(() => {});
+      throw error;
+    }
+  }
+
+  async #exit(order: MarketOrder): Promise<void> {
+    const startedAt = this.#link.clock.monotonic();
+    // `doubtMs` counts from the first attempt, so a late second one is left to the caller, under a new id.
+    const requireInTime = () => {
+      if (this.#link.clock.monotonic() - startedAt <= SIGN_AGAIN_WITHIN_MS) return;
+      throw new VenueError('retry', "The contract's rules have changed, so the exit must be sent again.");
+    };
+    try {
+      await this.#onCurrentRules(() => {
+        requireInTime();
+        return this.#account.send({ ...this.#ticket(order, true), reduceOnly: true });
+      });
+    } catch (error) {
+      if (means(error, 'cannot_reduce')) throw (await this.#blockage(order, error).catch(() => null)) ?? error;
+      const { closePosition } = this.#account;
+      if (!closePosition || !means(error, 'rejected') || !(await this.#closesOffStepPosition(order))) throw error;
+      requireInTime();
+      await closePosition(order.id);
+    }
+  }
+
+  /** Whether the exit is for the whole position, and the size step has since grown so that no order can match it. */
+  async #closesOffStepPosition({ side, quantity }: MarketOrder): Promise<boolean> {
+    if (ceilToStep(quantity, this.contract.quantityStep) === floorToStep(quantity, this.contract.quantityStep))
+      return false;
+    return (await this.#held()).position === (side === 'sell' ? quantity : -quantity);
+  }
+
+  /** The venue gives the same code when there is nothing to reduce, so the book has to tell the two cases apart. */
+  async #blockage(exit: MarketOrder, refusal: VenueError): Promise<ExitBlocked | null> {
+    const orders = this.#inCoins(await this.#account.openOrders()).filter(
+      ({ kind, side, reduceOnly }) => kind === 'limit' && reduceOnly && side === exit.side,
+    );
+    if (orders.length === 0 || (await this.#held()).position === 0) return null;
+    const names = orders.map(
+      ({ venueId, side, quantity, price }) => `${venueId} (${side} ${figure(quantity ?? 0)} at ${figure(price ?? 0)})`,
+    );
+    const fix = `Cancel order ${names.join(' and order ')} in the ${this.#link.venue.name} app.`;
+    return new ExitBlocked(`A reduce-only limit order blocks the exit. ${fix} (${refusal.message})`, orders);
+  }
+
+  /** If the venue refuses a price or a size and its rules turn out to have changed, the request is made once more. */
+  async #onCurrentRules(request: () => Promise<unknown>): Promise<void> {
+    const before = JSON.stringify(this.contract);
+    try {
+      await request();
+    } catch (error) {
+      if (!means(error, 'off_step')) throw error;
+      await this.#rereadRules();
+      if (JSON.stringify(this.contract) === before) throw error;
+      await request();
+    }
+  }
+
+  async #rereadRules(): Promise<void> {
+    this.#listing = await loadListing(this.#link, this.#listing.symbol);
+    this.contract = contractOf(this.#listing, this.#takerFeeRate);
   }
 
   async findOrder(id: string): Promise<OrderStatus | null> {
@@ -52,15 +143,16 @@ export class VenueBroker implements Broker {
   }
 
   async placeStop(stop: StopOrder): Promise<void> {
-    if (!(stop.price >= this.contract.priceStep)) throw new VenueError('rejected', `${stop.price} is not a price`);
-    const price = String(this.#link.client.priceToPrecision(this.#listing.symbol, stop.price));
-    await unless('duplicate', this.#account.placeStop({ ...this.ticket(stop), price }));
+    await unless(
+      'duplicate',
+      this.#onCurrentRules(() => this.#account.placeStop(this.#stopTicket(stop))),
+    );
   }
 
   async findStop(id: string): Promise<StopStatus | null> {
     const stop = await unless('not_found', this.#account.stop(id));
     // A look-up has been known to deny a stop that is live, so the list gets a say too.
-    if (!stop) return (await this.#account.restingStopIds()).includes(id) ? { state: 'resting', venueId: null } : null;
+    if (!stop) return (await this.#isListed(id)) ? { state: 'resting', venueId: null } : null;
     if (stop.venueId === null) return stop;
 
     // The stop's own state does not say whether the order that it fired was filled.
@@ -70,30 +162,51 @@ export class VenueBroker implements Broker {
   }
 
   async cancelStop(id: string): Promise<void> {
-    await unless('not_found', this.#account.cancelStop(id));
+    try {
+      await this.#account.cancelStop(id);
+    } catch (error) {
+      if (!means(error, 'not_found')) throw error;
+      // Under load, Binance has answered "unknown order" for stops that were still live.
+      if (await this.#isListed(id))
+        throw new CancelDenied(`Stop ${id} could not be cancelled, and still rests (${error.message})`);
+    }
+  }
+
+  async #isListed(id: string): Promise<boolean> {
+    return (await this.#account.restingStops()).some((stop) => stop.id === id);
   }
 
   /** One request at a time, so that none follows a rate limit; the position comes last, to be the freshest. */
   async book(): Promise<Book> {
-    const orderIds = await this.#account.openOrderIds();
-    const stopIds = await this.#account.restingStopIds();
-    const held = (await this.#account.positions()).filter(({ contracts }) => contracts !== 0);
+    const open = await this.#account.openOrders();
+    const orders = this.#inCoins([...(await this.#account.restingStops()), ...open]);
+    const { position, entryPrice, unreachable } = await this.#held();
     // Netting another position with ours could hide both. As a nameless order it blocks new risk, and is left alone.
-    const others = held.filter(({ reachable }) => !reachable).map(() => '');
-    const contracts = held.find(({ reachable }) => reachable)?.contracts ?? 0;
-    return { position: coinsOf(this.#listing, contracts), restingIds: [...stopIds, ...orderIds, ...others] };
+    return { position, entryPrice, orders, restingIds: [...orders.map(({ id }) => id), ...unreachable.map(() => '')] };
+  }
+
+  async #held() {
+    const held = (await this.#account.positions()).filter(({ contracts }) => contracts !== 0);
+    const ours = held.find(({ reachable }) => reachable);
+    return {
+      position: coinsOf(this.#listing, ours?.contracts ?? 0),
+      entryPrice: ours?.entryPrice ?? null,
+      unreachable: held.filter(({ reachable }) => !reachable),
+    };
+  }
+
+  #inCoins(orders: RestingOrder[]): RestingOrder[] {
+    return orders.map((order) => ({ ...order, quantity: order.quantity && coinsOf(this.#listing, order.quantity) }));
   }
 
   async ledger(since: number): Promise<LedgerEntry[]> {
-    const { offsetMs } = this.#link;
-    const from = Math.floor(Math.max(since + offsetMs, this.#link.venueTime() - LEDGER_KEPT_MS));
+    const from = Math.floor(Math.max(since, this.#link.venueTime() - LEDGER_KEPT_MS));
     const activity = await this.#account.activity(from);
     const fills = activity.fills.map((fill) => this.inCoinsAndUsdt(fill));
     await this.chargePenalties(fills.filter(({ forced }) => forced));
 
     return [...fills, ...activity.payments]
       .filter(({ time }) => time >= from)
-      .map((entry) => ({ ...entry, time: entry.time - offsetMs }))
       .sort((a, b) => a.time - b.time || a.id.length - b.id.length || (a.id < b.id ? -1 : 1));
   }
 
@@ -101,8 +214,23 @@ export class VenueBroker implements Broker {
     return this.#account.balance();
   }
 
-  private ticket({ id, side, quantity }: MarketOrder | StopOrder): Ticket {
-    const contracts = contractsOf(this.#listing, quantity);
+  /** A level between two price steps goes to the tighter one. */
+  #stopTicket(stop: StopOrder): Ticket & { price: string } {
+    const { priceStep } = this.contract;
+    if (!(stop.price >= priceStep)) throw new VenueError('rejected', `${stop.price} is not a price`);
+    const level = (stop.side === 'sell' ? ceilToStep : floorToStep)(stop.price, priceStep);
+    return {
+      ...this.#ticket(stop, true),
+      price: String(this.#link.client.priceToPrecision(this.#listing.symbol, level)),
+    };
+  }
+
+  /** A reduce-only size between two steps is rounded up, so that it covers the whole position. */
+  #ticket({ id, side, quantity }: MarketOrder | StopOrder, reduceOnly: boolean): Ticket {
+    const contracts = contractsOf(
+      this.#listing,
+      reduceOnly ? ceilToStep(quantity, this.contract.quantityStep) : quantity,
+    );
     if (!(contracts >= this.#listing.precision.amount)) {
       throw new VenueError(
         'rejected',
@@ -112,10 +240,10 @@ export class VenueBroker implements Broker {
     return { id, side, contracts: String(this.#link.client.amountToPrecision(this.#listing.symbol, contracts)) };
   }
 
-  /** A fee in an asset that the venue could not price is booked at our taker rate. */
+  /** A fee that is blank, or in an asset that the venue could not price, is booked at our taker rate. */
   private inCoinsAndUsdt({ feeAsset, ...fill }: AccountFill): VenueFill {
     const quantity = coinsOf(this.#listing, fill.quantity);
-    const known = feeAsset === 'USDT' || fill.fee === 0;
+    const known = feeAsset === 'USDT' || (feeAsset !== '' && fill.fee === 0);
     return { ...fill, quantity, fee: known ? fill.fee : (quantity * fill.price * this.contract.takerFeePct) / 100 };
   }
 
@@ -127,5 +255,13 @@ export class VenueBroker implements Broker {
       const nearest = forced.reduce((a, b) => (Math.abs(b.time - time) < Math.abs(a.time - time) ? b : a));
       nearest.fee += amount;
     }
+  }
+}
+
+/** Closes and protects a position on an account that has passed no start-up check, and so may open none. */
+export class ExitBroker extends VenueBroker {
+  override async send(order: MarketOrder): Promise<void> {
+    if (!order.reduceOnly) throw new VenueError('config', 'No entry is sent until the start-up checks have passed.');
+    await super.send(order);
   }
 }

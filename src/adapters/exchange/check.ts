@@ -27,6 +27,9 @@ export async function checkExchange(parts: ExchangeParts): Promise<Check[]> {
 
   const reach = async () => {
     const link = await connect(parts);
+    const { base_url } = config.exchange;
+    const problem = base_url && config.mode !== 'paper' && link.venue.regionProblem?.(new URL(base_url).hostname);
+    if (problem) checks.push({ name: 'exchange region', ok: false, detail: problem });
     await link.syncClock();
     return link;
   };
@@ -61,10 +64,7 @@ export async function checkExchange(parts: ExchangeParts): Promise<Check[]> {
     if (balance.total > 0) return balance;
     throw new VenueError('config', `The ${venue.name} trading account holds no USDT. Transfer some into it.`);
   };
-  await check('balance', funded, ({ total, free }) => {
-    const short = total < (config.limits.capital ?? 0) ? '; less than limits.capital, so orders are sized by it' : '';
-    return `${money(total)} USDT, ${money(free)} free${short}`;
-  });
+  await check('balance', funded, ({ total, free }) => `${money(total)} USDT, ${money(free)} free`);
   return checks;
 }
 

@@ -1,8 +1,9 @@
-import type { Exchange as Client } from 'ccxt';
 import type { Env } from '../../config/env.ts';
 import type { Config } from '../../config/schema.ts';
 import { SECOND_MS } from '../../lib/time.ts';
-import type { Clock } from '../../loop/ports.ts';
+import type { ClientClass } from './client.ts';
+import { clocksOf, type MachineClock } from './clocks.ts';
+import type { HoldStore } from './holds.ts';
 import { Link } from './link.ts';
 import type { Venue } from './venue.ts';
 import { binance } from './venues/binance/index.ts';
@@ -13,12 +14,13 @@ const VENUES: Record<Config['exchange']['id'], Venue> = { okx, binance };
 export interface ExchangeParts {
   config: Config;
   env: Env;
-  clock: Clock;
+  clock: MachineClock;
+  /** Where a ban or a `Retry-After` is kept, so that it outlasts a restart. */
+  holdStore?: HoldStore;
   fetch?: typeof fetch;
   timeoutMs?: number;
 }
 
-type ClientClass = new (settings: object) => Client;
 const classes = new Map<string, Promise<{ default: ClientClass }>>();
 
 /** ccxt's entry point loads every exchange, about 75 MiB, and it exports no other path. Its version is pinned for this. */
@@ -30,12 +32,18 @@ async function clientClass(name: string): Promise<ClientClass> {
 
 /** Makes no request. In paper mode the client is given no key, so it cannot sign an order. */
 export async function connect(parts: ExchangeParts): Promise<Link> {
-  const { config, env, clock, timeoutMs = 10 * SECOND_MS } = parts;
+  const { config, env, clock, holdStore, timeoutMs = 10 * SECOND_MS } = parts;
   const venue = VENUES[config.exchange.id];
   const baseUrl = config.exchange.base_url === undefined ? undefined : new URL(config.exchange.base_url);
   const keys = { apiKey: env.EXCHANGE_API_KEY, secret: env.EXCHANGE_SECRET, password: env.EXCHANGE_PASSPHRASE };
 
-  const client = new (await clientClass(venue.ccxtClass))(config.mode === 'paper' ? {} : keys);
-  venue.configure(client, { demo: config.mode === 'testnet', baseUrl });
-  return new Link(venue, client, { clock, baseUrl, timeoutMs, fetch: parts.fetch ?? ((...call) => fetch(...call)) });
+  const link = new Link(venue, await clientClass(venue.ccxtClass), config.mode === 'paper' ? {} : keys, {
+    clock: clocksOf(clock),
+    holdStore,
+    baseUrl,
+    timeoutMs,
+    fetch: parts.fetch ?? ((...call) => fetch(...call)),
+  });
+  venue.configure(link.client, { demo: config.mode === 'testnet', baseUrl });
+  return link;
 }

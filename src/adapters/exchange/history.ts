@@ -8,7 +8,11 @@ import type { Link } from './link.ts';
 /** How long after its end a venue may still be adding a candle's last trades, unless the next one has begun. */
 const SETTLE_MS = 2 * SECOND_MS;
 
-const candleRows = z.array(z.tuple([z.int(), z.number(), z.number(), z.number(), z.number(), z.number().nullish()]));
+/** A candle still unconfirmed this long after its end is taken as it is, or it would hold back all later ones. */
+const CONFIRM_WITHIN_MS = 10 * MINUTE_MS;
+
+const price = z.number();
+const candleRows = z.array(z.tuple([z.int(), price, price, price, price, z.number().nullish(), z.boolean()]));
 const rateRows = z.array(z.object({ timestamp: z.int(), fundingRate: z.number() }));
 
 export interface Page<Row> {
@@ -30,10 +34,14 @@ export async function candlePage(link: Link, symbol: string, stepMs: number, sin
   const newest = all.at(-1)?.[0] ?? from;
   // A page's last candle is either forming or left to open the next page, where its successor shows that it is whole.
   const last = Math.max(from + (wanted - 1) * stepMs, newest);
+  const pending = all.find(
+    ([time, , , , , , unconfirmed]) => unconfirmed && time + stepMs + CONFIRM_WITHIN_MS > askedAt,
+  );
   const rows = all
+    .filter(([time]) => !pending || time < pending[0])
     .filter(([time]) => time >= from && time < last && time + stepMs + (time === newest ? SETTLE_MS : 0) <= askedAt)
     .map(([time, open, high, low, close, volume]) => ({ time, open, high, low, close, volume: volume ?? 0 }));
-  return { rows, next: last + stepMs <= askedAt ? last : null };
+  return { rows, next: !pending && last + stepMs <= askedAt ? last : null };
 }
 
 export async function ratePage(link: Link, symbol: string, since: number): Promise<Page<FundingRate>> {

@@ -3,64 +3,75 @@ import type * as z from 'zod';
 import { VenueError } from '../../execute/broker.ts';
 import { oneLine, truncate } from '../../lib/text.ts';
 import { MINUTE_MS, SECOND_MS } from '../../lib/time.ts';
-import type { Clock } from '../../loop/ports.ts';
 import { BackOff, type Endpoint, FIREWALL_STATUS } from './backoff.ts';
+import { type Call, type ClientClass, createClient } from './client.ts';
+import type { Clocks } from './clocks.ts';
 import { positive } from './fields.ts';
+import type { HoldStore } from './holds.ts';
 import { type HttpReply, roundTrip } from './http.ts';
 import { isThrottled, meaningOfReply, Refusal } from './refusal.ts';
 import type { Venue } from './venue.ts';
 
-const CLOCK_REFRESH_MS = 10 * MINUTE_MS;
+export const CLOCK_REFRESH_MS = 10 * MINUTE_MS;
 /** A request refused for its timestamp is signed again only this soon, so that the broker's `doubtMs` still covers it. */
 export const SIGN_AGAIN_WITHIN_MS = 5 * SECOND_MS;
 const SIGNATURE = /signature=\S+|[\w+/]{43,}=*/gi;
 
 export interface LinkOptions {
-  clock: Clock;
+  clock: Clocks;
+  holdStore: HoldStore | undefined;
   fetch: typeof fetch;
   baseUrl: URL | undefined;
   timeoutMs: number;
 }
 
-type Call = Parameters<Client['sign']>;
-
-/**
- * A ccxt client on our own transport. ccxt builds and signs each request; its own transport is replaced, since that
- * queues a close behind reads, waits for ever on a stalled body, and reads an HTML page as an empty list.
- */
+/** A ccxt client with our own transport, rate-limit holds and reading of the venue's clock. */
 export class Link<VenueClient extends Client = Client> {
-  /** How far the venue's clock runs ahead of ours. */
-  offsetMs = 0;
-  readonly clock: Clock;
+  readonly clock: Clocks;
   readonly backOff: BackOff;
-  private syncedAt: number | null = null;
   readonly venue: Venue;
   readonly client: VenueClient;
   readonly #options: LinkOptions;
+  /** The venue's time less the monotonic clock's, so that a step of the wall clock does not move it. */
+  #epoch: number;
+  /** What both clocks showed when the venue's time was last asked for. */
+  #synced: { wall: number; monotonic: number } | null = null;
 
-  constructor(venue: Venue, client: VenueClient, options: LinkOptions) {
+  constructor(venue: Venue, Base: ClientClass<VenueClient>, keys: object, options: LinkOptions) {
     this.venue = venue;
-    this.client = client;
     this.#options = options;
     this.clock = options.clock;
-    this.backOff = new BackOff(options.clock);
-    client.milliseconds = () => this.venueTime();
-    // These filters silently drop the rows that ccxt could not parse, which must fail validation instead.
-    client.filterBySinceLimit = (rows = []) => rows;
-    client.filterBySymbolSinceLimit = (rows) => rows;
-    client.fetch2 = (path, api, method, params) => this.request([path, api, method, params]);
+    this.#epoch = this.clock.now() - this.clock.monotonic();
+    this.backOff = new BackOff(options.clock, options.holdStore);
+    this.client = createClient(Base, keys, {
+      venueTime: () => this.venueTime(),
+      request: (call) => this.request(call),
+      isUnconfirmedCandle: (row) => venue.history.isUnconfirmed?.(row) ?? false,
+    }) as VenueClient;
   }
 
   venueTime(): number {
-    return Math.floor(this.clock.now() + this.offsetMs);
+    return Math.floor(this.clock.monotonic() + this.#epoch);
   }
 
-  /** Learns the offset if it is older than `maxAgeMs`. Once one is known, a failed refresh holds nothing up. */
+  /** How far the venue's clock runs ahead of the wall clock. */
+  get offsetMs(): number {
+    return this.venueTime() - this.clock.now();
+  }
+
+  /** Asks for the venue's time if the last answer is older than `maxAgeMs`. Only the first failure is thrown. */
   async syncClock(maxAgeMs = CLOCK_REFRESH_MS): Promise<void> {
-    if (this.syncedAt === null) return this.measureOffset();
-    if (Math.abs(this.clock.now() - this.syncedAt) < maxAgeMs) return;
-    this.syncedAt = this.clock.now();
+    if (this.#synced === null) return this.measureOffset();
+    const ageMs = this.clock.monotonic() - this.#synced.monotonic;
+    // The monotonic clock stands still during a suspend, which shows only as a jump of the wall clock.
+    const jumped = Math.abs(this.clock.now() - this.#synced.wall - ageMs) > SECOND_MS;
+    if (Math.abs(ageMs) < maxAgeMs && !jumped) return;
+    this.#markSynced();
     await this.measureOffset().catch(() => {});
+  }
+
+  #markSynced(): void {
+    this.#synced = { wall: this.clock.now(), monotonic: this.clock.monotonic() };
   }
 
   /** Awaits the reply. One of the wrong shape is an error, never an empty answer. */
@@ -84,26 +95,26 @@ export class Link<VenueClient extends Client = Client> {
   }
 
   /**
-   * The venue read its clock somewhere within the round trip. An offset that fits is kept, so that a fill's time does
-   * not wander between reads. Otherwise the lowest is taken: running behind is harmless, and running ahead is refused.
+   * The venue read its clock somewhere within the round trip. An offset that fits is kept, so that the venue's time
+   * does not wander. Otherwise the lowest is taken: running behind is harmless, and running ahead is refused.
    */
   private async measureOffset({ distrust = false } = {}): Promise<void> {
-    const askedAt = this.clock.now();
+    const askedAt = this.clock.monotonic();
     const told = await this.read(positive, this.client.fetchTime());
-    this.syncedAt = this.clock.now();
-    const [lowest, highest] = [told - this.syncedAt, told - askedAt];
-    if (distrust || this.offsetMs < lowest || this.offsetMs > highest) this.offsetMs = Math.round(lowest);
+    this.#markSynced();
+    const [lowest, highest] = [told - this.clock.monotonic(), told - askedAt];
+    if (distrust || this.#epoch < lowest || this.#epoch > highest) this.#epoch = lowest;
   }
 
   private async request(call: Call): Promise<unknown> {
-    const startedAt = this.clock.now();
+    const startedAt = this.clock.monotonic();
     try {
       return await this.attempt(call);
     } catch (error) {
       const asksTheTime = /(^|\/)time$/.test(call[0]);
       if (!(error instanceof Refusal) || error.meaning !== 'clock' || asksTheTime) throw error;
       await this.measureOffset({ distrust: true });
-      if (this.clock.now() - startedAt > SIGN_AGAIN_WITHIN_MS) throw error;
+      if (this.clock.monotonic() - startedAt > SIGN_AGAIN_WITHIN_MS) throw error;
       return this.attempt(call);
     }
   }
@@ -141,7 +152,7 @@ export class Link<VenueClient extends Client = Client> {
     const meaning = meaningOfReply(status, complaint ? this.venue.meaningOf(complaint) : 'uncertain', writing);
     const firewalled = status === FIREWALL_STATUS && !complaint;
     if (meaning === 'rate_limit' || isThrottled(status) || firewalled || reply.retryAfter !== null) {
-      this.backOff.strike(this.venue.scopeOfLimit(status, complaint?.code), endpoint, reply);
+      this.backOff.strike(this.venue.scopeOfLimit(status, complaint?.code), endpoint, reply, this.venueTime());
     }
     const said = complaint
       ? `error ${complaint.code}, ${this.harmless(complaint.message)}`

@@ -14,6 +14,8 @@ const MAX_FUNDING_SPAN_MS = 90 * DAY_MS;
 const MAX_QUOTE_AGE_MS = MINUTE_MS;
 /** A quote dated this far from now may mean that a clock has jumped. */
 const SUSPECT_SKEW_MS = 5 * SECOND_MS;
+/** An old last trade still stands for the market while the mark price is within this fraction of it. */
+const MAX_MARK_GAP = 0.01;
 
 const ticker = z.object({ timestamp: positive, info: z.record(z.string(), z.unknown()) });
 const upcomingRate = z.object({ fundingRate: z.number(), fundingTimestamp: positive });
@@ -51,14 +53,15 @@ export class VenueMarket implements Market {
 
   async price(): Promise<Tick> {
     const link = this.#link;
-    const { info, timestamp } = await link.read(ticker, link.client.fetchTicker(await this.ready()));
-    const last = await link.read(positive, info[link.venue.lastPriceField]);
+    const quote = await link.read(ticker, link.client.fetchTicker(await this.ready()));
+    const last = await link.read(positive, quote.info[link.venue.lastPriceField]);
+    const timestamp = await this.#validAt(last, quote.timestamp);
     if (Math.abs(link.venueTime() - timestamp) > SUSPECT_SKEW_MS) await link.syncClock(SUSPECT_SKEW_MS);
     const ageMs = link.venueTime() - timestamp;
     if (ageMs > MAX_QUOTE_AGE_MS) {
       throw new VenueError('retry', `${link.venue.name}'s last price is ${Math.round(ageMs / SECOND_MS)} s old`);
     }
-    return { time: link.clock.now(), price: last, swept: false };
+    return { time: link.venueTime(), price: last, swept: false };
   }
 
   async funding(since: number): Promise<FundingRate[]> {
@@ -81,6 +84,15 @@ export class VenueMarket implements Market {
 
   fundingRate(): number | null {
     return this.newestRate;
+  }
+
+  /** The latest time at which the price is known to have held. A quiet market is not a stale feed. */
+  async #validAt(last: number, tradedAt: number): Promise<number> {
+    const link = this.#link;
+    const ageMs = link.venueTime() - tradedAt;
+    if (!link.venue.markPrice || ageMs <= SUSPECT_SKEW_MS) return tradedAt;
+    const mark = await link.venue.markPrice(link, await this.#listing()).catch(() => null);
+    return mark && Math.abs(mark.price / last - 1) <= MAX_MARK_GAP ? Math.max(tradedAt, mark.time) : tradedAt;
   }
 
   private async ready(): Promise<string> {

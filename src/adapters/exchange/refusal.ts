@@ -10,6 +10,8 @@ const KINDS: Record<Extract<Meaning, string>, VenueErrorKind> = {
   clock: 'retry',
   not_found: 'rejected',
   rejected: 'rejected',
+  off_step: 'rejected',
+  cannot_reduce: 'rejected',
   would_trigger: 'would_trigger',
 };
 
@@ -38,12 +40,15 @@ export function meaningOfReply(status: number, coded: Meaning, writing: boolean)
   return status >= 500 && coded !== 'busy' ? 'uncertain' : coded;
 }
 
+export const means = (error: unknown, meaning: Meaning): error is Refusal =>
+  error instanceof Refusal && error.meaning === meaning;
+
 /** Null if the venue refuses for this one reason. */
 export async function unless<T>(meaning: Meaning, request: Promise<T>): Promise<T | null> {
   try {
     return await request;
   } catch (error) {
-    if (error instanceof Refusal && error.meaning === meaning) return null;
+    if (means(error, meaning)) return null;
     throw error;
   }
 }

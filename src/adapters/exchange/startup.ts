@@ -1,4 +1,5 @@
-// What must hold before a real order. `doctor` runs the same checks, except the last, which changes a setting.
+// What must hold at start-up and, but for the key's checks, before each entry. `doctor` runs the same checks, except
+// the last, which changes a setting.
 import type { Env } from '../../config/env.ts';
 import type { Config } from '../../config/schema.ts';
 import { VenueError } from '../../execute/broker.ts';

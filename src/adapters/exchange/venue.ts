@@ -1,6 +1,6 @@
 // What a venue's folder must supply. Here sizes are in the venue's contracts and times on the venue's clock.
 import type { Exchange as Client } from 'ccxt';
-import type { FundingPayment, OrderStatus, StopStatus, VenueFill } from '../../execute/broker.ts';
+import type { FundingPayment, OrderStatus, RestingOrder, StopStatus, VenueFill } from '../../execute/broker.ts';
 import type { OrderSide } from '../../execute/position.ts';
 import type { Scope } from './backoff.ts';
 import type { Link } from './link.ts';
@@ -14,7 +14,13 @@ export interface Venue<VenueClient extends Client = Client> {
   requestWindowMs: number;
   /** In the venue's own ticker. Where that is zero or missing, ccxt works a price out from the day's change. */
   lastPriceField: string;
+  /** Where the ticker is dated by its last trade: the mark price, whose time moves on in a quiet market too. */
+  markPrice?(link: Link<VenueClient>, listing: Listing): Promise<{ price: number; time: number }>;
+  /** Why the accounts of this host cannot trade USDT perpetuals, or null if nothing is known against it. */
+  regionProblem?(hostname: string): string | null;
   history: {
+    /** Whether a candle, in the venue's own form, is marked as not final yet. */
+    isUnconfirmed?(row: unknown): boolean;
     candlesPerPage: number;
     ratesPerPage: number;
     ratesKeptMs: number;
@@ -49,6 +55,10 @@ export type Meaning =
   | 'not_found'
   | 'duplicate'
   | 'would_trigger'
+  /** A price or size breaks the contract's rules, which may have changed. */
+  | 'off_step'
+  /** A reduce-only order found nothing to reduce, or other orders already claim the position. */
+  | 'cannot_reduce'
   | 'rejected'
   /** What a person must do. */
   | { fix: string };
@@ -61,6 +71,7 @@ export interface Ticket {
 }
 
 export interface AccountFill extends VenueFill {
+  /** Empty if the venue left the fee blank. */
   feeAsset: string;
 }
 
@@ -85,10 +96,13 @@ export interface Account {
   placeStop(stop: Ticket & { price: string }): Promise<unknown>;
   stop(id: string): Promise<StopStatus>;
   cancelStop(id: string): Promise<unknown>;
-  openOrderIds(): Promise<string[]>;
-  restingStopIds(): Promise<string[]>;
+  amendStop?(stop: Ticket & { price: string }): Promise<unknown>;
+  /** Closes the whole position, on a venue that may refuse a reduce-only order larger than the position. */
+  closePosition?(id: string): Promise<unknown>;
+  openOrders(): Promise<RestingOrder[]>;
+  restingStops(): Promise<RestingOrder[]>;
   /** `reachable` marks the one position that our orders act on; the venue may keep others beside it. */
-  positions(): Promise<{ contracts: number; reachable: boolean }[]>;
+  positions(): Promise<{ contracts: number; entryPrice: number | null; reachable: boolean }[]>;
 
   /** What happened to the reachable position, in any order. */
   activity(since: number): Promise<{ fills: AccountFill[]; payments: FundingPayment[] }>;

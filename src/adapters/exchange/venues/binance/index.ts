@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { InputError } from '../../../../lib/errors.ts';
 import { SECOND_MS } from '../../../../lib/time.ts';
 import { BANNED_STATUS, FIREWALL_STATUS, LIMITED_STATUS } from '../../backoff.ts';
-import { decimal } from '../../fields.ts';
+import { decimal, positive } from '../../fields.ts';
 import type { Meaning, Venue } from '../../venue.ts';
 import { Origins } from './origins.ts';
 import { records } from './records.ts';
@@ -20,6 +20,8 @@ const MEANINGS: [Meaning, number[]][] = [
   // 4117 is a stop in mid-trigger, which no longer rests.
   ['not_found', [2011, 2013, 4117]],
   ['duplicate', [4116]],
+  ['off_step', [1013, 1111, 4004, 4005, 4014, 4023, 4164]],
+  ['cannot_reduce', [2022, 4118]],
   ['would_trigger', [2021, 4142]],
   [{ fix: 'Check EXCHANGE_SECRET.' }, [1022]],
   [
@@ -36,6 +38,7 @@ const MEANINGS: [Meaning, number[]][] = [
 ];
 
 const complaint = z.object({ code: decimal.pipe(z.number().negative()), msg: z.string().catch('') });
+const premiumIndex = z.object({ markPrice: positive, time: positive });
 
 export const binance: Venue<Binance> = {
   name: 'Binance',
@@ -43,6 +46,10 @@ export const binance: Venue<Binance> = {
   needsPassphrase: false,
   requestWindowMs: RECV_WINDOW_MS,
   lastPriceField: 'lastPrice',
+  async markPrice(link, { id: symbol }) {
+    const { markPrice, time } = await link.read(premiumIndex, link.client.fapiPublicGetPremiumIndex({ symbol }));
+    return { price: markPrice, time };
+  },
   history: {
     candlesPerPage: 1000,
     ratesPerPage: 1000,

@@ -1,7 +1,7 @@
 import type { binanceusdm as Binance } from 'ccxt';
 import * as z from 'zod';
 import { floorTo, MINUTE_MS } from '../../../../lib/time.ts';
-import { decimal, identifier, positive } from '../../fields.ts';
+import { decimal, decimalOrBlank, identifier, positive } from '../../fields.ts';
 import type { Link } from '../../link.ts';
 import type { Listing } from '../../listing.ts';
 import { readForward } from '../../paging.ts';
@@ -19,8 +19,8 @@ const replies = {
       positionSide: z.string(),
       qty: positive,
       price: positive,
-      commission: decimal,
-      commissionAsset: z.string(),
+      commission: decimalOrBlank.nullable(),
+      commissionAsset: z.string().catch(''),
     }),
   ),
   income: z.array(z.object({ tranId: identifier, time: positive, income: decimal })),
@@ -47,7 +47,7 @@ export function records(link: Link<Binance>, { id: symbol }: Listing, origins: O
   /** A fee paid in BNB is valued at the open of its minute, which every later read will agree with. */
   async function valueFees(fills: AccountFill[]): Promise<void> {
     const prices = new Map<string, number | null | undefined>();
-    for (const fill of fills.filter(({ feeAsset }) => feeAsset !== 'USDT')) {
+    for (const fill of fills.filter(({ feeAsset }) => feeAsset !== 'USDT' && feeAsset !== '')) {
       const query = {
         symbol: `${fill.feeAsset}USDT`,
         interval: '1m',
@@ -75,8 +75,8 @@ export function records(link: Link<Binance>, { id: symbol }: Listing, origins: O
           side: row.side === 'BUY' ? 'buy' : 'sell',
           quantity: row.qty,
           price: row.price,
-          fee: row.commission,
-          feeAsset: row.commissionAsset,
+          fee: row.commission ?? 0,
+          feeAsset: typeof row.commission === 'number' ? row.commissionAsset : '',
           forced: forced.has(row.orderId),
         }),
       );

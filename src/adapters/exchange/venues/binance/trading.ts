@@ -1,10 +1,15 @@
 import type { binanceusdm as Binance } from 'ccxt';
 import * as z from 'zod';
-import { decimal, identifier, identifierOrBlank } from '../../fields.ts';
+import { decimal, identifier, identifierOrBlank, positiveOrNull } from '../../fields.ts';
 import type { Link } from '../../link.ts';
 import type { Listing } from '../../listing.ts';
 import type { Account } from '../../venue.ts';
 import type { Origins } from './origins.ts';
+
+const resting = z.object({
+  side: z.enum(['BUY', 'SELL']).transform((side) => (side === 'BUY' ? 'buy' : 'sell')),
+  reduceOnly: z.boolean().catch(false),
+});
 
 const replies = {
   order: z.object({
@@ -18,9 +23,28 @@ const replies = {
     algoStatus: z.enum(['NEW', 'TRIGGERING', 'TRIGGERED', 'FINISHED', 'CANCELED', 'REJECTED', 'EXPIRED']),
     actualOrderId: identifierOrBlank,
   }),
-  orders: z.array(z.object({ orderId: identifier, clientOrderId: z.string() })),
-  stops: z.array(z.object({ clientAlgoId: z.string() })),
-  positions: z.array(z.object({ symbol: z.string(), positionAmt: decimal, positionSide: z.string() })),
+  orders: z.array(
+    resting.extend({
+      orderId: identifier,
+      clientOrderId: z.string(),
+      type: z.string().catch(''),
+      price: positiveOrNull,
+      origQty: decimal.catch(0),
+      executedQty: decimal.catch(0),
+    }),
+  ),
+  stops: z.array(
+    resting.extend({
+      algoId: identifier,
+      clientAlgoId: z.string(),
+      orderType: z.string().catch(''),
+      triggerPrice: positiveOrNull,
+      quantity: positiveOrNull,
+    }),
+  ),
+  positions: z.array(
+    z.object({ symbol: z.string(), positionAmt: decimal, entryPrice: positiveOrNull, positionSide: z.string() }),
+  ),
 };
 
 /** Stops live in a book of their own, behind the algo endpoints. */
@@ -61,15 +85,37 @@ export function trading(link: Link<Binance>, { id: symbol }: Listing, origins: O
       return { state: fired ? 'fired' : 'gone', venueId: stop.actualOrderId || null };
     },
     cancelStop: (id) => link.write(replies.stopAccepted, client.fapiPrivateDeleteAlgoOrder({ clientAlgoId: id })),
-    openOrderIds: async () =>
-      (await link.read(replies.orders, client.fapiPrivateGetOpenOrders({ symbol }))).map((row) => row.clientOrderId),
-    restingStopIds: async () =>
-      (await link.read(replies.stops, client.fapiPrivateGetOpenAlgoOrders({ symbol }))).map((row) => row.clientAlgoId),
+    async openOrders() {
+      return (await link.read(replies.orders, client.fapiPrivateGetOpenOrders({ symbol }))).map((row) => ({
+        id: row.clientOrderId,
+        venueId: row.orderId,
+        kind: row.type === 'LIMIT' ? 'limit' : 'other',
+        side: row.side,
+        price: row.price,
+        quantity: row.origQty - row.executedQty,
+        reduceOnly: row.reduceOnly,
+      }));
+    },
+    async restingStops() {
+      return (await link.read(replies.stops, client.fapiPrivateGetOpenAlgoOrders({ symbol }))).map((row) => ({
+        id: row.clientAlgoId,
+        venueId: row.algoId,
+        kind: row.orderType === 'STOP_MARKET' ? 'stop' : 'other',
+        side: row.side,
+        price: row.triggerPrice,
+        quantity: row.quantity,
+        reduceOnly: row.reduceOnly || row.quantity === null,
+      }));
+    },
     async positions() {
       const rows = await link.read(replies.positions, client.fapiPrivateV3GetPositionRisk({ symbol }));
       return rows
         .filter((row) => row.symbol === symbol)
-        .map(({ positionAmt, positionSide }) => ({ contracts: positionAmt, reachable: positionSide === 'BOTH' }));
+        .map(({ positionAmt, entryPrice, positionSide }) => ({
+          contracts: positionAmt,
+          entryPrice,
+          reachable: positionSide === 'BOTH',
+        }));
     },
   } satisfies Partial<Account>;
 }

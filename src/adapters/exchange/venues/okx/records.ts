@@ -1,7 +1,7 @@
 import type { okx as Okx } from 'ccxt';
 import * as z from 'zod';
 import { DAY_MS, SECOND_MS } from '../../../../lib/time.ts';
-import { decimal, decimalOrBlank, identifier, positive } from '../../fields.ts';
+import { decimalOrBlank, identifier, positive } from '../../fields.ts';
 import type { Link } from '../../link.ts';
 import type { Listing } from '../../listing.ts';
 import { backwardReader } from '../../paging.ts';
@@ -25,8 +25,8 @@ const replies = {
       side: z.enum(['buy', 'sell']),
       fillSz: positive,
       fillPx: positive,
-      fee: decimal,
-      feeCcy: z.string(),
+      fee: decimalOrBlank.nullable(),
+      feeCcy: z.string().catch(''),
       subType: z.string().default(''),
     }),
   ),
@@ -83,8 +83,8 @@ export function records(link: Link<Okx>, { id: instId }: Listing) {
           side: row.side,
           quantity: row.fillSz,
           price: row.fillPx,
-          fee: 0 - row.fee,
-          feeAsset: row.feeCcy,
+          fee: 0 - (row.fee ?? 0),
+          feeAsset: typeof row.fee === 'number' ? row.feeCcy : '',
           forced: FORCED_FILL.test(row.subType),
         })),
       // A payment can fall on the cash balance, the position's own margin, or both.

@@ -1,11 +1,19 @@
 import type { okx as Okx } from 'ccxt';
 import * as z from 'zod';
+import type { RestingOrder } from '../../../../execute/broker.ts';
 import { MINUTE_MS } from '../../../../lib/time.ts';
-import { decimal, identifier } from '../../fields.ts';
+import { decimal, identifier, positiveOrNull } from '../../fields.ts';
 import type { Link } from '../../link.ts';
 import type { Listing } from '../../listing.ts';
 import type { Account } from '../../venue.ts';
 import { firstOf, rowsOf } from './envelope.ts';
+
+const resting = z.object({
+  side: z.enum(['buy', 'sell']),
+  sz: positiveOrNull,
+  reduceOnly: z.union([z.boolean(), z.stringbool()]).catch(false),
+  algoClOrdId: z.string().catch(''),
+});
 
 const replies = {
   accepted: firstOf(z.object({ sCode: z.literal('0') })),
@@ -33,20 +41,41 @@ const replies = {
       ordIdList: z.array(identifier).optional(),
     }),
   ),
-  orders: rowsOf(z.object({ ordId: identifier, clOrdId: z.string(), algoClOrdId: z.string().optional() })),
-  stops: rowsOf(z.object({ algoId: identifier, algoClOrdId: z.string().default('') })),
-  positions: rowsOf(z.object({ instId: z.string(), pos: decimal, mgnMode: z.string(), posSide: z.string() })),
+  orders: rowsOf(
+    resting.extend({ ordId: identifier, clOrdId: z.string(), px: positiveOrNull, accFillSz: decimal.catch(0) }),
+  ),
+  stops: rowsOf(
+    resting.extend({
+      algoId: identifier,
+      slTriggerPx: positiveOrNull,
+      slOrdPx: positiveOrNull,
+      tpTriggerPx: positiveOrNull,
+      triggerPx: positiveOrNull,
+    }),
+  ),
+  positions: rowsOf(
+    z.object({ instId: z.string(), pos: decimal, avgPx: positiveOrNull, mgnMode: z.string(), posSide: z.string() }),
+  ),
 };
 
 export function trading(link: Link<Okx>, { id: instId }: Listing) {
   const { client } = link;
   // The margin mode belongs to each order, and cross is the default.
   const ours = { instId, tdMode: 'isolated' };
-  const stopIds = async (ordType: string) => {
+  const stopsOf = async (ordType: string): Promise<RestingOrder[]> => {
     const stops = await link.read(replies.stops, client.privateGetTradeOrdersAlgoPending({ instId, ordType }));
-    return stops.map(({ algoClOrdId }) => algoClOrdId);
+    return stops.map((row) => ({
+      id: row.algoClOrdId,
+      venueId: row.algoId,
+      // An order price of -1, which means at market, is read as null.
+      kind: row.slTriggerPx && !row.slOrdPx ? 'stop' : 'other',
+      side: row.side,
+      price: row.slTriggerPx ?? row.tpTriggerPx ?? row.triggerPx,
+      quantity: row.sz,
+      reduceOnly: row.reduceOnly,
+    }));
   };
-  let otherKinds = { ids: [] as string[], readAt: Number.NEGATIVE_INFINITY };
+  let otherKinds = { stops: [] as RestingOrder[], readAt: Number.NEGATIVE_INFINITY };
 
   return {
     send({ id, side, contracts, reduceOnly }) {
@@ -83,24 +112,48 @@ export function trading(link: Link<Okx>, { id: instId }: Listing) {
       return { state: stop.state.endsWith('effective') ? 'fired' : 'gone', venueId };
     },
     cancelStop: (id) => link.write(replies.accepted, client.privatePostTradeCancelAlgos([{ instId, algoClOrdId: id }])),
-    async openOrderIds() {
-      const orders = await link.read(replies.orders, client.privateGetTradeOrdersPending({ instId }));
-      return orders.map(({ clOrdId, algoClOrdId }) => algoClOrdId || clOrdId);
+    amendStop({ id, contracts, price }) {
+      const change = {
+        instId,
+        algoClOrdId: id,
+        newSz: contracts,
+        newSlTriggerPx: price,
+        newSlOrdPx: '-1',
+        cxlOnFail: false,
+      };
+      return link.write(replies.accepted, client.privatePostTradeAmendAlgos(change));
     },
-    async restingStopIds() {
+    closePosition(id) {
+      const position = { instId, mgnMode: 'isolated', clOrdId: id };
+      return link.write(firstOf(z.object({ instId: z.string() })), client.privatePostTradeClosePosition(position));
+    },
+    async openOrders() {
+      const orders = await link.read(replies.orders, client.privateGetTradeOrdersPending({ instId }));
+      return orders.map((row) => ({
+        id: row.algoClOrdId || row.clOrdId,
+        venueId: row.ordId,
+        kind: row.px ? 'limit' : 'other',
+        side: row.side,
+        price: row.px,
+        quantity: row.sz && row.sz - row.accFillSz,
+        reduceOnly: row.reduceOnly,
+      }));
+    },
+    async restingStops() {
       // Trigger and trailing orders are never ours and need a request each, so once a minute will do.
-      if (Math.abs(link.clock.now() - otherKinds.readAt) >= MINUTE_MS) {
-        const ids = [...(await stopIds('trigger')), ...(await stopIds('move_order_stop'))];
-        otherKinds = { ids, readAt: link.clock.now() };
+      if (Math.abs(link.clock.monotonic() - otherKinds.readAt) >= MINUTE_MS) {
+        const stops = [...(await stopsOf('trigger')), ...(await stopsOf('move_order_stop'))];
+        otherKinds = { stops, readAt: link.clock.monotonic() };
       }
-      return [...(await stopIds('conditional,oco')), ...otherKinds.ids];
+      return [...(await stopsOf('conditional,oco')), ...otherKinds.stops];
     },
     async positions() {
       const rows = await link.read(replies.positions, client.privateGetAccountPositions({ instId }));
       return rows
         .filter((row) => row.instId === instId)
-        .map(({ pos, mgnMode, posSide }) => ({
+        .map(({ pos, avgPx, mgnMode, posSide }) => ({
           contracts: pos,
+          entryPrice: avgPx,
           reachable: mgnMode === 'isolated' && posSide === 'net',
         }));
     },

@@ -1,0 +1,39 @@
+import type { Exchange as Client, Market, OHLCV } from 'ccxt';
+
+export type ClientClass<VenueClient extends Client = Client> = new (settings: object) => VenueClient;
+export type Call = Parameters<Client['sign']>;
+
+export interface ClientHost {
+  venueTime(): number;
+  request(call: Call): Promise<unknown>;
+  isUnconfirmedCandle(row: unknown): boolean;
+}
+
+/**
+ * ccxt builds and signs each request, and the host sends it. ccxt's own transport queues a close behind reads, waits
+ * for ever on a stalled body, and reads an HTML page as an empty list.
+ */
+export function createClient(Base: ClientClass, keys: object, host: ClientHost): Client {
+  class HostedClient extends Base {
+    override milliseconds = () => host.venueTime();
+
+    override fetch2(...[path, api, method, params]: Parameters<Client['fetch2']>) {
+      return host.request([path, api, method, params]);
+    }
+
+    // ccxt's two filters silently drop the rows that it could not parse. Those rows must fail validation instead.
+    override filterBySinceLimit(rows: object[] = []) {
+      return rows;
+    }
+
+    override filterBySymbolSinceLimit(rows: object[]) {
+      return rows;
+    }
+
+    /** Adds a seventh column, which says whether the venue may still change the candle. */
+    override parseOHLCV(row: unknown, market?: Market) {
+      return [...super.parseOHLCV(row, market), host.isUnconfirmedCandle(row)] as unknown as OHLCV;
+    }
+  }
+  return new HostedClient(keys);
+}
