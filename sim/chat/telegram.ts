@@ -4,8 +4,20 @@ import type { Call, Verdict } from './wire.ts';
 export const BOT_TOKEN = '123456:simulated-bot-token';
 export const BOT_NAME = 'looptrader_sim_bot';
 export const CHAT_ID = 424242;
+export const GROUP_ID = -1001234567890;
+export const CHANNEL_ID = -1009876543210;
 
 const PAGE = 100;
+const CHAT_TYPES = new Map([
+  [CHAT_ID, 'private'],
+  [GROUP_ID, 'supergroup'],
+  [CHANNEL_ID, 'channel'],
+]);
+const BOT = { id: 123456, is_bot: true, first_name: 'looptrader', username: BOT_NAME };
+const ADMINISTRATORS = [
+  { status: 'creator', user: { id: CHAT_ID, is_bot: false, first_name: 'Owner' } },
+  { status: 'administrator', user: BOT },
+];
 
 const refusal = (status: number, description: string): Verdict => ({
   status,
@@ -13,7 +25,7 @@ const refusal = (status: number, description: string): Verdict => ({
 });
 const success = (result: unknown): Verdict => ({ status: 200, body: { ok: true, result } });
 
-/** One bot of the Bot API, known to one chat. */
+/** One bot of the Bot API, known to one private chat, one group and one channel. */
 export class Telegram {
   nextUpdateId = 1000;
   #updates: { update_id: number; message: object }[] = [];
@@ -49,13 +61,16 @@ export class Telegram {
     const [, bot, method] = url.pathname.split('/');
     if (bot !== `bot${this.#token}`) return refusal(401, 'Unauthorized');
     const params = JSON.parse(body || '{}');
-    if (method === 'getMe') return success({ id: 123456, is_bot: true, username: BOT_NAME });
+    if (method === 'getMe') return success(BOT);
     if (method === 'getUpdates') return success(await this.#poll(params, hungUp));
+    const type = CHAT_TYPES.get(Number(params.chat_id));
+    if (!type) return refusal(400, 'Bad Request: chat not found');
+    if (method === 'getChat') return success({ id: Number(params.chat_id), type });
+    if (method === 'getChatAdministrators') return success(ADMINISTRATORS);
     return method === 'sendMessage' ? this.#send(params) : refusal(404, 'Not Found');
   }
 
-  #send({ chat_id, text = '' }: { chat_id?: unknown; text?: string }): Verdict {
-    if (Number(chat_id) !== CHAT_ID) return refusal(400, 'Bad Request: chat not found');
+  #send({ text = '' }: { text?: string }): Verdict {
     if (text.trim() === '') return refusal(400, 'Bad Request: message text is empty');
     if (text.length > 4096) return refusal(400, 'Bad Request: message is too long');
     return { ...success({ message_id: 1 }), shown: text };

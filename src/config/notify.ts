@@ -10,12 +10,23 @@ const chatId = z.preprocess(
   z.string({ error: chatIdError }).trim().regex(CHAT_ID, { error: chatIdError }),
 );
 
+const userIdError = "a Telegram user's number, such as 123456789, and not a name";
+const userId = z.preprocess(
+  (value) => (typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value),
+  z.int({ error: userIdError }).positive({ error: userIdError }),
+);
+const userIds = z.preprocess(
+  (value) => (typeof value === 'string' ? value.trim().split(/[\s,]+/) : [value].flat()),
+  z.array(userId),
+);
+
 const summaryError = 'a UTC time of day such as "08:00", or false';
 const timeOfDay = z.string({ error: summaryError }).regex(/^(?:[01]?\d|2[0-3]):[0-5]\d$/, { error: summaryError });
 
 export const notifySection = section({
   telegram: section({
     chat_id: chatId.optional(),
+    user_ids: userIds.default([]),
     commands: flag().default(true),
     api_root: url().default('https://api.telegram.org'),
   }),

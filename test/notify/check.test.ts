@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { CHANNEL_ID, GROUP_ID } from '../../sim/chat/telegram.ts';
 import { checkNotifiers } from '../../src/adapters/notify/index.ts';
 import { parseConfig } from '../../src/config/load.ts';
 import { InputError } from '../../src/lib/errors.ts';
@@ -46,6 +47,27 @@ test('with a token but no chat id, the chats that wrote to the bot are listed', 
   chat.telegram.write('hi', { chat: { id: -100123, title: 'Desk\u001b[31m' } });
   expect((await checkNotifiers({ config, env }))[0].detail).toMatch(/: 424242 \(Owner\), -100123 \(Desk\)\.$/);
   expect(warnings()).toEqual([expect.stringContaining('no chat id')]);
+});
+
+test.each([
+  [{ chat_id: GROUP_ID }, true, /notify\.telegram\.user_ids.*are: 424242 \(Owner\)\.$/],
+  [{ chat_id: GROUP_ID, user_ids: [7, '8'] }, false, /may steer: 7, 8\.$/],
+  [{ chat_id: GROUP_ID, user_ids: '7, 8' }, false, /may steer: 7, 8\.$/],
+  [{ chat_id: GROUP_ID, user_ids: 7 }, false, /may steer: 7\.$/],
+  [{ chat_id: GROUP_ID, commands: false }, false, /went to chat -\d+\.$/],
+  [{ chat_id: CHANNEL_ID }, false, /takes no commands/],
+])('the check of %o says who may steer', async (telegram, warns, detail) => {
+  const { config, env } = await harness({ given: { notify: { telegram } } });
+  const [check] = await checkNotifiers({ config, env });
+  expect({ warning: false, ...check }).toMatchObject({
+    ok: true,
+    warning: warns,
+    detail: expect.stringMatching(detail),
+  });
+});
+
+test.each(['@owner', GROUP_ID])('%s is refused as a user id', (id) => {
+  expect(() => parseConfig({ notify: { telegram: { user_ids: [id] } } })).toThrow(/user_ids.*a Telegram user's number/);
 });
 
 test('having no channel is said, and is no failure', async () => {

@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { BOT_NAME } from '../../sim/chat/telegram.ts';
+import { BOT_NAME, GROUP_ID } from '../../sim/chat/telegram.ts';
 import { ACCOUNT, freshAccount } from '../../src/execute/account.ts';
 import { PlaybookStore } from '../../src/journal/playbook.ts';
 import { MINUTE_MS } from '../../src/lib/time.ts';
@@ -71,6 +71,37 @@ test('flatten needs one confirmation, from the same person, within a minute', as
   expect(await ask('/confirm')).toContain('Flattening');
   await ask('/confirm');
   expect(readControl(journal)).toEqual({ paused: true, resumes: 0, flattens: 1 });
+});
+
+const inGroup = (user_ids) => ({ given: { notify: { telegram: { chat_id: GROUP_ID, user_ids } } } });
+const member = (id) => ({ chat: { id: GROUP_ID, type: 'supergroup' }, from: { id } });
+
+test('in a group every member may read, and only listed users may steer', async () => {
+  const { journal, listen, ask } = await chatting(inGroup([7]));
+  await listen();
+  expect(await ask('/flatten', member(7))).toContain('send /confirm');
+  for (const name of ['confirm', 'flatten', 'pause', 'resume', 'approve', 'rollback']) {
+    expect(await ask(`/${name}`, member(8))).toMatch(/Your user id is 8.*notify\.telegram\.user_ids/);
+  }
+  expect(await ask('/status', member(8))).toContain('Trading is active');
+  expect(readControl(journal)).toEqual(UNTOUCHED);
+  expect(await ask('/confirm', member(7))).toContain('Flattening');
+});
+
+test('an anonymous administrator or a channel cannot steer, even if their shared id is listed', async () => {
+  const [anonymous, channel] = [1087968824, 136817688];
+  const { journal, listen, ask } = await chatting(inGroup([anonymous, channel]));
+  await listen();
+  expect(await ask('/pause', { ...member(anonymous), sender_chat: { id: GROUP_ID } })).toContain('anonymously');
+  expect(await ask('/pause', { ...member(channel), sender_chat: { id: -1005 } })).toContain('anonymously');
+  expect(readControl(journal)).toEqual(UNTOUCHED);
+});
+
+test('in a group with no listed user nobody may steer, and the log says so at the start', async () => {
+  const { listen, ask, warnings } = await chatting(inGroup([]));
+  await listen();
+  expect(warnings()).toEqual([expect.stringContaining('notify.telegram.user_ids is empty')]);
+  expect(await ask('/resume', member(7))).toContain('Your user id is 7');
 });
 
 test('a waiting proposal is shown, approved and rolled back', async () => {

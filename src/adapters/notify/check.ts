@@ -11,13 +11,15 @@ import { type TelegramBot, telegramChannel } from './channels/telegram.ts';
 import { webhookChannel } from './channels/webhook.ts';
 import { ping } from './heartbeat.ts';
 import type { Fetch } from './http.ts';
-import { telegramSettings, urlFrom, webhookSettings } from './settings.ts';
+import { isPrivateChat, telegramSettings, urlFrom, webhookSettings } from './settings.ts';
 
 type Parts = Settings & { fetch: Fetch; message: Message };
+type Outcome = Check & { warning?: boolean };
+type News = Pick<Outcome, 'detail' | 'warning'>;
 
 /** `run` gives the good news, or null if that service is not set up. `fix` is for a failure that the service explained. */
 interface Probe {
-  run(parts: Parts): Promise<string | null>;
+  run(parts: Parts): Promise<News | null>;
   fix(error: SendError): string;
 }
 
@@ -31,7 +33,11 @@ const PROBES: Record<string, Probe> = {
       if (!settings) return null;
       if (settings.chatId === undefined) throw new InputError(await adviseOnChatId(settings.bot));
       await telegramChannel(settings.bot, settings.chatId).send(message);
-      return `A test message went to chat ${settings.chatId}.`;
+      const sent = `A test message went to chat ${settings.chatId}.`;
+      const { commands, user_ids: userIds } = config.notify.telegram;
+      if (!commands || isPrivateChat(settings.chatId)) return { detail: sent };
+      const steering = await whoMaySteer(settings.bot, settings.chatId, userIds);
+      return { ...steering, detail: `${sent} ${steering.detail}` };
     },
     fix: ({ details: { status } }) =>
       status === 401 || status === 404
@@ -43,7 +49,7 @@ const PROBES: Record<string, Probe> = {
       const settings = webhookSettings(config, env);
       if (!settings) return null;
       await webhookChannel(settings, Date, fetch).send(message);
-      return `A test message went out in the ${settings.format} format.`;
+      return { detail: `A test message went out in the ${settings.format} format.` };
     },
     fix: () =>
       'Copy WEBHOOK_URL again, and check notify.webhook.format. If the service checks signatures, set WEBHOOK_SECRET; ' +
@@ -52,7 +58,7 @@ const PROBES: Record<string, Probe> = {
   heartbeat: {
     async run({ env, fetch }) {
       const url = urlFrom(env, 'HEARTBEAT_URL');
-      return url && ping(url, fetch).then(() => 'The monitor took a ping.');
+      return url && ping(url, fetch).then(() => ({ detail: 'The monitor took a ping.' }));
     },
     fix: () => 'Copy HEARTBEAT_URL again from the monitor.',
   },
@@ -63,7 +69,7 @@ export async function checkNotifiers({
   config,
   env,
   fetch = globalThis.fetch,
-}: Settings & { fetch?: Fetch }): Promise<Check[]> {
+}: Settings & { fetch?: Fetch }): Promise<Outcome[]> {
   const setup = setupOf(config);
   const message = { heading: headingOf(setup), body: wordsFor(setup).test, event: 'test', happenedAt: Date.now() };
   const results = await Promise.all(
@@ -76,10 +82,10 @@ export async function checkNotifiers({
   return checks.map((check) => ({ ...check, detail: truncate(redact(oneLine(check.detail)), MAX_DETAIL_CHARS) }));
 }
 
-async function outcomeOf(name: string, probe: Probe, parts: Parts): Promise<Check[]> {
+async function outcomeOf(name: string, probe: Probe, parts: Parts): Promise<Outcome[]> {
   try {
-    const detail = await probe.run(parts);
-    return detail === null ? [] : [{ name, ok: true, detail }];
+    const news = await probe.run(parts);
+    return news ? [{ name, ok: true, ...news }] : [];
   } catch (error) {
     if (!(error instanceof SendError)) return [{ name, ok: false, detail: messageOf(error) }];
     const fix = error.kind === 'retry' ? UNREACHABLE : probe.fix(error);
@@ -93,6 +99,21 @@ function noChannel({ config, env }: Settings): Check {
   }
   const detail = 'None is set up, so signals reach only the log. Set TELEGRAM_BOT_TOKEN or WEBHOOK_URL in .env.';
   return { name: 'notifications', ok: true, detail };
+}
+
+/** It asks for the administrators, since reading the group's messages would interrupt a running daemon. */
+async function whoMaySteer(bot: TelegramBot, chatId: string, userIds: number[]): Promise<News> {
+  if (await bot.isChannel(chatId)) return { detail: 'It is a channel, so it takes no commands.' };
+  if (chatId.startsWith('@'))
+    return { warning: true, detail: "Commands need the group's number in place of its name." };
+  if (userIds.length > 0) return { detail: `Every member may read, and these users may steer: ${userIds.join(', ')}.` };
+  const labels = (await bot.administrators(chatId)).map(({ id, first_name }) => `${id} (${first_name})`);
+  return {
+    warning: true,
+    detail:
+      'It is a group, so nobody may steer until notify.telegram.user_ids lists their user id. ' +
+      `A refused command's reply shows the sender's id. The administrators are: ${labels.join(', ') || 'hidden'}.`,
+  };
 }
 
 /** Looks at the waiting updates without confirming them. */

@@ -20,7 +20,7 @@ import { Courier } from './courier.ts';
 import { createHeartbeat } from './heartbeat.ts';
 import type { Fetch } from './http.ts';
 import { foldOf, isWorthSending } from './policy.ts';
-import { type TelegramSettings, telegramSettings, urlFrom, webhookSettings } from './settings.ts';
+import { isPrivateChat, type TelegramSettings, telegramSettings, urlFrom, webhookSettings } from './settings.ts';
 import { takeDueSummary } from './summary.ts';
 
 export { checkNotifiers } from './check.ts';
@@ -108,7 +108,14 @@ export class Notifier {
     const { bot, chatId } = this.#telegram;
     if (!chatId) log.warn({ event: 'notify' }, 'Telegram has no chat id, so it is off. Run `looptrader doctor`.');
     if (!chatId || !config.notify.telegram.commands) return;
-    const commands = new Commands({ setup, journal, clock, log, redact: this.#redact });
+    const steerers = isPrivateChat(chatId) ? 'anyone' : config.notify.telegram.user_ids;
+    if (steerers.length === 0) {
+      log.warn(
+        { event: 'notify' },
+        'Nobody may steer from this Telegram chat, since notify.telegram.user_ids is empty.',
+      );
+    }
+    const commands = new Commands({ setup, journal, clock, log, redact: this.#redact, steerers });
     this.#listening ??= new Listener({ bot, chatId, commands, journal, clock, log }).run(this.#running.signal);
   }
 

@@ -28,6 +28,9 @@ export function telegramSettings(config: Config, env: Env, fetch: Fetch): Telegr
   return { bot: new TelegramBot(api_root, token, fetch), chatId };
 }
 
+/** A private chat has its user's own id, which is positive. Groups and channels have negative ids or names. */
+export const isPrivateChat = (chatId: string): boolean => /^\d+$/.test(chatId);
+
 export function webhookSettings(config: Config, env: Env): WebhookSettings | null {
   const url = urlFrom(env, 'WEBHOOK_URL');
   return url && { url, format: config.notify.webhook.format ?? formatOfHost(url), secret: env.WEBHOOK_SECRET };

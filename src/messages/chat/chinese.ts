@@ -22,6 +22,11 @@ export const chinese: ChatWords = {
   notANumber: (name) => `/${name} 后面只能跟一个整数，或者留空。未做任何操作。`,
   tooLate: (names) => `未执行：${names}。发送时程序没有运行或无法连接。如仍需要，请重新发送。`,
   failed: (cause) => `未做任何操作。${cause}`,
+  mayNotSteer: (userId) =>
+    `未做任何操作。在群组里，只有名单上的用户可以操控机器人。你的用户 ID 是 ${userId}：` +
+    '机器人的主人可以把它加入 notify.telegram.user_ids，然后重启程序。',
+  anonymous:
+    '未做任何操作。这条指令是匿名或以频道身份发送的，无法确认你是谁。请由 notify.telegram.user_ids 名单上的用户以本人身份发送。',
 
   paused: '即将暂停：发送 /resume 之前不再开仓或加仓。',
   resumed: '即将恢复交易。单日亏损和连续亏损熔断仍须到期才解除。',

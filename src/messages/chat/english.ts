@@ -24,6 +24,12 @@ export const english = {
   tooLate: (names: string) =>
     `Not acted on: ${names}. That was sent while the daemon was down or out of reach. Send it again if you still want it.`,
   failed: (cause: string) => `Nothing was done. ${cause}`,
+  mayNotSteer: (userId: number) =>
+    `Nothing was done. In a group, only listed users may steer the bot. Your user id is ${userId}: ` +
+    "the bot's owner can add it to notify.telegram.user_ids and restart the daemon.",
+  anonymous:
+    'Nothing was done. That was sent anonymously or as a channel, so the bot cannot tell who you are. ' +
+    'A user listed in notify.telegram.user_ids must send it under their own name.',
 
   paused: 'Pausing: no new risk until /resume.',
   resumed: 'Resuming. A daily loss or losing streak breaker still lifts only with time.',

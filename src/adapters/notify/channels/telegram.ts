@@ -14,11 +14,17 @@ const messageSchema = z.object({
   date: z.number(),
   chat: z.object({ id: z.number(), title: z.string().optional(), first_name: z.string().optional() }),
   from: z.object({ id: z.number() }).optional(),
+  /** Set for an anonymous administrator or a channel. `from` is then a stand-in that all of them share. */
+  sender_chat: z.unknown().optional(),
   text: z.string().default(''),
   forward_origin: z.unknown().optional(),
 });
 
 const updatesSchema = z.array(z.object({ update_id: z.number(), message: messageSchema.optional().catch(undefined) }));
+
+const membersSchema = z.array(
+  z.object({ user: z.object({ id: z.number(), is_bot: z.boolean(), first_name: z.string() }) }),
+);
 
 export type ChatMessage = z.infer<typeof messageSchema>;
 export type Update = z.infer<typeof updatesSchema>[number];
@@ -62,6 +68,18 @@ export class TelegramBot {
   async username(signal?: AbortSignal): Promise<string> {
     const { result } = await this.#call('getMe', {}, signal);
     return z.object({ username: z.string() }).catch({ username: '' }).parse(result).username;
+  }
+
+  async isChannel(chatId: string): Promise<boolean> {
+    const { result } = await this.#call('getChat', { chat_id: chatId });
+    return z.object({ type: z.literal('channel') }).safeParse(result).success;
+  }
+
+  /** The people, and not the bots, who administer a group. */
+  async administrators(chatId: string) {
+    const { result } = await this.#call('getChatAdministrators', { chat_id: chatId });
+    const members = membersSchema.catch([]).parse(result);
+    return members.map(({ user }) => user).filter(({ is_bot }) => !is_bot);
   }
 
   async #call(method: string, payload: object, signal?: AbortSignal, timeoutMs?: number) {

@@ -20,6 +20,7 @@ import type { Logger } from '../../log/logger.ts';
 export interface ChatCommand {
   name: string;
   argument: string;
+  /** Missing for an anonymous administrator or a channel. */
   userId: number | undefined;
 }
 
@@ -35,11 +36,15 @@ interface Parts {
   clock: Clock;
   log: Logger;
   redact: Redact;
+  /** The users who may do more than read. In a private chat, that is whoever writes. */
+  steerers: readonly number[] | 'anyone';
 }
 
 const CONFIRM_WITHIN_MS = MINUTE_MS;
 const DEFAULT_TRADES = 5;
 const MAX_TRADES = 20;
+/** Any member of a group may send these. */
+const READ_ONLY = ['status', 'trades', 'playbook', 'help', 'start'];
 const WITH_NUMBER = ['trades', 'approve', 'rollback'];
 /** Their replies can quote the model. */
 const QUOTING = [...WITH_NUMBER, 'playbook'];
@@ -59,7 +64,13 @@ export class Commands {
   answer(command: ChatCommand): Answer {
     const { log } = this.#parts;
     const fields = { event: 'command', command: command.name, user_id: command.userId };
-    log.info(fields, `Telegram user ${command.userId} sent /${command.name}.`);
+    const { name, userId } = command;
+    const sender = userId === undefined ? 'An anonymous Telegram user' : `Telegram user ${userId}`;
+    if (!this.#isAllowed(command)) {
+      log.warn(fields, `${sender} sent /${name}, and was refused: only notify.telegram.user_ids may steer in a group.`);
+      return this.#answerOf([userId === undefined ? this.#words.anonymous : this.#words.mayNotSteer(userId)], false);
+    }
+    log.info(fields, `${sender} sent /${name}.`);
     try {
       return this.#answerOf(this.#carryOut(command), !QUOTING.includes(command.name));
     } catch (error) {
@@ -73,6 +84,11 @@ export class Commands {
     const names = [...new Set(commands.map(({ name }) => `/${name}`))].join(', ');
     this.#parts.log.info({ event: 'command' }, `Telegram commands came too late, and were not acted on: ${names}.`);
     return this.#answerOf([this.#words.tooLate(names)], false);
+  }
+
+  #isAllowed({ name, userId }: ChatCommand): boolean {
+    const { steerers } = this.#parts;
+    return steerers === 'anyone' || READ_ONLY.includes(name) || steerers.some((id) => id === userId);
   }
 
   #carryOut({ name, argument, userId }: ChatCommand): string[] {

@@ -92,11 +92,11 @@ export class Listener {
     for (const answer of answers) await this.#reply(answer, signal);
   }
 
-  #commandIn({ chat, from, text, forward_origin }: ChatMessage): ChatCommand | null {
+  #commandIn({ chat, from, text, forward_origin, sender_chat }: ChatMessage): ChatCommand | null {
     if (String(chat.id) !== this.#parts.chatId || forward_origin) return null;
     const [, name, addressee, argument = ''] = COMMAND.exec(text.trim()) ?? [];
     if (!name || (addressee && addressee.toLowerCase() !== this.#username?.toLowerCase())) return null;
-    return { name: name.toLowerCase(), argument, userId: from?.id };
+    return { name: name.toLowerCase(), argument, userId: sender_chat ? undefined : from?.id };
   }
 
   /** False for an update that was taken before. It is marked before it is acted on, so a crash cannot repeat it. */
