@@ -9,7 +9,7 @@ const packing = fromGitUrl || ['pack', 'publish'].includes(env.npm_command);
 
 if (fromGitUrl && global && env.npm_config_install_links !== 'true') {
   // Left alone, npm reports success and leaves a link to the temporary clone that it has just deleted.
-  console.error('A global install from a git URL needs --install-links: npm install -g --install-links URL');
+  console.error('To install globally from a git URL, pack it first: npm install -g "./$(npm pack --silent URL)"');
   process.exit(1);
 }
 
