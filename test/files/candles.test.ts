@@ -99,7 +99,7 @@ describe('times', () => {
     '1710338700000000000',
     '45364.58681',
   ])('reads %s', (time) => {
-    expect(iso(readCandles(atTimes(time), HOUR_MS).time[0])).toBe('2024-03-13T14:05:00Z');
+    expect(iso(readCandles(atTimes(time), { stepMs: HOUR_MS }).time[0])).toBe('2024-03-13T14:05:00Z');
   });
 
   it('takes the order of day and month from a later row', () => {
@@ -142,8 +142,8 @@ describe('the step', () => {
   });
 
   it('comes from the caller only when there is one row', () => {
-    expect(readCandles(hours(0), DAY_MS).stepMs).toBe(DAY_MS);
-    expect(readCandles(hours(0, 1), DAY_MS).stepMs).toBe(HOUR_MS);
+    expect(readCandles(hours(0), { stepMs: DAY_MS }).stepMs).toBe(DAY_MS);
+    expect(readCandles(hours(0, 1), { stepMs: DAY_MS }).stepMs).toBe(HOUR_MS);
     expect(refusal(readCandles, hours(0))).toMatch(/only one candle/);
   });
 
@@ -174,7 +174,7 @@ describe('a file that would need a guess', () => {
     [lines(`${HEADER},Close`, `${FIRST},1`), /line 1: the columns "close" and "Close" could each be the close/],
     [PLAIN.replace('low', 'lo'), /line 1: the header has no column for low/],
     [PLAIN.replace('time', 'close_time'), /line 1: the header has no column for time/],
-    [PLAIN.replace('time', 'Time ET'), /line 1: the zone in "Time ET" has no fixed offset/],
+    [PLAIN.replace('time', 'Time ET').replaceAll('Z', ''), /line 2: the zone in "Time ET" has no fixed offset/],
     [lines('time;open;high;low;close', '2024-03-13;1.234;1.300;1.100;1.250'), /line 2: "1.234" could have decimals/],
     [lines(HEADER, '2024-03-13,"1,234","1,300","1,100","1,250",5'), /line 2: "1,234" could have decimals/],
     [lines(FIRST, SECOND), /no header/],
@@ -188,7 +188,8 @@ describe('a file that would need a guess', () => {
   });
 
   it('needs none once another number shows the decimal mark', () => {
-    const open = (low) => readCandles(saved(`time;o;h;l;c\n2024-03-13;1.234;1.300;${low};1.250`), DAY_MS).open[0];
+    const open = (low) =>
+      readCandles(saved(`time;o;h;l;c\n2024-03-13;1.234;1.300;${low};1.250`), { stepMs: DAY_MS }).open[0];
     expect(open('999,5')).toBe(1234);
     expect(open('0.999')).toBe(1.234);
   });

@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { readCandles } from '../../src/adapters/files/candles.ts';
-import { Csv } from '../../src/adapters/files/csv.ts';
+import { readCsv } from '../../src/adapters/files/csv.ts';
 import { readNews } from '../../src/adapters/files/news.ts';
 import { numberOf } from '../../src/adapters/files/numbers.ts';
 import { iso, MINUTE_MS } from '../../src/lib/time.ts';
@@ -13,8 +13,8 @@ const MIB = 1024 * 1024;
 
 function rowsOf(path, delimiter) {
   const rows = [];
-  new Csv(delimiter).read(path, (cells, line) => rows.push({ cells, line }) > 0);
-  return rows;
+  readCsv(path, delimiter, (cells, line) => rows.push({ cells, line }) > 0);
+  return rows.filter(({ cells }) => cells.join() !== '');
 }
 
 describe('splitting', () => {
@@ -26,10 +26,10 @@ describe('splitting', () => {
     const property = fc.property(table, fc.constantFrom(',', ';', '\t'), (rows, delimiter) => {
       const records = rows.map((cells) => cells.map(written).join(delimiter));
       const expected = rows.map((cells, row) => ({
-        cells,
+        cells: cells.map((cell) => cell.trim()),
         line: ['', ...records.slice(0, row)].join('\n').split('\n').length,
       }));
-      expect(rowsOf(saved(records.join('\n')), delimiter)).toEqual(expected.filter(({ cells }) => cells.length > 0));
+      expect(rowsOf(saved(records.join('\n')), delimiter)).toEqual(expected.filter(({ cells }) => cells.join() !== ''));
     });
     await fc.assert(property, { seed: 1, numRuns: 400 });
   });

@@ -4,8 +4,9 @@ import { readFunding } from '../../src/adapters/files/funding.ts';
 import { readNews } from '../../src/adapters/files/news.ts';
 import { durationText, minuteText } from '../../src/lib/time.ts';
 import { candleAt } from '../../src/perceive/series.ts';
+import { WARM_UP_CANDLES } from '../../src/perceive/snapshot.ts';
 import { hasShared, shared } from '../support/shared.ts';
-import { refusal } from './support.ts';
+import { refusal, withNotes } from './support.ts';
 
 describe.skipIf(!hasShared)('real exports', () => {
   it.each([
@@ -39,5 +40,44 @@ describe.skipIf(!hasShared)('real exports', () => {
   it('reads two years of headlines and funding', () => {
     expect(readNews(shared('market/btc-news.csv'))).toHaveLength(16_997);
     expect(readFunding(shared('market/btc-funding.csv'))).toHaveLength(2193);
+  });
+});
+
+describe.skipIf(!hasShared)('files in the shape of exports that need care', () => {
+  it.each([
+    ['coinmarketcap.csv', 104, '1d', '2024-04-13 00:00', 1e6, []],
+    ['metatrader4.csv', 104, '1h', '2024-01-05 07:00', 900, [/no time zone/]],
+    ['kraken.csv', 104, '1h', '2024-01-05 07:00', 12.5, []],
+    ['investing-zh.csv', 104, '1d', '2024-04-13 00:00', 41_200, [/no time zone/]],
+    ['investing-close-outside.csv', 104, '1d', '2024-04-13 00:00', 0, [/no time zone/, /1 row .*line 55.*widened/]],
+    ['cdd-one-overlap.csv', 104, '1d', '2024-04-13 00:00', 900, [/repeated .* 1 row .*line 104/]],
+    ['bybit.json', 4, '1h', '2024-03-13 03:00', 15.5, []],
+  ])('reads %s', (name, count, step, lastOpen, volume, notes) => {
+    const [series, made] = withNotes(readCandles, shared(`cases/${name}`));
+    const last = candleAt(series, count - 1);
+    expect([series.time.length, durationText(series.stepMs)]).toEqual([count, step]);
+    expect([minuteText(last.time), last.volume]).toEqual([lastOpen, volume]);
+    expect(made).toEqual(notes.map((note) => expect.stringMatching(note)));
+  });
+
+  it("closes CoinMarketCap's first decision candle before the next day's headline", () => {
+    const series = readCandles(shared('cases/coinmarketcap.csv'));
+    const [headline] = readNews(shared('cases/coinmarketcap-news.csv'));
+    expect(series.time[WARM_UP_CANDLES - 1] + series.stepMs).toBeLessThan(headline.time);
+  });
+
+  it("reads Bybit's last close and freqtrade's rates", () => {
+    expect(readCandles(shared('cases/bybit.json')).close.at(-1)).toBe(50_040);
+    expect(readFunding(shared('cases/freqtrade-funding.json')).map(({ rate }) => rate)).toEqual([1e-4, 1e-4, 1e-4]);
+  });
+
+  it('refuses daily rows that turn hourly', () => {
+    expect(refusal(readCandles, shared('cases/daily-then-hourly.csv'))).toMatch(/line 152: .* from 1d to 1h/);
+  });
+
+  it('reads the files with a hole and with partial funding', () => {
+    expect(durationText(readCandles(shared('cases/hole-80-days.csv')).stepMs)).toBe('1h');
+    expect(readCandles(shared('cases/funding-partial-candles.csv')).time).toHaveLength(240);
+    expect(readFunding(shared('cases/funding-partial.csv'))).toHaveLength(3);
   });
 });

@@ -23,3 +23,9 @@ export function refusal(read, path) {
   }
   throw new Error('The file was accepted.');
 }
+
+/** What a reader returns, and the notes that it makes. */
+export function withNotes(read, path, options = {}) {
+  const notes = [];
+  return [read(path, { ...options, notes }), notes];
+}

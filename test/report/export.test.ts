@@ -1,14 +1,14 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
-import { inferSchema, initParser } from 'udsv';
+import Papa from 'papaparse';
 import { describe, expect, it } from 'vitest';
 import { copyDatabase } from '../../src/journal/database.ts';
 import { csvLine } from '../../src/report/csv.ts';
 import { cli, cliJson, scratch } from '../support/cli.ts';
 import { oneTrade, syntheticReplay } from './journals.ts';
 
-const parse = (csv) => initParser(inferSchema(csv, { col: ',' })).stringObjs(csv);
+const parse = (csv) => Papa.parse(csv, { header: true, delimiter: ',', skipEmptyLines: true }).data;
 
 function folderWith({ journal }, files = {}) {
   const cwd = scratch(files);

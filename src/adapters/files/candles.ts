@@ -1,44 +1,59 @@
 import { InputError } from '../../lib/errors.ts';
+import { MINUTE_MS, SECOND_MS } from '../../lib/time.ts';
 import { impossibility, type Series } from '../../perceive/series.ts';
-import type { Row } from './rows.ts';
-import type { Sheet } from './sheet.ts';
-import { stepOf } from './step.ts';
-import { readTable } from './table.ts';
+import type { ReadOptions, Row } from './rows.ts';
+import { readTable, reportRepairs } from './table.ts';
 import { RowFault } from './text.ts';
+import { timeframeOf } from './timeframe.ts';
 
 const PRICES = ['open', 'high', 'low', 'close'] as const;
-const VOLUME = PRICES.length;
+/** Vendors that give a settlement price as the close put it outside the traded range, but by less than this share. */
+const MAX_WIDENING = 0.05;
 
-/** `stepMs` is used only for a file of one row, which cannot show its own. */
-export function readCandles(path: string, stepMs?: number): Series {
-  const table = readTable(path, {
-    required: ['time', ...PRICES],
-    optional: ['volume', 'confirm'],
-    numbers: [...PRICES, 'volume'],
-    accept,
-  });
-  const step = table.time.length > 1 ? stepOf(table) : stepMs;
-  if (step === undefined) throw new InputError(`${path} has only one candle, so its timeframe cannot be told.`);
-  return { stepMs: step, time: table.time, ...table.columns };
+/** `stepMs` is used only for a file of one row, which cannot show its own timeframe. */
+export function readCandles(path: string, options: ReadOptions & { stepMs?: number } = {}): Series {
+  const widened: number[] = [];
+  const accept = (row: Row) => checkCandle(row, widened);
+  const table = readTable(
+    path,
+    { required: ['time', ...PRICES], optional: ['volume', 'confirm'], numbers: [...PRICES, 'volume'], accept },
+    options,
+  );
+  reportRepairs(table, widened, 'the open or close lies outside the high and low', 'the range was widened', options);
+  const { time, columns } = table;
+  const stepMs = time.length > 1 ? timeframeOf(table) : options.stepMs;
+  if (stepMs === undefined) throw new InputError(`${path} has only one candle, so its timeframe cannot be told.`);
+
+  // A candle stamped 23:59:59 is stamped with its end. Taken as its open, that would show a replay later headlines.
+  if (stepMs >= MINUTE_MS && time.every((stamp) => stamp % MINUTE_MS >= MINUTE_MS - SECOND_MS)) {
+    time.set(time.map((stamp) => Math.ceil(stamp / MINUTE_MS) * MINUTE_MS - stepMs));
+    options.notes?.push(`${path} gives the time at which each candle ends, so the times were moved to the opens.`);
+  }
+  return { stepMs, time, ...columns };
 }
 
-function accept({ time, numbers, cells }: Row, { index }: Sheet): boolean {
-  // OKX lists the candle that is still forming, and marks it so.
-  if (index.confirm !== undefined && cells[index.confirm] === '0') return false;
-  numbers[VOLUME] ||= 0;
-  const fault = impossibility({
-    time,
-    open: numbers[0] as number,
-    high: numbers[1] as number,
-    low: numbers[2] as number,
-    close: numbers[3] as number,
-    volume: numbers[VOLUME] as number,
-  });
+function checkCandle({ time, line, numbers }: Row, widened: number[]): boolean {
+  numbers[4] ||= 0;
+  const {
+    0: open,
+    1: high,
+    2: low,
+    3: close,
+    4: volume,
+  } = numbers as Record<number, number> as Record<0 | 1 | 2 | 3 | 4, number>;
+  const fault = impossibility({ time, open, high, low, close, volume });
   if (fault === null) return true;
 
   const missing = PRICES.filter((_, field) => Number.isNaN(numbers[field]));
   // Yahoo and pandas keep a row without prices for a time when the market was closed.
   if (missing.length === PRICES.length) return false;
   if (missing.length > 0) throw new RowFault(`the ${missing[0]} is missing.`);
-  throw new RowFault(`${fault} (${PRICES.map((name, field) => `${name} ${numbers[field]}`).join(', ')}).`);
+
+  const wider = { time, open, high: Math.max(high, open, close), low: Math.min(low, open, close), close, volume };
+  const slight = high >= low && wider.high <= high * (1 + MAX_WIDENING) && wider.low >= low * (1 - MAX_WIDENING);
+  if (!slight || impossibility(wider))
+    throw new RowFault(`${fault} (open ${open}, high ${high}, low ${low}, close ${close}).`);
+  numbers.set([wider.high, wider.low], 1);
+  widened.push(line);
+  return true;
 }

@@ -1,49 +1,36 @@
 import { InputError, messageOf } from '../../lib/errors.ts';
-import { impliedHeader } from './columns.ts';
-import { chunksOf, MIB, sizeWithin } from './text.ts';
+import { type Field, impliedHeader } from './columns.ts';
+import type { Visit } from './csv.ts';
+import { checkSize, chunksOf, countLines, MIB } from './text.ts';
 
-/** Lower than for CSV, because JSON is parsed whole. */
+/** The limit is lower than for CSV, because JSON is parsed whole. */
 const MAX_BYTES = 200 * MIB;
 
-export const isJson = (path: string, head: string): boolean =>
-  /\.json$/i.test(path) || /^\s*(?:\[\s*[[{\]]|\{)/.test(head);
-
-export interface JsonRows {
-  header: string[];
-  count: number;
-  cellsAt(row: number): string[];
-}
-
-/** A list of lists or of objects, bare or under `data` as OKX and pandas put it. */
-export function readJsonRows(path: string): JsonRows {
+/** Reads a list of lists or of objects. OKX and pandas put the list under `data`, and Bybit under `result.list`. */
+export function readJson(path: string, required: readonly Field[]): { header: string[]; rows(visit: Visit): void } {
   const value = parse(path);
-  const list = Array.isArray(value) ? value : value?.data;
-  if (!Array.isArray(list)) throw new InputError(`${path}: the JSON is no list of rows, and has none under "data".`);
+  const list = [value, value?.data, value?.result?.list].find(Array.isArray);
+  if (!list) throw new InputError(`${path}: the JSON is no list of rows, and has none under "data" or "result.list".`);
   if (list.length === 0) throw new InputError(`${path} has no rows.`);
 
-  const [first] = list;
-  if (!Array.isArray(first)) {
-    const header = Object.keys(first ?? {});
-    return { header, count: list.length, cellsAt: (row) => header.map((key) => cellOf(list[row]?.[key])) };
-  }
-  const header = Array.isArray(value?.columns)
-    ? value.columns.map(cellOf)
-    : impliedHeader(first.slice(0, 99).map(cellOf));
-  if (!header) throw new InputError(`${path}, row 1: it is not a candle as ccxt, Binance or OKX lists them.`);
-  return { header, count: list.length, cellsAt: (row) => (Array.isArray(list[row]) ? list[row].map(cellOf) : ['?']) };
+  const keys = Array.isArray(list[0]) ? undefined : Object.keys(list[0] ?? {});
+  const cellsOf = (row: Record<string, unknown> | null) => (keys?.map((key) => row?.[key]) ?? [row].flat()).map(cellOf);
+  const named = Array.isArray(value?.columns) ? value.columns.map(cellOf) : undefined;
+  const header = keys ?? named ?? impliedHeader(cellsOf(list[0]), required);
+  if (!header) throw new InputError(`${path}, row 1: no known exchange lists ${required.join(', ')} in such a row.`);
+  return { header, rows: (visit) => list.every((row, index) => visit(cellsOf(row), index + 1)) };
 }
 
-function parse(path: string): { data?: unknown; columns?: unknown } | null {
-  sizeWithin(path, MAX_BYTES);
+function parse(path: string): { data?: unknown; columns?: unknown; result?: { list?: unknown } } | null {
+  checkSize(path, MAX_BYTES);
   const text = [...chunksOf(path)].join('');
   try {
     return JSON.parse(text);
   } catch (error) {
-    const position = /position (\d+)/.exec(messageOf(error))?.[1];
-    const line = position ? `, line ${text.slice(0, Number(position)).split('\n').length}` : '';
-    throw new InputError(
-      `${path}${line}: the JSON is not valid, or is cut off (${messageOf(error).replaceAll('\n', ' ')}).`,
-    );
+    const cause = messageOf(error).replaceAll('\n', ' ');
+    const position = /position (\d+)/.exec(cause)?.[1];
+    const line = position ? `, line ${countLines(text.slice(0, Number(position))) + 1}` : '';
+    throw new InputError(`${path}${line}: the JSON is not valid, or is cut off (${cause}).`);
   }
 }
 

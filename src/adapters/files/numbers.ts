@@ -13,7 +13,7 @@ function spelling(mark: DecimalMark, thousands: string): RegExp {
 
 const SPELLINGS = { '.': spelling('.', ','), ',': spelling(',', '.') };
 
-/** NaN for anything but a number. Bare digits, nearly every cell of a large file, are read without making garbage. */
+/** Returns NaN for anything but a number. Plain digits, which fill a large file, are read here for speed. */
 export function numberOf(text: string, mark: DecimalMark): number {
   const markCode = mark.charCodeAt(0);
   let digits = 0;
@@ -22,7 +22,7 @@ export function numberOf(text: string, mark: DecimalMark): number {
     const code = text.charCodeAt(index);
     if (code >= 48 && code <= 57) digits = digits * 10 + (code - 48);
     else if (code === markCode && markAt < 0 && index > 0) markAt = index;
-    else return dressedNumberOf(text, mark);
+    else return formattedNumberOf(text, mark);
   }
   if (text === '') return Number.NaN;
   if (text.length > EXACT_DIGITS) return Number(mark === '.' ? text : text.replace(',', '.'));
@@ -30,8 +30,8 @@ export function numberOf(text: string, mark: DecimalMark): number {
   return markAt < 0 ? digits : digits / (POWERS_OF_TEN[text.length - 1 - markAt] as number);
 }
 
-/** As a spreadsheet shows it: "$56,900.0", "10.37K", "0.01%", "1,9E-05", "(0.0001)". */
-function dressedNumberOf(text: string, mark: DecimalMark): number {
+/** Reads a number as a spreadsheet shows it: "$56,900.0", "10.37K", "0.01%", "1,9E-05", "(0.0001)". */
+function formattedNumberOf(text: string, mark: DecimalMark): number {
   if (text.length > 64) return Number.NaN;
   const bare = text
     .replace(FULL_WIDTH, (characters) => characters.normalize('NFKC'))
@@ -45,14 +45,5 @@ function dressedNumberOf(text: string, mark: DecimalMark): number {
   return Number(`${sign}0${whole.replace(/\D/g, '')}.${fraction}e${power}`);
 }
 
-/** How spreadsheets, pandas and vendors write "no value". */
+/** Matches the ways in which spreadsheets, pandas and vendors write "no value". */
 export const isBlank = (text: string): boolean => /^(?:[-–—]*|#?n\/?a|<na>|nan|null|none)$/i.test(text);
-
-/** The mark that a cell proves; `either` if it is a different number under each, like 1.234; else null. */
-export function markShownBy(text: string): DecimalMark | 'either' | null {
-  const withPoint = numberOf(text, '.');
-  const withComma = numberOf(text, ',');
-  if (Object.is(withPoint, withComma)) return null;
-  if (Number.isNaN(withComma)) return '.';
-  return Number.isNaN(withPoint) ? ',' : 'either';
-}

@@ -1,122 +1,135 @@
-// Turns a sheet's rows into values, and tells data from the notes that people leave around it.
-import type { Field } from './columns.ts';
-import { ambiguousDate, settleFormats, timeCell } from './formats.ts';
-import { type DecimalMark, isBlank, markShownBy, numberOf } from './numbers.ts';
-import { faultAt, type Sheet } from './sheet.ts';
+// Every kind of file is read through `readRows`, which turns cells into values and skips the notes around the data.
+import type { Field, Wanted } from './columns.ts';
+import { DAY_ORDER, DECIMAL_MARK, readerFor } from './conventions.ts';
+import { isBlank } from './numbers.ts';
+import { faultAt, openSheet, type Sheet } from './sheet.ts';
 import { quoted, RowFault } from './text.ts';
-import { isRoundedOff, isTime, orderShownBy, TimeReader } from './times.ts';
+import { isRoundedOff, splitTime, TimeReader } from './times.ts';
+import { zoneInHeader, zoneNamed } from './zones.ts';
 
-/** Not a spreadsheet's "#####" or "#VALUE!", which stand where a value was lost. */
+/** A spreadsheet's "#####" or "#VALUE!" is no comment: it stands where a value was lost. */
 const COMMENT = /^#(?![#A-Z])|^#+ /;
 const TOTALS = /^(?:grand )?(?:totals?|sum|average)\b/i;
 
+export interface ReadOptions {
+  /** The zone of times that name none: an IANA name or an offset such as "+02:00". */
+  timezone?: string;
+  /** The reader adds a sentence here for each thing that it assumed or repaired. */
+  notes?: string[];
+}
+
+export interface FileKind<F extends Field = Field> extends Wanted {
+  numbers: readonly F[];
+  /** True if a number may be written with a percent sign. */
+  percents?: boolean;
+  /** True if a local time that occurs twice is to be read as the later one, whatever the order of the rows. */
+  preferLater?: boolean;
+}
+
 export interface Row {
+  sheet: Sheet;
   line: number;
   /** In a file without times, the line number stands in. */
   time: number;
-  /** In the order asked for; NaN where a cell is blank or the file has no such column. */
+  /** The time of day as the file wrote it, or NaN if it gave only a date. */
+  clockMs: number;
+  /** The kind's numbers in order, with NaN for a blank cell or a missing column. */
   numbers: Float64Array;
-  cells: string[];
+  text(field: Field): string;
 }
 
-/** `take` may throw a `RowFault`. It is given the same object each time, so a large file makes no garbage. */
-export function eachRow(sheet: Sheet, numberFields: readonly Field[], take: (row: Row) => void): void {
-  const columns = numberFields.map((field) => sheet.index[field] ?? -1);
-  const present = columns.filter((column) => column >= 0);
-  const { order, mark } = settleFormats(sheet, present);
-  const times = new TimeReader(order, sheet.zoneMs);
-  const timed = sheet.index.time !== undefined;
-  const row: Row = { line: 0, time: 0, numbers: new Float64Array(columns.length), cells: [] };
-  const margins = new Margins(sheet, present);
+/** `take` may throw a `RowFault`. It is given the same object each time, so that a large file makes little garbage. */
+export function readRows(path: string, kind: FileKind, options: ReadOptions, take: (row: Row) => void): Sheet {
+  const sheet = openSheet(path, kind);
+  const { columns, header } = sheet;
+  const numberColumns = kind.numbers.map((field) => columns[field]);
+  const numberCells = (cells: string[]) => numberColumns.map((column) => cellAt(cells, column));
+  const readNumber = readerFor(DECIMAL_MARK, sheet, numberCells);
+  const times = columns.time === undefined ? undefined : timeReaderFor(sheet, kind, options);
+  let cells: string[] = [];
+  let footer: Error | undefined;
+  const text = (field: Field) => cellAt(cells, columns[field]);
+  const row: Row = { sheet, line: 0, time: 0, clockMs: 0, numbers: new Float64Array(numberColumns.length), text };
 
-  const convert = (cells: string[], line: number) => {
-    row.time = timed ? times.read(timeCell(sheet, cells)) : line;
-    if ((!timed || Number.isNaN(row.time)) && margins.hold(cells, line)) return;
-    margins.dataFound();
-    if (cells.length !== sheet.header.length) checkWidth(sheet.header, cells);
+  /** Empty rows, comments and repeated headers may stand anywhere. Other notes may stand only above or below the data. */
+  const skipNote = (line: number): boolean => {
+    const [first, second] = cells.filter((cell) => cell !== '');
+    if (first === undefined || COMMENT.test(first) || cells.every((cell, at) => cell === header[at])) return true;
+    const hasNumbers = /^\d/.test(first) || numberCells(cells).some((cell) => /^\W*\d/.test(cell));
+    const secondHeader = row.line === 0 && numberColumns.length > 0;
+    const isNote = TOTALS.test(first) || (header.length > 1 && !hasNumbers && (secondHeader || second === undefined));
+    if (isNote && row.line > 0)
+      footer ??= faultAt(sheet, line, `${quoted(first)} stands among the rows, but is not one.`);
+    return isNote;
+  };
+
+  const convert = (line: number) => {
+    row.time = times ? times.read(timeCell(sheet, cells)) : line;
+    if ((!times || Number.isNaN(row.time)) && skipNote(line)) return;
+    if (footer) throw footer;
+    if (cells.length !== header.length) checkWidth(header, cells);
     if (Number.isNaN(row.time)) throw new RowFault(whyNoTime(timeCell(sheet, cells)));
-    for (let field = 0; field < columns.length; field++) {
-      const column = columns[field] as number;
-      const cell = column < 0 ? '' : (cells[column] ?? '');
-      const misplacedPercent = cell.at(-1) === '%' && numberFields[field] !== 'rate';
-      const value = misplacedPercent ? Number.NaN : numberOf(cell, mark);
-      if (!Number.isFinite(value) && !isBlank(cell)) throw new RowFault(whyNoNumber(numberFields[field], cell, mark));
+    for (let field = 0; field < numberColumns.length; field++) {
+      const cell = cellAt(cells, numberColumns[field]);
+      const value = cell === '' || (cell.at(-1) === '%' && !kind.percents) ? Number.NaN : readNumber(cell);
+      if (!Number.isFinite(value) && !isBlank(cell)) {
+        throw new RowFault(`the ${kind.numbers[field]} ${quoted(cell)} is not a number.`);
+      }
       row.numbers[field] = value;
     }
     row.line = line;
-    row.cells = cells;
-    take(row);
+    row.clockMs = times?.clockMs ?? Number.NaN;
+    // OKX lists the candle that is still forming, and marks it so.
+    if (cellAt(cells, columns.confirm) !== '0') take(row);
   };
 
-  sheet.rows((cells, line) => {
+  sheet.rows((rowCells, line) => {
+    cells = rowCells;
     try {
-      convert(cells, line);
+      convert(line);
       return true;
     } catch (error) {
       throw error instanceof RowFault ? faultAt(sheet, line, error.message) : error;
     }
   });
+  return sheet;
 }
 
-/** Empty rows, comments and repeated headers may stand anywhere; other notes only above or below all the data. */
-class Margins {
-  readonly #sheet: Sheet;
-  readonly #numberColumns: number[];
-  #started = false;
-  #footer: { line: number; text: string } | undefined;
+const cellAt = (cells: string[], column: number | undefined): string =>
+  column === undefined ? '' : (cells[column] ?? '');
 
-  constructor(sheet: Sheet, numberColumns: number[]) {
-    this.#sheet = sheet;
-    this.#numberColumns = numberColumns;
-  }
+function timeCell({ columns }: Sheet, cells: string[]): string {
+  const time = cellAt(cells, columns.time);
+  return columns.date !== undefined && /^\d\d?:\d\d/.test(time) ? `${cells[columns.date]} ${time}` : time;
+}
 
-  hold(cells: string[], line: number): boolean {
-    const filled = cells.filter((cell) => cell !== '');
-    const [first] = filled;
-    const { header } = this.#sheet;
-    if (first === undefined || COMMENT.test(first)) return true;
-    if (cells.every((cell, column) => cell === header[column])) return true;
-
-    const wordsOnly = this.#numberColumns.every((column) => !/^\W*\d/.test(cells[column] ?? ''));
-    const secondHeader = !this.#started && this.#numberColumns.length > 0;
-    const note = header.length > 1 && wordsOnly && !/^\d/.test(first) && (secondHeader || filled.length === 1);
-    if (!note && !TOTALS.test(first)) return false;
-    if (this.#started) this.#footer ??= { line, text: first };
-    return true;
-  }
-
-  dataFound(): void {
-    this.#started = true;
-    if (!this.#footer) return;
-    throw faultAt(
-      this.#sheet,
-      this.#footer.line,
-      `${quoted(this.#footer.text)} stands among the rows, but is not one.`,
-    );
-  }
+/** A zone in the cell comes first, then one in the header, then the caller's. Otherwise UTC is assumed, with a note. */
+function timeReaderFor(sheet: Sheet, { preferLater }: FileKind, { timezone, notes }: ReadOptions): TimeReader {
+  let noted = false;
+  const assumeUtc = (localMs: number) => {
+    if (!noted)
+      notes?.push(`${sheet.path} names no time zone, so its times were read as UTC. --timezone sets another.`);
+    noted = true;
+    return localMs;
+  };
+  const named = (column?: number) => zoneInHeader(cellAt(sheet.header, column), timezone);
+  const toUtc =
+    named(sheet.columns.time) ?? named(sheet.columns.date) ?? (timezone ? zoneNamed(timezone, preferLater) : assumeUtc);
+  const readDay = readerFor(DAY_ORDER, sheet, (cells) => [splitTime(timeCell(sheet, cells))[0]]);
+  return new TimeReader(readDay, toUtc);
 }
 
 function checkWidth(header: string[], cells: string[]): void {
   const named = header.findLastIndex((name) => name !== '') + 1;
   const sizes = `the row has ${cells.length} of the header's ${named} cells`;
   if (cells.length < named) throw new RowFault(`${sizes}. Complete it or remove it: the file may have been cut off.`);
-  if (cells.slice(header.length).some((cell) => cell !== '')) {
-    const advice = 'A cell that holds the separator needs quotes around it.';
-    throw new RowFault(`the row has ${cells.length} cells, but the header has ${named}. ${advice}`);
-  }
+  if (cells.slice(header.length).every((cell) => cell === '')) return;
+  const advice = 'A cell that holds the separator needs quotes around it.';
+  throw new RowFault(`the row has ${cells.length} cells, but the header has ${named}. ${advice}`);
 }
 
 function whyNoTime(cell: string): string {
   if (cell === '') return 'the time is missing.';
-  if (orderShownBy(cell) === 'either') return ambiguousDate(cell);
-  if (isTime(cell)) return `${quoted(cell)} orders day and month unlike the dates above it. Write dates as YYYY-MM-DD.`;
-  if (isRoundedOff(cell))
-    return `the time ${quoted(cell)} was rounded by a spreadsheet. Export it with all its digits.`;
+  if (isRoundedOff(cell)) return `the time ${quoted(cell)} was rounded by a spreadsheet. Export all its digits.`;
   return `${quoted(cell)} is not a time. Write it like 2024-03-01T14:00:00Z, or as Unix time.`;
-}
-
-function whyNoNumber(field: Field | undefined, cell: string, mark: DecimalMark): string {
-  const shown = markShownBy(cell);
-  if (shown === null || shown === mark) return `the ${field} ${quoted(cell)} is not a number.`;
-  return `the ${field} ${quoted(cell)} does not fit the other numbers, whose decimal mark is "${mark}".`;
 }

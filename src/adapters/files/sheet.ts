@@ -1,21 +1,22 @@
-// Finds where a file's rows are and what their columns mean, whether it is CSV or JSON.
+// A sheet is a CSV or JSON file whose header has been found, so that its rows can be visited.
 import { InputError } from '../../lib/errors.ts';
-import { type Columns, columnsOf, fieldsNamed, impliedHeader, type Wanted } from './columns.ts';
-import { Csv, type Visit } from './csv.ts';
-import { isJson, readJsonRows } from './json.ts';
-import type { DecimalMark } from './numbers.ts';
+import { type Columns, columnsNamed, findColumns, impliedHeader, type Wanted } from './columns.ts';
+import { readCsv, splitLine, type Visit } from './csv.ts';
+import { readJson } from './json.ts';
 import { chunksOf, RowFault } from './text.ts';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 const HEADER_WITHIN_LINES = 50;
 const SAMPLE_ROWS = 5;
 
-export interface Sheet extends Columns {
+export interface Sheet {
   path: string;
-  /** What a row's number counts in messages. */
+  /** Messages count the lines of CSV and the rows of JSON. */
   unit: 'line' | 'row';
-  /** The mark that this kind of file implies, for when no number in it proves one. */
-  usualMark?: DecimalMark;
+  header: string[];
+  columns: Columns;
+  /** True if this kind of file writes 1.234 with a decimal point, unless one of its numbers proves otherwise. */
+  impliesPoint: boolean;
   /** Visits the rows below the header. It can be called again. */
   rows(visit: Visit): void;
 }
@@ -26,80 +27,51 @@ export const faultAt = ({ path, unit }: Pick<Sheet, 'path' | 'unit'>, line: numb
 export function openSheet(path: string, wanted: Wanted): Sheet {
   const [head = ''] = chunksOf(path);
   if (head.trim() === '') throw new InputError(`${path} is empty.`);
-  return isJson(path, head) ? jsonSheet(path, wanted) : csvSheet(path, head, wanted);
+  const { headerLine, ...sheet } =
+    /\.json$/i.test(path) || /^\s*(?:\[\s*[[{\]]|\{)/.test(head)
+      ? { path, unit: 'row' as const, headerLine: 1, impliesPoint: true, ...readJson(path, wanted.required) }
+      : openCsv(path, head, wanted);
+  const sample: string[][] = [];
+  sheet.rows((cells) => sample.push(cells) < SAMPLE_ROWS);
+  try {
+    return { ...sheet, columns: findColumns(sheet.header, sample, wanted) };
+  } catch (error) {
+    throw error instanceof RowFault ? faultAt(sheet, headerLine, error.message) : error;
+  }
 }
 
-function jsonSheet(path: string, wanted: Wanted): Sheet {
-  const { header, count, cellsAt } = readJsonRows(path);
-  const place = { path, unit: 'row' } as const;
-  return {
-    ...place,
-    ...located(place, 1, () => columnsOf(header, [cellsAt(0)], wanted)),
-    usualMark: '.',
-    rows(visit) {
-      for (let row = 0; row < count; row++) if (!visit(cellsAt(row), row + 1)) return;
-    },
-  };
-}
-
-function csvSheet(path: string, head: string, wanted: Wanted): Sheet {
-  const lines = head.split('\n', HEADER_WITHIN_LINES + SAMPLE_ROWS);
-  const place = { path, unit: 'line' } as const;
-  const found = findHeader(lines, wanted);
+function openCsv(path: string, head: string, wanted: Wanted) {
+  const found = findHeader(head.split('\n', HEADER_WITHIN_LINES), wanted);
   if (!found) {
-    // A first line past the limit is the better explanation, and reading it says so.
-    if (lines.length === 1) new Csv(',').read(path, () => false);
+    // If the first line is past the length limit, reading it gives the better message.
+    if (!head.includes('\n')) readCsv(path, ',', () => false);
     const example = [...new Set(['time', ...wanted.required])].join(',');
     throw new InputError(`${path}: no header in the first ${HEADER_WITHIN_LINES} lines. Add one, such as ${example}.`);
   }
-
-  const { csv, delimiter, header, line } = found;
-  const below = lines.slice(line, line + SAMPLE_ROWS).map((text) => csv.cellsOf(text));
+  const { delimiter, header, headerLine } = found;
   // MetaTrader, known by its <OPEN>, writes a point in every locale.
   const impliesPoint = delimiter === ',' || header.length === 1 || header.includes('<OPEN>');
-  return {
-    ...place,
-    ...located(place, line, () => columnsOf(header, below, wanted)),
-    usualMark: impliesPoint ? '.' : undefined,
-    rows: (visit) => csv.read(path, (cells, at) => at <= line || visit(cells, at)),
-  };
+  const rows = (visit: Visit) => readCsv(path, delimiter, (cells, line) => line <= headerLine || visit(cells, line));
+  return { path, unit: 'line' as const, header, headerLine, impliesPoint, rows };
 }
 
-interface Header {
-  csv: Csv;
-  delimiter: string;
-  header: string[];
-  /** The last line before the rows. */
-  line: number;
-}
-
-/** The first line that names every required column under some delimiter, or else the line that names most. */
-function findHeader(lines: string[], wanted: Wanted): Header | undefined {
-  const dialects = DELIMITERS.map((delimiter) => ({ delimiter, csv: new Csv(delimiter) }));
-  let best: Header | undefined;
+/** Finds the first line that names every required column under some delimiter, or else the line that names most. */
+function findHeader(lines: string[], { required, optional }: Wanted) {
+  let best: { delimiter: string; header: string[]; headerLine: number } | undefined;
   let mostNamed = 0;
-  for (const [above, text] of lines.slice(0, HEADER_WITHIN_LINES).entries()) {
-    const present = dialects.filter(({ delimiter }) => text.includes(delimiter));
+  for (const [linesAbove, text] of lines.entries()) {
+    const present = DELIMITERS.filter((delimiter) => text.includes(delimiter));
     // Under a header of one column, a comma belongs to the number.
-    for (const dialect of present.length > 0 ? present : dialects.slice(-1)) {
-      const cells = dialect.csv.cellsOf(text);
-      const implied = mostNamed < 2 && wanted.required.includes('close') && impliedHeader(cells);
-      if (implied) return { ...dialect, header: implied, line: above };
+    for (const delimiter of present.length > 0 ? present : ['|']) {
+      const cells = splitLine(text, delimiter);
+      const implied = mostNamed < 2 && impliedHeader(cells, required);
+      if (implied) return { delimiter, header: implied, headerLine: linesAbove };
 
-      const named = fieldsNamed(cells, wanted);
-      if (named.length > mostNamed) [best, mostNamed] = [{ ...dialect, header: cells, line: above + 1 }, named.length];
-      if (named.length > 1 && wanted.required.every((field) => named.includes(field))) {
-        return { ...dialect, header: cells, line: above + 1 };
-      }
+      const named = [...required, ...optional].filter((field) => columnsNamed(cells, field).length > 0);
+      const candidate = { delimiter, header: cells, headerLine: linesAbove + 1 };
+      if (named.length > 1 && required.every((field) => named.includes(field))) return candidate;
+      if (named.length > mostNamed) [best, mostNamed] = [candidate, named.length];
     }
   }
   return best;
-}
-
-function located<T>(place: Pick<Sheet, 'path' | 'unit'>, line: number, attempt: () => T): T {
-  try {
-    return attempt();
-  } catch (error) {
-    throw error instanceof RowFault ? faultAt(place, line, error.message) : error;
-  }
 }

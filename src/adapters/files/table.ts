@@ -1,43 +1,44 @@
-// Timed numbers from a file, in columns: oldest first, and one row for each time.
+// A table holds a file's timed numbers in columns, oldest first, with one row for each time.
 import { InputError } from '../../lib/errors.ts';
 import { iso } from '../../lib/time.ts';
-import type { Field, Wanted } from './columns.ts';
-import { MAX_LINES } from './csv.ts';
-import { eachRow, type Row } from './rows.ts';
-import { faultAt, openSheet, type Sheet } from './sheet.ts';
-import { checkLines, MIB, sizeWithin, tooManyLines } from './text.ts';
+import type { Field } from './columns.ts';
+import { type FileKind, type ReadOptions, type Row, readRows } from './rows.ts';
+import { faultAt, type Sheet } from './sheet.ts';
+import { checkSize, MIB } from './text.ts';
 
 const MAX_BYTES = 1024 * MIB;
+const MAX_LINES = 10_000_000;
+/** Two rows for one time count as one if their prices agree within this share, as where a vendor joins two sources. */
+const REPEAT_TOLERANCE = 0.001;
 
-export interface TableKind<F extends Field> extends Wanted {
-  numbers: readonly F[];
-  /** May amend the row's numbers, or throw a `RowFault`. False leaves the row out. */
-  accept(row: Row, sheet: Sheet): boolean;
+export interface TableKind<F extends Field> extends FileKind<F> {
+  /** Checks a row, and may amend it or throw a `RowFault`. Returning false leaves the row out. */
+  accept(row: Row): boolean;
 }
 
-interface Stored {
+export interface Table<F extends Field = never> {
+  sheet: Sheet;
   time: Float64Array;
   lines: Uint32Array;
-  numbers: Float64Array[];
-}
-
-export interface Table<F extends Field> extends Omit<Stored, 'numbers'> {
-  sheet: Sheet;
   columns: Record<F, Float64Array>;
 }
 
-export function readTable<F extends Field>(path: string, kind: TableKind<F>): Table<F> {
-  // Room for the most rows that could fit. Pages that are never written take no memory, and nothing is ever copied.
-  const capacity = mostRows(path, kind.numbers.length);
-  const sheet = openSheet(path, kind);
+export function readTable<F extends Field>(path: string, kind: TableKind<F>, options: ReadOptions): Table<F> {
+  // The columns have room for the most rows that could fit. Pages that are never written take no memory.
+  const minLineBytes = 2 * kind.required.length;
+  const capacity = Math.min(
+    Math.ceil(checkSize(path, MAX_BYTES, MAX_LINES, minLineBytes) / minLineBytes),
+    MAX_LINES + 1,
+  );
   const time = new Float64Array(capacity);
   const lines = new Uint32Array(capacity);
   const numbers = kind.numbers.map(() => new Float64Array(capacity));
-
   let count = 0;
-  eachRow(sheet, kind.numbers, (row) => {
-    if (!kind.accept(row, sheet)) return;
-    if (count === capacity) throw tooManyLines(path, MAX_LINES);
+  let rising = true;
+  const sheet = readRows(path, kind, options, (row) => {
+    if (!kind.accept(row)) return;
+    if (count === capacity) throw new InputError(`${path} has more than the limit of ${MAX_LINES / 1e6} million rows.`);
+    rising &&= count === 0 || row.time > (time[count - 1] as number);
     time[count] = row.time;
     lines[count] = row.line;
     for (let field = 0; field < numbers.length; field++) {
@@ -47,61 +48,73 @@ export function readTable<F extends Field>(path: string, kind: TableKind<F>): Ta
   });
   if (count === 0) throw new InputError(`${path} has a header but no rows.`);
 
-  const stored = firstRows({ time, lines, numbers }, count);
-  const table = isRising(stored.time) ? stored : withoutRepeats(sheet, sorted(stored));
-  const columns = Object.fromEntries(kind.numbers.map((field, index) => [field, table.numbers[index]]));
-  return { sheet, time: table.time, lines: table.lines, columns: columns as Table<F>['columns'] };
-}
-
-/** Each number takes a digit and a separator. Lines are counted only where size alone leaves the limit in doubt. */
-function mostRows(path: string, numbersPerRow: number): number {
-  const bySize = Math.ceil(sizeWithin(path, MAX_BYTES) / (2 * numbersPerRow));
-  if (bySize > MAX_LINES) checkLines(path, MAX_LINES);
-  return Math.min(bySize, MAX_LINES);
-}
-
-function firstRows({ time, lines, numbers }: Stored, count: number): Stored {
-  return {
-    time: time.subarray(0, count),
-    lines: lines.subarray(0, count),
-    numbers: numbers.map((column) => column.subarray(0, count)),
+  const firstRows = (length: number) => {
+    const columns = Object.fromEntries(kind.numbers.map((field, at) => [field, numbers[at]?.subarray(0, length)]));
+    return { sheet, time: time.subarray(0, length), lines: lines.subarray(0, length), columns } as Table<F>;
   };
+  if (rising) return firstRows(count);
+  sort(firstRows(count));
+  return firstRows(dropRepeats(firstRows(count), options));
 }
 
-function isRising(time: Float64Array): boolean {
-  for (let row = 1; row < time.length; row++) if ((time[row] as number) <= (time[row - 1] as number)) return false;
-  return true;
+/** Reports rows that were repaired. A file in which they are common has some other fault, and is refused. */
+export function reportRepairs(
+  { sheet, time }: Table,
+  lines: number[],
+  what: string,
+  repair: string,
+  options: ReadOptions,
+) {
+  if (lines.length === 0) return;
+  const first = lines.reduce((a, b) => Math.min(a, b));
+  const rows = `${lines.length} ${lines.length === 1 ? 'row' : 'rows'}`;
+  if (lines.length > Math.max(5, time.length / 4)) {
+    throw faultAt(
+      sheet,
+      first,
+      `${what}, in ${rows} of ${time.length}. That is too many to repair: check the columns.`,
+    );
+  }
+  options.notes?.push(`${sheet.path}: ${what} in ${rows} (the first is ${sheet.unit} ${first}), so ${repair}.`);
 }
 
-/** In place, one column at a time, to keep the peak of memory low. */
-function sorted(stored: Stored): Stored {
-  const { time, lines, numbers } = stored;
-  const columns = [time, lines, ...numbers];
-  if ((time[0] as number) > (time.at(-1) as number)) for (const column of columns) column.reverse();
-  if (isRising(time)) return stored;
+/** Sorts in place, one column at a time, to keep the peak of memory low. */
+function sort({ time, lines, columns }: Table): void {
+  const all = [time, lines, ...Object.values<Float64Array>(columns)];
+  if ((time[0] as number) > (time.at(-1) as number)) for (const column of all) column.reverse();
+  if (time.every((value, row) => row === 0 || value >= (time[row - 1] as number))) return;
 
-  const order = new Uint32Array(time.length).map((_, row) => row);
-  order.sort((a, b) => (time[a] as number) - (time[b] as number));
+  const order = Uint32Array.from(time.keys()).sort((a, b) => (time[a] as number) - (time[b] as number));
   const spare = new Float64Array(time.length);
-  for (const column of columns) {
+  for (const column of all) {
     for (let row = 0; row < order.length; row++) spare[row] = column[order[row] as number] as number;
     column.set(spare);
   }
-  return stored;
 }
 
-function withoutRepeats(sheet: Sheet, stored: Stored): Stored {
-  const { time, lines, numbers } = stored;
-  const columns = [time, lines, ...numbers];
+/** Keeps, for each time, the row that stands first in the file. Returns the number of rows left. */
+function dropRepeats(table: Table, options: ReadOptions): number {
+  const { sheet, time, lines } = table;
+  const fields = Object.entries<Float64Array>(table.columns);
+  const all = [time, lines, ...fields.map(([, column]) => column)];
+  const inexact: number[] = [];
   let last = 0;
   for (let row = 1; row < time.length; row++) {
-    if (time[row] !== time[last]) {
-      if (++last < row) for (const column of columns) column[last] = column[row] as number;
-    } else if (numbers.some((column) => column[row] !== column[last])) {
-      const pair = [lines[row] as number, lines[last] as number];
-      const cause = `${sheet.unit} ${Math.min(...pair)} gives different values for the same time`;
-      throw faultAt(sheet, Math.max(...pair), `${cause}, ${iso(time[row] as number)}. Keep one of the two.`);
+    if (time[row] !== time[last]) last++;
+    else {
+      const [first, second] = [lines[row], lines[last]].sort((a = 0, b = 0) => a - b) as [number, number];
+      for (const [field, column] of fields) {
+        const [a, b] = [column[row], column[last]] as [number, number];
+        if (field !== 'volume' && Math.abs(a - b) > Math.abs(a) * REPEAT_TOLERANCE) {
+          const cause = `${sheet.unit} ${first} gives different values for the same time, ${iso(time[row] as number)}`;
+          throw faultAt(sheet, second, `${cause}. Keep one of the two.`);
+        }
+      }
+      if (fields.some(([, column]) => !Object.is(column[row], column[last]))) inexact.push(second);
+      if (lines[last] === first) continue;
     }
+    if (last < row) for (const column of all) column[last] = column[row] as number;
   }
-  return firstRows(stored, last + 1);
+  reportRepairs(table, inexact, 'a time is repeated with slightly different values', 'its first row was kept', options);
+  return last + 1;
 }

@@ -5,19 +5,36 @@ import { truncate } from '../../lib/text.ts';
 export const MIB = 1024 * 1024;
 const CHUNK_BYTES = 64 * 1024;
 
-/** What is wrong with one row or cell. Whoever knows the file and line turns it into an `InputError`. */
+/** A fault in one row or cell. The code that knows the file and line turns it into an `InputError`. */
 export class RowFault extends Error {}
 
 export const quoted = (cell: string): string => `"${truncate(cell, 60)}"`;
 
-export function sizeWithin(path: string, maxBytes: number): number {
+/** Returns the file's size. Lines are counted first, where the size allows too many, so that memory never fills. */
+export function checkSize(
+  path: string,
+  maxBytes: number,
+  maxLines = Number.POSITIVE_INFINITY,
+  minLineBytes = 1,
+): number {
   const stats = explained(path, () => statSync(path));
   if (!stats.isFile()) throw new InputError(`${path} is a folder, pipe or device. Give a saved file.`);
   if (stats.size > maxBytes) throw new InputError(`${path} is larger than the limit of ${maxBytes / MIB} MiB.`);
+  let lines = 0;
+  for (const chunk of stats.size / minLineBytes > maxLines ? chunksOf(path) : []) {
+    lines += countLines(chunk);
+    if (lines > maxLines) throw new InputError(`${path} has more than the limit of ${maxLines / 1e6} million lines.`);
+  }
   return stats.size;
 }
 
-/** The file's text a piece at a time, with every line ending as "\n". */
+export function countLines(text: string): number {
+  let lines = 0;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) lines++;
+  return lines;
+}
+
+/** Yields the file's text a piece at a time, with every line ending as "\n". */
 export function* chunksOf(path: string): Generator<string> {
   const file = explained(path, () => openSync(path, 'r'));
   const decoder = new TextDecoder('utf-8', { fatal: true });
@@ -35,18 +52,6 @@ export function* chunksOf(path: string): Generator<string> {
     }
   } finally {
     closeSync(file);
-  }
-}
-
-export const tooManyLines = (path: string, maxLines: number): InputError =>
-  new InputError(`${path} has more than the limit of ${maxLines / 1e6} million lines.`);
-
-/** A pass that keeps nothing, so that too long a file is refused before it fills memory. */
-export function checkLines(path: string, maxLines: number): void {
-  let lines = 0;
-  for (const chunk of chunksOf(path)) {
-    for (let at = chunk.indexOf('\n'); at >= 0; at = chunk.indexOf('\n', at + 1)) lines++;
-    if (lines > maxLines) throw tooManyLines(path, maxLines);
   }
 }
 

@@ -1,109 +1,112 @@
+// This file knows the spellings of a time. `Date.parse` cannot replace it, because it guesses and reads local time.
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../lib/time.ts';
-import { type DayOrder, dayOf, zoneOffsetMs } from './dates.ts';
 import { numberOf } from './numbers.ts';
+import { offsetOf, type ToUtc } from './zones.ts';
 
-const MAX_CHARS = 80;
-const WITH_CLOCK = /^(.+?)(T|,? +(?:at )?|_)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?\s*(?:([ap])\.?m\b\.?)?\s*(.*)$/i;
+export type DayOrder = 'day-first' | 'month-first';
+
+const MONTHS = 'january february march april may june july august september october november december'.split(' ');
+const AROUND_DATE = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+|(?:T|_|,?\s+(?:at )?)$/gi;
+const DATES = [
+  /^(?<year>\d{4})[-/.年](?<month>\d\d?|[a-z]{3,9})[-/.月](?<day>\d\d?)日?$/i,
+  /^(?<year>(?:19|20)\d\d)(?<month>\d\d)(?<day>\d\d)$/,
+  /^(?<day>\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?(?<month>[a-z]{3,9})\.?,?[-/ ]?(?<year>\d\d|\d{4})$/i,
+  /^(?<month>[a-z]{3,9})\.?[-/ ](?<day>\d\d?)(?:st|nd|rd|th)?(?:, ?|[-/ ])(?<year>\d\d|\d{4})$/i,
+  // "13-03-24" is left out, because it could also begin with the year.
+  /^(?<first>\d\d?)[-/.](?<second>\d\d?)(?:[/.]|-(?=\d{4}))(?<year>\d\d|\d{4})$/,
+];
+const CLOCK = /^([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:[.,](\d{1,3})\d*)?)?\s*(?:([ap])\.?m\b\.?)?\s*(.*)$/i;
 const COMPACT = /^((?:19|20)\d{6})[T ]?(\d\d)(\d\d)(\d\d)?(Z?)$/;
-/** 1970-01-01 as spreadsheets count days. */
+/** Spreadsheets give 1970-01-01 this day number. */
 const SERIAL_EPOCH_DAYS = 25569;
+const MAX_CHARS = 80;
+const MAX_CACHED_CLOCKS = 100_000;
 
-/** Reads one column's times, in Unix milliseconds; NaN for a cell that is none. */
-export class TimeReader {
-  readonly #order: DayOrder;
-  readonly #zoneMs: number;
-  /** Nearly every row differs from the one before only in its clock, so the text around the clock is remembered. */
-  #last = { before: '', after: '', length: -1, hasSeconds: false, restMs: 0 };
-
-  /** `zoneMs` is for times that name no zone of their own. */
-  constructor(order: DayOrder, zoneMs = 0) {
-    this.#order = order;
-    this.#zoneMs = zoneMs;
+/** Splits a cell into its date and the rest, which is the clock and any zone. */
+export function splitTime(cell: string): [date: string, clock: string] {
+  const colon = cell.indexOf(':');
+  if (colon < 0) {
+    const [, date, hour, minute, second = '00', zone] = COMPACT.exec(cell) ?? [];
+    return date ? [date, `${hour}:${minute}:${second}${zone}`] : [cell, ''];
   }
+  const tens = cell.charCodeAt(colon - 2);
+  const start = colon - (tens >= 48 && tens <= 57 ? 2 : 1);
+  return [cell.slice(0, start), cell.slice(start)];
+}
 
-  read(text: string): number {
-    const { before, after, length, hasSeconds, restMs } = this.#last;
-    if (text.length === length && text.slice(0, before.length) === before && text.endsWith(after)) {
-      const time = restMs + clockAt(text, before.length, hasSeconds);
-      if (!Number.isNaN(time)) return time;
-    }
-    if (text.length > MAX_CHARS) return Number.NaN;
-    const counted = text[4] === '-' ? Number.NaN : countedTime(text);
-    return Number.isNaN(counted) ? this.#written(text) : counted;
-  }
-
-  #written(cell: string): number {
-    const text = cell.replace(COMPACT, (_, day, hour, minute, second = '00', zone) => {
-      return `${day}T${hour}:${minute}:${second}${zone}`;
-    });
-    const match = WITH_CLOCK.exec(text);
-    if (!match) return dayOf(text, this.#order) - this.#zoneMs;
-
-    const [, day = '', gap, hour = '', minute, second, fraction = '0', half, zone] = match;
-    const zoneMs = zone ? zoneOffsetMs(zone) : this.#zoneMs;
-    const restMs = dayOf(day, this.#order) - zoneMs + Number(fraction.padEnd(3, '0').slice(0, 3));
-    if (!half && hour.length === 2 && text === cell) {
-      const before = day + gap;
-      const after = text.slice(before.length + (second ? 8 : 5));
-      this.#last = { before, after, length: text.length, hasSeconds: second !== undefined, restMs };
-    }
-    return restMs + clockMs(hourOf(Number(hour), half), Number(minute), Number(second ?? 0));
+/** Returns midnight UTC of a written date, or NaN. */
+export function dayOf(text: string, order: DayOrder): number {
+  const date = text.slice(0, MAX_CHARS).replace(AROUND_DATE, '');
+  const { first = '', second = '', ...named } = DATES.find((form) => form.test(date))?.exec(date)?.groups ?? {};
+  const [day, month] = order === 'day-first' ? [first, second] : [second, first];
+  const century = named.year?.length === 4 ? 0 : Number(named.year) < 69 ? 2000 : 1900;
+  const year = century + Number(named.year);
+  if (!(year >= 1900 && year < 2200)) return Number.NaN;
+  const monthText = (named.month ?? month).toLowerCase();
+  const monthNumber = Number(monthText) || MONTHS.findIndex((name) => name.startsWith(monthText)) + 1;
+  try {
+    return new Temporal.PlainDate(year, monthNumber, Number(named.day ?? day)).toZonedDateTime('UTC').epochMilliseconds;
+  } catch {
+    return Number.NaN;
   }
 }
 
-function hourOf(hour: number, half: string | undefined): number {
-  if (!half) return hour;
-  return hour > 12 ? Number.NaN : (hour % 12) + (half.toLowerCase() === 'p' ? 12 : 0);
-}
-
-function clockMs(hour: number, minute: number, second: number): number {
-  const real = hour < 24 && minute < 60 && second < 60;
-  return real ? hour * HOUR_MS + minute * MINUTE_MS + second * SECOND_MS : Number.NaN;
-}
-
-function clockAt(text: string, start: number, hasSeconds: boolean): number {
-  if (text[start + 2] !== ':' || (hasSeconds && text[start + 5] !== ':')) return Number.NaN;
-  return clockMs(twoDigitsAt(text, start), twoDigitsAt(text, start + 3), hasSeconds ? twoDigitsAt(text, start + 6) : 0);
-}
-
-function twoDigitsAt(text: string, start: number): number {
-  const tens = text.charCodeAt(start) - 48;
-  const ones = text.charCodeAt(start + 1) - 48;
-  return tens >= 0 && tens <= 9 && ones >= 0 && ones <= 9 ? tens * 10 + ones : Number.NaN;
-}
+export const isWrittenTime = (cell: string): boolean =>
+  (['day-first', 'month-first'] as const).some((order) => !Number.isNaN(dayOf(splitTime(cell)[0], order)));
 
 /** A spreadsheet's "1.67253E+12" has lost the digits that told the hour. */
-export const isRoundedOff = (text: string): boolean => /^\d[.,]?\d{0,8}e\+?\d+$/i.test(text);
+export const isRoundedOff = (cell: string): boolean => /^\d[.,]?\d{0,8}e\+?\d+$/i.test(cell);
 
-/**
- * Unix time or a spreadsheet's day count. Size tells the unit, since no two units share a size between 1980 and 2100;
- * it is judged for each cell because Binance's dumps change from milliseconds to microseconds in 2025.
- */
-function countedTime(text: string): number {
-  const count = numberOf(text, '.') || numberOf(text, ',');
-  if (isRoundedOff(text)) return Number.NaN;
-  if (count >= 3.2e8 && count < 4.1e9) return Math.round(count * SECOND_MS);
-  if (count >= 3.2e11 && count < 4.1e12) return Math.round(count);
-  if (count >= 3.2e14 && count < 4.1e15) return Math.floor(count / 1e3);
-  if (count >= 3.2e17 && count < 4.1e18) return Math.round(count / 1e6);
-  if (!(count >= 29221 && count < 73051)) return Number.NaN;
-  // Five decimals of a day, as spreadsheets save them, are right to within half a second.
-  return Math.round(((count - SERIAL_EPOCH_DAYS) * DAY_MS) / SECOND_MS) * SECOND_MS;
+/** Reads one column's times. A large file repeats its dates and its clocks, so each spelling is parsed only once. */
+export class TimeReader {
+  /** The time of day that the last cell gave, or NaN if it gave only a date. */
+  clockMs = Number.NaN;
+  readonly #days = new Map<string, number>();
+  readonly #clocks = new Map<string, { clockMs: number; offsetMs?: number }>();
+  readonly #readDay: (date: string) => number;
+  readonly #toUtc: ToUtc;
+
+  /** `toUtc` is for times that name no zone of their own. */
+  constructor(readDay: (date: string) => number, toUtc: ToUtc) {
+    this.#readDay = readDay;
+    this.#toUtc = toUtc;
+  }
+
+  /** Returns Unix milliseconds, or NaN for a cell that is not a time. */
+  read(cell: string): number {
+    const counted = cell.includes(':') ? Number.NaN : this.#counted(cell);
+    if (!Number.isNaN(counted)) return counted;
+    const [date, clock] = splitTime(cell);
+    if (this.#clocks.size > MAX_CACHED_CLOCKS) this.#clocks.clear();
+    const { clockMs, offsetMs } = this.#clocks.getOrInsertComputed(clock, clockOf);
+    this.clockMs = clock === '' ? Number.NaN : clockMs;
+    const localMs = this.#days.getOrInsertComputed(date, this.#readDay) + clockMs;
+    return offsetMs === undefined && !Number.isNaN(localMs) ? this.#toUtc(localMs) : localMs - (offsetMs ?? 0);
+  }
+
+  /**
+   * Reads Unix time or a spreadsheet's day number. From 1980 to 2100 the size tells the unit. It is judged for each
+   * cell, because Binance's dumps change from milliseconds to microseconds in 2025.
+   */
+  #counted(cell: string): number {
+    const count = isRoundedOff(cell) ? Number.NaN : numberOf(cell, '.') || numberOf(cell, ',');
+    if (count >= 29221 && count < 73051) {
+      // Five decimals of a day, as spreadsheets save them, are right to within half a second.
+      const localMs = Math.round(((count - SERIAL_EPOCH_DAYS) * DAY_MS) / SECOND_MS) * SECOND_MS;
+      this.clockMs = localMs % DAY_MS;
+      return this.#toUtc(localMs);
+    }
+    const unitsPerSecond = count < 1e10 ? 1 : count < 1e13 ? 1e3 : count < 1e16 ? 1e6 : 1e9;
+    const time = Math.round(count / (unitsPerSecond / SECOND_MS));
+    this.clockMs = time % DAY_MS;
+    return time >= 3.2e11 && time < 4.1e12 ? time : Number.NaN;
+  }
 }
 
-/** The order that a cell proves: `either` for 01/02/2024, `neither` for a spelling that needs none, null for no clue. */
-export function orderShownBy(text: string): DayOrder | 'either' | 'neither' | null {
-  const dayFirst = new TimeReader('day-first').read(text);
-  const monthFirst = new TimeReader('month-first').read(text);
-  if (Number.isNaN(dayFirst)) return Number.isNaN(monthFirst) ? null : 'month-first';
-  if (Number.isNaN(monthFirst)) return 'day-first';
-  if (dayFirst !== monthFirst) return 'either';
-  return /^\D*\d\d?[-/.]\d\d?[-/.]/.test(text) ? null : 'neither';
+function clockOf(text: string): { clockMs: number; offsetMs?: number } {
+  const [, hour, minute, second = 0, fraction = '', half, zone] = CLOCK.exec(text || '0:00') ?? [];
+  if (half && Number(hour) > 12) return { clockMs: Number.NaN };
+  const hours = half ? (Number(hour) % 12) + (half.toLowerCase() === 'p' ? 12 : 0) : Number(hour);
+  const withinHourMs = Number(minute) * MINUTE_MS + Number(second) * SECOND_MS + Number(fraction.padEnd(3, '0'));
+  return { clockMs: hours * HOUR_MS + withinHourMs, offsetMs: zone ? offsetOf(zone) : undefined };
 }
-
-export const isTime = (text: string): boolean =>
-  !Number.isNaN(new TimeReader('day-first').read(text)) || !Number.isNaN(new TimeReader('month-first').read(text));
-
-/** A written date with no clock. */
-export const isBareDay = (text: string): boolean =>
-  !text.includes(':') && [dayOf(text, 'day-first'), dayOf(text, 'month-first')].some(Number.isFinite);

@@ -8,11 +8,12 @@ import { closingLines, jsonOf, markdownOf, openingLines, turnLine } from '../../
 import { areValid, MAX_WINDOW, type Windows } from '../../backtest/crossover/windows.ts';
 import { InputError, messageOf } from '../../lib/errors.ts';
 import { packagePath } from '../../paths.ts';
-import { type CommonOptions, print, show } from '../support/output.ts';
+import { type CommonOptions, print, remark, show } from '../support/output.ts';
 import { progressBar } from '../support/progress.ts';
 
 interface Options extends CommonOptions, Terms, Partial<Windows> {
   prices?: string;
+  timezone?: string;
   analyst: 'rules' | 'claude';
   holdout?: number;
   tries: number;
@@ -26,7 +27,9 @@ export default async function gate(options: Options): Promise<number> {
   const path = options.prices ?? packagePath('gate/prices.csv');
   const source = options.prices ?? 'the shipped synthetic series';
   const longest = pair ? (areValid(pair) ? pair.long : 0) : MAX_WINDOW;
-  const sample = sampleOf(source, readPrices(path), longest, options.holdout);
+  const notes: string[] = [];
+  const sample = sampleOf(source, readPrices(path, { timezone: options.timezone, notes }), longest, options.holdout);
+  if (options.prices) for (const note of notes) remark(note);
   checkOutput(options.output, path);
 
   const proposer = pair

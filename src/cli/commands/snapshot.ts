@@ -9,11 +9,12 @@ import { candlesToDecide } from '../../perceive/merge.ts';
 import { Perception } from '../../perceive/perception.ts';
 import { candleAt } from '../../perceive/series.ts';
 import type { Snapshot } from '../../perceive/snapshot.ts';
-import { type CommonOptions, facts, show } from '../support/output.ts';
+import { type CommonOptions, facts, remark, show } from '../support/output.ts';
 
 interface Options extends CommonOptions {
   candles?: string;
   timeframe?: number;
+  timezone?: string;
 }
 
 export default async function snapshot(options: Options): Promise<void> {
@@ -35,8 +36,10 @@ export default async function snapshot(options: Options): Promise<void> {
   );
 }
 
-function fromFile(path: string, { timeframe }: Options): Snapshot {
-  const file = readCandles(path, timeframe ?? HOUR_MS);
+function fromFile(path: string, { timeframe, timezone }: Options): Snapshot {
+  const notes: string[] = [];
+  const file = readCandles(path, { stepMs: timeframe ?? HOUR_MS, timezone, notes });
+  for (const note of notes) remark(note);
   const series = candlesToDecide(file, timeframe ?? file.stepMs);
   const indicators = new Indicators();
   const last = series.time.length - 1;

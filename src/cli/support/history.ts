@@ -25,14 +25,15 @@ export interface LoadedHistory extends History {
 /** What a replay runs over: plain files, or a journal, which brings its own news and funding. */
 export function readHistory(options: HistoryOptions): LoadedHistory {
   const recorded = /\.(db|sqlite3?)$/i.test(options.candles) ? fromJournal(options) : undefined;
-  const series = recorded?.series ?? readCandles(options.candles, options.timeframe ?? HOUR_MS);
+  const reading = { timezone: options.timezone, notes: [] };
+  const series = recorded?.series ?? readCandles(options.candles, { ...reading, stepMs: options.timeframe ?? HOUR_MS });
   return {
     series,
-    headlines: options.news ? readNews(options.news) : (recorded?.headlines ?? []),
-    funding: options.funding ? readFunding(options.funding) : (recorded?.funding ?? []),
+    headlines: options.news ? readNews(options.news, reading) : (recorded?.headlines ?? []),
+    funding: options.funding ? readFunding(options.funding, reading) : (recorded?.funding ?? []),
     timeframeMs: options.timeframe ?? recorded?.timeframeMs ?? series.stepMs,
     symbol: recorded?.symbol,
-    notes: [],
+    notes: reading.notes,
   };
 }
 

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { DEFAULT_TRIES } from '../../backtest/verify.ts';
-import { analystOption, jsonOption, lazily, numberFrom, wholeFrom } from '../support/arguments.ts';
+import { analystOption, jsonOption, lazily, numberFrom, timezoneOption, wholeFrom } from '../support/arguments.ts';
 
 /** Which pairs are allowed is the verifier's to say, as it is for an analyst's proposal. */
 const windowOption = (name: string) =>
@@ -13,6 +13,7 @@ export function declareGate(program: Command): void {
     .command('gate')
     .description('have an analyst propose moving-average windows until a backtest passes them, or judge one pair')
     .option('--prices <file>', 'closing prices or candles (default: the synthetic series that ships with looptrader)')
+    .addOption(timezoneOption())
     .addOption(windowOption('short'))
     .addOption(windowOption('long'))
     .addOption(analystOption())

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { dbOption, jsonOption, lazily, limitOption, timeframeOption } from '../support/arguments.ts';
+import { dbOption, jsonOption, lazily, limitOption, timeframeOption, timezoneOption } from '../support/arguments.ts';
 
 export function declareRead(program: Command): void {
   program
@@ -7,6 +7,7 @@ export function declareRead(program: Command): void {
     .description('show the indicators at the last closed candle')
     .option('--candles <file>', 'read this file instead of asking the venue')
     .addOption(timeframeOption())
+    .addOption(timezoneOption())
     .addOption(jsonOption())
     .action(lazily(() => import('../commands/snapshot.ts')));
 
