@@ -8,6 +8,7 @@ import type { Redact } from '../../lib/secrets.ts';
 import { type Fault, faultOf } from './faults.ts';
 import { parseJson } from './reply.ts';
 
+const ANTHROPIC_HOST = 'api.anthropic.com';
 const MAX_REPLY_BYTES = 512 * 1024;
 const RETRY_WAITS_MS = [500, 1500];
 
@@ -42,10 +43,16 @@ export class Client {
     this.#fetch = fetch;
     const baseURL = baseUrlOf(env);
     this.host = new URL(baseURL).hostname;
+    const apiKey = keyOf(env);
     // The base class and one resource, so that a bundler can leave the rest of the SDK out.
     this.#sdk = new BaseAnthropic({
-      apiKey: keyOf(env),
+      apiKey,
       baseURL,
+      defaultHeaders: {
+        // The SDK sends the key as a bearer token, and some gateways read only this older header.
+        'x-api-key': this.host === ANTHROPIC_HOST ? undefined : apiKey,
+        'anthropic-workspace-id': workspaceOf(env),
+      },
       maxRetries: 0,
       logLevel: 'off',
       openTelemetry: false,
@@ -112,8 +119,14 @@ function keyOf({ ANTHROPIC_API_KEY: key }: Env): string {
   return key;
 }
 
+/** A key that spans several workspaces must say which one a call is for. */
+function workspaceOf({ ANTHROPIC_WORKSPACE_ID: id }: Env): string | undefined {
+  if (!id || /^[\w-]+$/.test(id)) return id;
+  throw new InputError('ANTHROPIC_WORKSPACE_ID must be the id of a workspace, such as wrkspc_01AbC, and not its name.');
+}
+
 /** Gateways often print their address with the /v1 that the SDK adds by itself. */
-function baseUrlOf({ ANTHROPIC_BASE_URL: given = 'https://api.anthropic.com' }: Env): string {
+function baseUrlOf({ ANTHROPIC_BASE_URL: given = `https://${ANTHROPIC_HOST}` }: Env): string {
   const url = URL.canParse(given) ? new URL(given) : null;
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search) {
     throw new InputError('ANTHROPIC_BASE_URL must be an http:// or https:// URL, with no password or query in it.');

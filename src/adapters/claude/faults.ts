@@ -39,7 +39,7 @@ export function faultOf(error: unknown): Fault {
 
 function httpFault(error: APIError, status: number): Fault {
   const said = typeof error.apiMessage === 'string' ? `HTTP ${status}: ${error.apiMessage}` : `HTTP ${status}`;
-  const advice = outOfCredit(error) ? "the provider's spend limit or credit is used up" : ADVICE.get(status);
+  const advice = adviceFor(error, status);
   if (advice) return { kind: 'lasting', detail: `${advice} (${said})`, waitMs: LASTING_WAIT_MS };
   if (GATEWAY_TIMEOUTS.has(status)) return { kind: 'lost', detail: `the provider timed out (${said})` };
 
@@ -47,6 +47,14 @@ function httpFault(error: APIError, status: number): Fault {
     return { kind: 'passing', detail: `the provider is busy or failing (${said})`, waitMs: askedWaitMs(error.headers) };
   }
   return { kind: 'rejected', detail: `the provider rejected the request (${said})` };
+}
+
+/** What a person must do, if no request will succeed until they do. */
+function adviceFor(error: APIError, status: number): string | undefined {
+  if (outOfCredit(error)) return "the provider's spend limit or credit is used up";
+  if (status < 500 && /anthropic-workspace-id/i.test(error.message))
+    return 'the key needs the id of a workspace: check ANTHROPIC_WORKSPACE_ID';
+  return ADVICE.get(status);
 }
 
 /** A limit that the customer set, and an empty balance, come as a plain 400 that only its words give away. */
