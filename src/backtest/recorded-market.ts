@@ -1,5 +1,5 @@
 import { type FundingRate, VenueError } from '../execute/broker.ts';
-import { openTick } from '../execute/simulate.ts';
+import { isHole, openTick } from '../execute/simulate.ts';
 import type { Clock, Market } from '../loop/ports.ts';
 import { type Candle, candleAt, type Series } from '../perceive/series.ts';
 
@@ -39,9 +39,17 @@ export class RecordedMarket implements Market {
     return candles;
   }
 
+  /** True if a hole lies between the last candle lived through and the next. */
+  atHole(): boolean {
+    const { time, stepMs } = this.#fine;
+    if (this.walked === 0 || this.walked === time.length) return false;
+    return isHole((time[this.walked - 1] as number) + stepMs, time[this.walked] as number);
+  }
+
   /** The next open, which after a weekend is a long wait. */
   async price() {
     if (this.walked === this.#fine.time.length) throw new VenueError('retry', 'The history ends here.');
+    if (this.atHole()) throw new VenueError('retry', 'The history has a hole here.');
     const tick = openTick(candleAt(this.#fine, this.walked));
     this.#clock.time = tick.time;
     return tick;

@@ -1,4 +1,4 @@
-import type { Blocker } from '../decide/decision.ts';
+import type { Decision } from '../decide/decision.ts';
 import { ACCOUNT, ownEquity } from '../execute/account.ts';
 import type { FundingRate } from '../execute/broker.ts';
 import { openTick, type Tick, ticksWithin } from '../execute/simulate.ts';
@@ -8,26 +8,21 @@ import { candlesToDecide } from '../perceive/merge.ts';
 import { candleAt, type Series } from '../perceive/series.ts';
 import { WARM_UP_CANDLES } from '../perceive/snapshot.ts';
 import { RecordedMarket, type ReplayClock } from './recorded-market.ts';
+import { gapsIn, REPLAY_RECORD, type Tally } from './tally.ts';
 
 export interface ReplayParts extends Omit<Parts, 'market' | 'clock'> {
   clock: ReplayClock;
   /** The finest candles at hand. They are merged to the timeframe for decisions, and used as they are for stops. */
   series: Series;
   funding: readonly FundingRate[];
+  /** What the readers had to say about the files. */
+  notes?: readonly string[];
   /** Leave out reviews and playbook updates. */
   frozen?: boolean;
   onProgress?(fraction: number): void;
 }
 
-/** What a replay counted on its way, since a lean journal does not hold it. */
-export interface Tally {
-  candles: number;
-  decisions: number;
-  gaps: number;
-  blocked: Partial<Record<Blocker, number>>;
-}
-
-/** Drives the daemon's own loop over history. */
+/** Drives the daemon's own loop over history, to its end or until the model's budget is spent. */
 export function replay(parts: ReplayParts): Promise<Tally> {
   return parts.journal.inBulk(() => new Replay(parts).run());
 }
@@ -47,37 +42,47 @@ class Replay {
   }
 
   async run(): Promise<Tally> {
-    const { clock, frozen, onProgress } = this.#parts;
+    const { journal, setup, series, funding, broker, clock, frozen, notes = [], onProgress } = this.#parts;
     const { time, stepMs } = this.#coarse;
     const loop = this.#loop;
-    const tally: Tally = { candles: time.length, decisions: 0, gaps: gapsIn(this.#coarse), blocked: {} };
-    this.#begin();
+    const tally: Tally = {
+      candles: time.length,
+      decisions: 0,
+      gaps: 0,
+      holes: [],
+      blocked: {},
+      without_news: 0,
+      left_by_budget: null,
+    };
+    journal.claim(setup);
+    broker.simulation?.expectFunding(funding);
 
     for (let index = WARM_UP_CANDLES - 1; index < time.length; index++) {
       const closesAt = endOf(time, index, stepMs);
       while (this.#walkUntil(closesAt)) await loop.guard.settle();
       clock.time = closesAt;
       this.#market.closed = index + 1;
-      if (!frozen && loop.learningDue()) await loop.learn();
 
-      const decision = await loop.cycle.run();
-      if (decision) tally.decisions++;
-      if (decision?.block) tally.blocked[decision.block.rule] = (tally.blocked[decision.block.rule] ?? 0) + 1;
+      const spentOnLearning = !frozen && loop.learningDue() && (await this.#learn());
+      const decision = spentOnLearning ? null : await loop.cycle.run();
+      if (decision) count(tally, decision);
+      if (spentOnLearning || decision?.block?.rule === 'budget') {
+        tally.candles = index + 1;
+        tally.left_by_budget = time.length - index;
+        break;
+      }
       if (index % 64 === 0 || decision?.costUsd) onProgress?.(index / time.length);
     }
-    await this.#end();
+    await this.#end(tally.left_by_budget === null);
+    Object.assign(tally, gapsIn(series, this.#market.walked, stepMs));
+    journal.state.set(REPLAY_RECORD, { ...tally, fileNotes: notes });
     return tally;
   }
 
-  #begin(): void {
-    const { journal, setup, series, funding, broker, lean } = this.#parts;
-    journal.claim(setup);
-    broker.simulation?.expectFunding(funding);
-    if (lean) return;
-    for (const rate of funding) journal.candles.addFunding(rate);
-    if (series === this.#coarse) return;
-    for (let index = 0; index < series.time.length; index++)
-      journal.candles.add(series.stepMs, candleAt(series, index));
+  /** True if the budget could not pay for a review or an update. To go on without it would test a different bot. */
+  async #learn(): Promise<boolean> {
+    await this.#loop.learn();
+    return 'budget' in this.#parts.troubles.active();
   }
 
   /** The prices of the candle being walked that the guard has yet to see, and whether it has seen the open. */
@@ -94,6 +99,7 @@ class Replay {
     const market = this.#market;
     for (;;) {
       while (this.#nextTick < this.#ticks.length) if (this.#show(this.#ticks[this.#nextTick++] as Tick)) return true;
+      if (market.atHole() && this.#exitBeforeHole()) return true;
       if (!((series.time[market.walked] as number) < time)) return false;
 
       const candle = candleAt(series, market.walked);
@@ -114,32 +120,48 @@ class Replay {
     return this.#loop.guard.see(tick);
   }
 
-  /** Closes what is open at the last price, and reviews it. */
-  async #end(): Promise<void> {
+  /** True if there is a position to close. No stop could guard it in the hole, and nobody knows what it would earn. */
+  #exitBeforeHole(): boolean {
+    const { desk, books } = this.#loop;
+    if (!books.account.position || books.account.exitWanted) return false;
+    desk.wantExit('end_of_data');
+    return true;
+  }
+
+  /** Closes what is open at the last price. A run that is not `whole` ends where it stands, and asks nothing more. */
+  async #end(whole: boolean): Promise<void> {
     const { journal, setup, series, clock, frozen } = this.#parts;
     const { guard, desk, books } = this.#loop;
-    while (this.#walkUntil(Number.POSITIVE_INFINITY)) await guard.settle();
-    const time = endOf(series.time, series.time.length - 1, series.stepMs);
+    while (whole && this.#walkUntil(Number.POSITIVE_INFINITY)) await guard.settle();
+    const time = whole ? endOf(series.time, series.time.length - 1, series.stepMs) : clock.time;
     const { price } = books.account;
     this.#show({ time, price, swept: false });
     desk.wantExit('end_of_data');
     await guard.settle();
     journal.state.set(ACCOUNT, books.account);
     journal.equity.add({ time: clock.time, equity: ownEquity(books.account, setup.capital), price });
-    if (!frozen) await this.#loop.learn(true);
+    this.#storeMarket();
+    if (whole && !frozen) await this.#loop.learn(true);
   }
+
+  /** The cycle has stored the candles of the timeframe. Finer ones are stored only as far as the run went. */
+  #storeMarket(): void {
+    const { journal, series, funding, lean } = this.#parts;
+    for (const rate of funding) journal.candles.addFunding(rate);
+    if (lean || series === this.#coarse) return;
+    for (let index = 0; index < this.#market.walked; index++)
+      journal.candles.add(series.stepMs, candleAt(series, index));
+  }
+}
+
+function count(tally: Tally, { block, input }: Decision): void {
+  tally.decisions++;
+  if (block) tally.blocked[block.rule] = (tally.blocked[block.rule] ?? 0) + 1;
+  if (input?.news.headlines.length === 0) tally.without_news++;
 }
 
 /** When a candle closes. A daily candle is an hour short on the day that summer time begins. */
 function endOf(times: Float64Array, index: number, stepMs: number): number {
   const end = (times[index] as number) + stepMs;
   return index + 1 < times.length ? Math.min(end, times[index + 1] as number) : end;
-}
-
-function gapsIn({ time, stepMs }: Series): number {
-  let gaps = 0;
-  for (let index = 1; index < time.length; index++) {
-    if ((time[index] as number) - (time[index - 1] as number) > 1.5 * stepMs) gaps++;
-  }
-  return gaps;
 }

@@ -28,6 +28,8 @@ export interface History {
   series: Series;
   headlines: Headline[];
   funding: FundingRate[];
+  /** What the readers had to say about the files. */
+  notes?: string[];
 }
 
 /** A made-up market that drifts up, down or nowhere for days at a time. Real markets are less obliging. */

@@ -27,7 +27,7 @@ export interface CallEnd {
   costUsd: number;
   /** The provider may have billed it but gave no figures, so the cost is the most it could have been. */
   estimated: boolean;
-  /** Served from a replay's stored replies. */
+  /** Served from a replay's stored replies. It counts at its price all the same, so a rerun has the same result. */
   reused: boolean;
 }
 
@@ -83,6 +83,11 @@ export class CallStore extends Store {
   totalCostUsd(from = Number.MIN_SAFE_INTEGER, to = Number.MAX_SAFE_INTEGER): number {
     const select = 'SELECT total(cost_usd) FROM model_calls WHERE time >= ? AND time < ?';
     return this.sql<number>(select).pluck().get(from, to) ?? 0;
+  }
+
+  /** What the provider charges for this journal's calls: the stored replies that it reused were paid for earlier. */
+  paidUsd(): number {
+    return this.sql<number>('SELECT total(cost_usd) FROM model_calls WHERE NOT reused').pluck().get() ?? 0;
   }
 
   /** What was reported for the newest such call begun at `from` or later. */

@@ -38,19 +38,26 @@ export async function advanceFrozen(journal: Journal, setup: Setup, now: number)
   journal.state.set(CHECKPOINT, { terms, until, books: rehearsal.books });
 }
 
-/** Equity at the first signal, at each midnight after it, and at the last candle. */
-export function frozenEquity(journal: Journal, setup: Setup): { time: number; equity: number }[] {
+export interface FrozenLine {
+  /** Equity at the first signal, at each midnight after it, and at the last candle. */
+  points: { time: number; equity: number }[];
+  /** When the drawdown breaker tripped. Nobody resumes the frozen line, so it opens nothing after that. */
+  trippedAt: number | null;
+}
+
+export function frozenLine(journal: Journal, setup: Setup): FrozenLine {
   const { tape, until, rehearsal } = resume(journal, setup);
   const first = tape.firstSignalTime(0);
   const ends = journal.candles.steps().map((step) => (journal.candles.span(step)?.last ?? 0) + step);
-  if (first === null || ends.length === 0) return [];
+  if (first === null || ends.length === 0) return { points: [], trippedAt: null };
 
   const end = Math.max(...ends);
   for (let day = until ?? floorTo(first, DAY_MS); day < end; day += DAY_MS) {
     const stretch = tape.day(day);
     if (stretch) rehearsal.play(stretch);
   }
-  const { dayEnds, equities } = rehearsal.books;
+  const { dayEnds, equities, breakers } = rehearsal.books;
   const days = dayEnds.map((time, day) => ({ time: Math.min(time, end), equity: equities[day] as number }));
-  return [{ time: first, equity: setup.capital }, ...days.filter(({ time }) => time > first)];
+  const points = [{ time: first, equity: setup.capital }, ...days.filter(({ time }) => time > first)];
+  return { points, trippedAt: breakers.drawdownTrippedAt };
 }

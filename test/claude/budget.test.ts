@@ -215,16 +215,17 @@ describe('a replay', () => {
     expect(told()).toEqual(['budget on']);
   });
 
-  it('pays nothing on a rerun, even with no budget, and gets the same answers', async () => {
+  it('pays nothing on a rerun, even with no budget, and gets the same answers at the same cost', async () => {
     const path = newPath();
     const first = replaying(path, 1);
     first.sim.next('decide', { answer: { confidence: 12 } }, { stopReason: 'refusal' });
     const paid = await askMany(first.ask, 5);
 
     const second = replaying(path, 0);
-    expect(await askMany(second.ask, 5)).toEqual(paid.map((answer) => ({ ...answer, costUsd: 0 })));
+    expect(await askMany(second.ask, 5)).toEqual(paid);
+    expect(second.calls.paidUsd()).toBe(0);
     expect(second.sim.requests).toEqual([]);
-    expect(second.calls.get(1)).toMatchObject({ reused: true, costUsd: 0, reply: first.calls.get(1).reply });
+    expect(second.calls.get(1)).toMatchObject({ reused: true, reply: first.calls.get(1).reply });
   });
 
   it('resumes by paying only for what failed or was never asked', async () => {
@@ -234,7 +235,9 @@ describe('a replay', () => {
     await askMany(first.ask, 3);
 
     const second = replaying(path, 1);
-    expect((await askMany(second.ask, 4)).map(({ costUsd }) => costUsd)).toEqual([0, 0.01, 0, 0.01]);
+    await askMany(second.ask, 4);
+    expect([1, 2, 3, 4].map((id) => second.calls.get(id).reused)).toEqual([true, false, true, false]);
+    expect(second.calls.paidUsd()).toBeCloseTo(0.02, 9);
   });
 
   it('asks a refused question afresh, and a rerun repeats both tries for nothing', async () => {
@@ -257,13 +260,16 @@ describe('a replay', () => {
   it('asks again when the model, effort, prompt or schema differs', async () => {
     const path = newPath();
     await replaying(path, 1).ask();
-    const answers = [
-      await replaying(path, 1, { analyst: { model: 'claude-opus-5-6' } }).ask(),
-      await replaying(path, 1, { analyst: { effort: 'high' } }).ask(),
-      await replaying(path, 1).ask({ ...question(), system: 'Other words.' }),
-      await replaying(path, 1).ask({ ...question(), schema: question().schema.extend({ more: z.string() }) }),
-    ];
-    expect(answers.map(({ costUsd }) => costUsd > 0)).toEqual([true, true, true, true]);
+    for (const [settings, change] of [
+      [{ analyst: { model: 'claude-opus-5-6' } }, {}],
+      [{ analyst: { effort: 'high' } }, {}],
+      [{}, { system: 'Other words.' }],
+      [{}, { schema: question().schema.extend({ more: z.string() }) }],
+    ]) {
+      const { ask, sim } = replaying(path, 1, settings);
+      await ask({ ...question(), ...change });
+      expect(sim.requests).toHaveLength(1);
+    }
   });
 
   it('leaves alone a file that is not its store of replies', () => {

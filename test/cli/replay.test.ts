@@ -7,7 +7,7 @@ import { syntheticMarket } from '../../src/backtest/synthetic.ts';
 import { Journal } from '../../src/journal/journal.ts';
 import { HOUR_MS, iso } from '../../src/lib/time.ts';
 import { candleAt, firstAtOrAfter } from '../../src/perceive/series.ts';
-import { cli, cliJson, scratch } from '../support/cli.ts';
+import { cli, cliJson, scratch, start } from '../support/cli.ts';
 import { replayOf } from '../support/replay.ts';
 import { hasShared, shared } from '../support/shared.ts';
 
@@ -17,6 +17,14 @@ function candleFile(days) {
     Object.values({ ...candleAt(series, index), time: iso(time) }).join(','),
   );
   return ['time,open,high,low,close,volume', ...rows].join('\n');
+}
+
+async function withClaude() {
+  const claude = createClaudeSim();
+  const { env, close } = await claude.listen();
+  onTestFinished(close);
+  const options = { cwd: scratch({ 'c.csv': candleFile(6) }), env };
+  return { claude, options, args: ['replay', '--candles', 'c.csv', '--analyst', 'claude'] };
 }
 
 describe('demo', () => {
@@ -48,7 +56,7 @@ describe('replay', () => {
       reviews: result.trades,
       model_cost_usd: 0,
     });
-    expect(result.notes.join(' ')).toMatch(/no funding.*no news/);
+    expect(result.notes.join(' ')).toMatch(/Funding is missing.*News is missing/);
     expect(await cliJson(['trades', '--db', 'r.db'], { cwd })).toHaveLength(result.trades);
     expect(await cliJson(['decisions', '--db', 'r.db', '--limit', '3'], { cwd })).toHaveLength(3);
     expect(await cliJson(['status', '--db', 'r.db'], { cwd })).toMatchObject({
@@ -94,26 +102,85 @@ describe('replay', () => {
     expect(new Journal(join(cwd, 'live.db')).setup().mode).toBe('live');
   });
 
-  it('with Claude states the cost, keeps to the budget, and pays for no reply twice', async () => {
-    const claude = createClaudeSim();
-    const server = await claude.listen();
-    onTestFinished(server.close);
-    const options = { cwd: scratch({ 'c.csv': candleFile(6) }), env: server.env };
-    const args = ['replay', '--candles', 'c.csv', '--analyst', 'claude'];
+  it('replaces an earlier journal freely, unless a person put a playbook into it', async () => {
+    const cwd = scratch();
+    const demo = (...more) => cli(['demo', '--days', '6', '--db', 'r.db', ...more], { cwd });
+    expect([(await demo()).status, (await demo()).status]).toEqual([0, 0]);
+    const journal = new Journal(join(cwd, 'r.db'));
+    journal.db.exec("UPDATE playbook_versions SET source = 'import'");
+    journal.close();
+    expect(await demo()).toMatchObject({ status: 2, stderr: expect.stringMatching(/imported.*--yes/) });
+    expect((await demo('--yes')).status).toBe(0);
+  });
+
+  it.each(['SIGINT', 'SIGTERM'])('leaves no part of a journal after %s', async (signal) => {
+    const { claude, options, args } = await withClaude();
+    claude.next('decide', 'hang');
+    const { child, done } = start([...args, '--yes', '--db', 'out/r.db'], options);
+    await expect.poll(() => claude.requests.length, { timeout: 20_000 }).toBe(1);
+    child.kill(signal);
+    await done;
+    expect(child.signalCode).toBe(signal);
+    expect(readdirSync(options.cwd, { recursive: true }).sort()).toEqual(['c.csv', 'data', 'data/replies.db']);
+  });
+
+  it('with Claude needs consent, ends with the budget, and gives one result however often it is run', async () => {
+    const { claude, options, args } = await withClaude();
+    expect(await cli(args, options)).toMatchObject({ status: 2, stderr: expect.stringContaining('--yes') });
+    expect(claude.requests).toEqual([]);
 
     const short = await cli([...args, '--budget', '0.2', '--json'], options);
-    expect(short.stderr).toMatch(/Expected cost: about 0\.\d\d USD for 45 decisions/);
-    const { model_cost_usd, notes } = JSON.parse(short.stdout);
+    expect(short).toMatchObject({ status: 1, stderr: expect.stringMatching(/about 0\.\d\d USD for 45 decisions/) });
+    const { model_cost_usd, notes, to, left_by_budget: left } = JSON.parse(short.stdout);
     expect(model_cost_usd).toBeLessThanOrEqual(0.2);
-    expect(notes.join(' ')).toMatch(/The budget, not the model, made it hold.*may have been trained/);
+    expect(Date.parse(to)).toBe(Date.UTC(2025, 0, 7) - (left - 1) * HOUR_MS);
+    expect(notes.join(' ')).toMatch(/The budget ran out.*may have been trained/);
 
-    const whole = await cliJson(args, options);
+    const resumed = await cli([...args, '--yes', '--db', 'r.db', '--json'], options);
+    expect(resumed.stderr).toMatch(
+      new RegExp(`for ${left} decisions by .*, after ${45 - left} that stored replies cover`),
+    );
+    const whole = JSON.parse(resumed.stdout);
+    expect(whole.model_paid_usd).toBeCloseTo(whole.model_cost_usd - model_cost_usd, 9);
     expect(claude.asked('decide')).toHaveLength(45);
+
     const asked = claude.requests.length;
-    const again = await cliJson(args, options);
-    expect(again).toMatchObject({ end_equity: whole.end_equity, model_cost_usd: 0 });
+    expect(await cliJson(args, options)).toEqual({ ...whole, model_paid_usd: 0 });
     expect(claude.requests).toHaveLength(asked);
     expect(existsSync(join(options.cwd, 'data/looptrader.db'))).toBe(false);
+
+    const over = await cli(['replay', '--candles', 'c.csv', '--db', 'r.db'], options);
+    expect(over).toMatchObject({ status: 2, stderr: expect.stringMatching(/r\.db holds \d+ paid model calls/) });
+  });
+});
+
+describe.skipIf(!hasShared)('on files with parts missing', () => {
+  it('names an 80-day hole, and holds nothing across it', async () => {
+    const cwd = scratch();
+    const { notes, holes } = await cliJson(['replay', '--candles', shared('cases/hole-80-days.csv'), '--db', 'r.db'], {
+      cwd,
+    });
+    expect(notes.join(' ')).toMatch(/1 hole\. Nothing is known of 80 days/);
+    const trades = await cliJson(['trades', '--db', 'r.db'], { cwd });
+    const before = trades.filter(({ opened_at }) => opened_at < holes[0].to);
+    expect(before.length).toBeGreaterThan(0);
+    for (const { closed_at } of before) expect(Date.parse(closed_at)).toBeLessThan(Date.parse(holes[0].from));
+  });
+
+  it('says in the terminal what the page says of partial funding', async () => {
+    const cwd = scratch();
+    const args = [
+      'replay',
+      '--candles',
+      shared('cases/funding-partial-candles.csv'),
+      '--funding',
+      shared('cases/funding-partial.csv'),
+    ];
+    const { stdout } = await cli(args, { cwd });
+    await cli([...args, '--db', 'r.db'], { cwd });
+    const { caveats } = await cliJson(['report', '--db', 'r.db'], { cwd });
+    expect(stdout).toMatch(/Funding is missing\. There are no rates for/);
+    for (const { title, text } of caveats) expect(stdout).toContain(`${title}. ${text}`);
   });
 });
 
@@ -134,6 +201,7 @@ describe.skipIf(!hasShared)('on real candles', () => {
       .flatMap(({ fills }) => fills)
       .map(({ side, quantity, price, fee }) => (side === 'buy' ? -1 : 1) * quantity * price - fee);
     expect(result.decisions).toBe(result.candles - 99);
+    expect(result.holes).toEqual([]);
     expect(trades.length).toBeGreaterThan(10);
     expect(result.blocked).not.toHaveProperty('unsettled');
     expect(cash.reduce((sum, amount) => sum + amount) - result.funding).toBeCloseTo(

@@ -5,12 +5,13 @@ import { syntheticMarket } from '../../src/backtest/synthetic.ts';
 import { EvidenceStore } from '../../src/journal/evidence.ts';
 import { DAY_MS, MINUTE_MS } from '../../src/lib/time.ts';
 import { startParams, stepRanges } from '../../src/playbook/bounds.ts';
-import { advanceFrozen, frozenEquity } from '../../src/playbook/frozen.ts';
+import { advanceFrozen, frozenLine } from '../../src/playbook/frozen.ts';
 import { Rehearsal } from '../../src/playbook/gate/rehearsal.ts';
 import { JournalTape } from '../../src/playbook/gate/tape.ts';
 import { relevantLessons } from '../../src/playbook/lessons.ts';
 import { parseCondition } from '../../src/playbook/rules/condition.ts';
 import { playbookStory } from '../../src/playbook/story.ts';
+import { NO_COSTS, replayOf, warmedUp } from '../support/replay.ts';
 import { START, setupWith } from './support.ts';
 
 const market = (seed, days) => syntheticMarket({ seed, days, stepMs: 15 * MINUTE_MS });
@@ -47,6 +48,31 @@ it.each([
   );
 });
 
+describe('a hole of 80 days', () => {
+  /** Price is 101 before the hole, and `after` beyond it. */
+  async function across(script, after) {
+    const series = warmedUp([100, 101, after, after]);
+    for (const index of [102, 103]) series.time[index] += 80 * DAY_MS;
+    const run = await replayOf({ series, script, config: NO_COSTS, frozen: true });
+    const rehearsal = new Rehearsal(startParams(run.setup.playbook.params), run.setup);
+    const cues = run.journal.store(EvidenceStore).cues(null, START, Number.MAX_SAFE_INTEGER);
+    rehearsal.play({ candles: series, cues, funding: [] });
+    const equities = [run.summary.end_equity, rehearsal.books.equities.at(-1)];
+    return { ...run, rehearsal, equities: [...equities, frozenLine(run.journal, run.setup).points.at(-1).equity] };
+  }
+
+  it("earns nothing in the loop, the gate's replay or the frozen line", async () => {
+    const { equities, tally } = await across(['open_long'], 250);
+    expect(equities).toEqual(Array(3).fill(expect.closeTo(10_020, 6)));
+    expect(tally).toMatchObject({ gaps: 0, holes: [{ from: '2025-01-05T06:00:00Z', to: '2025-03-26T06:00:00Z' }] });
+  });
+
+  it('ends the wait of a signal given just before it', async () => {
+    const { trades, rehearsal } = await across(['hold', 'hold', 'open_long'], 101);
+    expect([trades, rehearsal.books.position]).toEqual([[], null]);
+  });
+});
+
 describe('after a replay with learning', () => {
   const setup = setupWith({}, { mode: 'replay' });
   let journal;
@@ -66,12 +92,21 @@ describe('after a replay with learning', () => {
   });
 
   it('gives the same frozen curve from a checkpoint as from the start', async () => {
-    const whole = frozenEquity(journal, setup);
+    const whole = frozenLine(journal, setup).points;
     await advanceFrozen(journal, setup, START + 33.5 * DAY_MS);
     await advanceFrozen(journal, setup, START + 61 * DAY_MS);
-    expect(frozenEquity(journal, setup)).toEqual(whole);
+    expect(frozenLine(journal, setup).points).toEqual(whole);
     expect(whole).toHaveLength(87);
     expect(whole[0].equity).toBe(10_000);
+  });
+
+  it('passes over a checkpoint that an earlier simulator computed', async () => {
+    const whole = frozenLine(journal, setup);
+    await advanceFrozen(journal, setup, START + 61 * DAY_MS);
+    const { terms, until, books } = journal.state.get('playbook_frozen');
+    const unversioned = JSON.stringify(JSON.parse(terms).slice(1));
+    journal.state.set('playbook_frozen', { terms: unversioned, until, books: { ...books, realised: -5000 } });
+    expect(frozenLine(journal, setup)).toEqual(whole);
   });
 
   it('offers the lesson of the most similar entry first, within the budget', () => {

@@ -1,13 +1,14 @@
 import { describe, expect, it } from 'vitest';
+import { syntheticMarket } from '../../src/backtest/synthetic.ts';
 import { CallStore } from '../../src/journal/calls.ts';
-import { DAY_MS, HOUR_MS } from '../../src/lib/time.ts';
+import { DAY_MS, HOUR_MS, iso } from '../../src/lib/time.ts';
 import { checklistOf } from '../../src/report/figures/checklist.ts';
 import { curveOf } from '../../src/report/figures/curve.ts';
 import { analyse } from '../../src/report/figures/figures.ts';
 import { signalFigures } from '../../src/report/figures/signals.ts';
-import { sharpeMargin, verdictOf } from '../../src/report/figures/verdict.ts';
+import { leadOverFrozen, sharpeMargin, verdictOf } from '../../src/report/figures/verdict.ts';
 import { storiesOf } from '../../src/report/stories.ts';
-import { FIRST, replayOf, START, warmedUp } from '../support/replay.ts';
+import { FIRST, NO_COSTS, replayOf, START, warmedUp } from '../support/replay.ts';
 import { NOW, oneTrade, syntheticReplay } from './journals.ts';
 
 const GOOD = {
@@ -29,17 +30,34 @@ describe('the verdict', () => {
     [{ days: 730, return_after_model_cost_pct: -0.1 }, 'Not making money'],
     [{ days: 730, sharpe: -1.5, return_after_model_cost_pct: -9 }, 'Losing, by more than luck explains'],
   ])('on %o is "%s"', (change, headline) => {
-    expect(verdictOf({ ...GOOD, ...change }, 0, null).headline).toBe(headline);
+    expect(verdictOf({ ...GOOD, ...change }, [], null).headline).toBe(headline);
   });
 
   it('says how far learning has left the frozen parameters', () => {
-    expect(verdictOf({ ...GOOD, playbook_versions: 9 }, 2, 4.5).learning).toMatch(
-      /changed 2 times.*1\.5 points behind/,
-    );
+    expect(
+      verdictOf({ ...GOOD, playbook_versions: 9 }, [GOOD.to, GOOD.to], { points: -1.5, stop: null }).learning,
+    ).toMatch(/changed 2 times.*1\.5 points behind/);
+  });
+
+  it.each([
+    ['the frozen line', 1.5, null, 0, /stopped the first parameters on 2025-01-02.*then stood 1\.0 points behind/],
+    ['the bot', 2.5, '2025-01-01T12:00:00Z', 0, /stopped the bot on 2025-01-01.*then stood 2\.0 points ahead/],
+    ['the frozen line before any change', 1.5, null, 2, /before any change, so there is no period/],
+  ])('compares only up to the day on which the breaker stopped %s', (_, frozenDay, botTrip, changeDay, sentence) => {
+    const curve = [0, -3, -16, -9].map((botPct, day) => ({
+      time: START + day * DAY_MS,
+      botPct,
+      frozenPct: [0, -5, -15, -15][day],
+    }));
+    const summary = { ...GOOD, playbook_versions: 2, drawdown_tripped_at: botTrip };
+    const lead = leadOverFrozen(summary, curve, START + frozenDay * DAY_MS);
+    expect(verdictOf(summary, [iso(START + changeDay * DAY_MS)], lead).learning).toMatch(sentence);
   });
 
   it('claims no lead over the frozen parameters while only rules have changed', () => {
-    expect(verdictOf({ ...GOOD, playbook_versions: 3 }, 0, 1).learning).toMatch(/^Only the playbook's rules/);
+    expect(verdictOf({ ...GOOD, playbook_versions: 3 }, [], { points: 2, stop: null }).learning).toMatch(
+      /^Only the playbook's rules/,
+    );
   });
 
   it('puts a wide margin on a month, and a narrower one on a year', () => {
@@ -137,7 +155,7 @@ describe('a report admits', () => {
   it('synthetic data and the rules analyst', async () => {
     const found = caveats(await syntheticReplay(20));
     expect(found.mode).toMatch(/^Synthetic data/);
-    expect(found.rules_analyst).toMatch(/^No model spoke/);
+    expect(found.rules_analyst).toMatch(/^No model was asked/);
     expect(found.funding).toBeUndefined();
   });
 
@@ -150,6 +168,28 @@ describe('a report admits', () => {
   it('funding that ends early', async () => {
     const funding = Array.from({ length: 31 }, (_, index) => ({ time: START + index * 8 * HOUR_MS, rate: 0.0001 }));
     expect(caveats(await syntheticReplay(20, { funding })).funding).toMatch(/no rates for 10 days/);
+  });
+
+  it('news that ends early, in a lean journal as in a full one', async () => {
+    const headlines = Array.from({ length: 20 }, (_, index) => ({
+      time: START + index * 12 * HOUR_MS,
+      title: `Bitcoin story ${index}`,
+      source: 'wire',
+      url: '',
+    }));
+    const [full, lean] = [
+      await syntheticReplay(20, { headlines }),
+      await syntheticReplay(20, { headlines, lean: true }),
+    ];
+    expect(caveats(full).news).toMatch(/^News is missing\. \d+ of 381 candles \([4-6]\d%\) were decided/);
+    expect(caveats(lean)).toEqual(caveats(full));
+  });
+
+  it('a frozen line that its breaker stopped', async () => {
+    const config = { limits: { max_daily_loss_pct: 1.7, max_drawdown_pct: 2 } };
+    const series = warmedUp([100, 80, ...Array(48).fill(80)]);
+    const { journal, setup } = await replayOf({ series, script: ['open_long'], config });
+    expect(analyse(journal, setup, NOW).figures.summary.frozen_tripped_at).toBe(iso(FIRST + HOUR_MS));
   });
 
   it('dates that the model may have been trained on, and only those', async () => {
@@ -178,12 +218,29 @@ it('counts model cost in the deepest drawdown, as the chart does', async () => {
   expect(checklist.lines.find(({ name }) => name === 'drawdown').passed).toBe(false);
 });
 
-it('admits candles that a spent budget left unanswered, and counts them as failed calls', async () => {
-  const spent = { ok: false, failure: 'budget', detail: 'spent', costUsd: 0, callId: null };
-  const { journal, setup } = await replayOf({ series: warmedUp([100, 100, 100]), script: ['hold', spent, spent] });
+it('admits candles that an outage left unanswered, and counts them as failed calls', async () => {
+  const down = { ok: false, failure: 'unavailable', detail: 'down', costUsd: 0, callId: null };
+  const { journal, setup } = await replayOf({ series: warmedUp([100, 100, 100]), script: ['hold', down, down] });
   const { caveats, checklist } = analyse(journal, { ...setup, analyst: 'a-model' }, NOW).figures;
-  expect(caveats.find(({ name }) => name === 'unanswered').text).toMatch(/^2 of 4 candles.*budget is spent/);
+  expect(caveats.find(({ name }) => name === 'unanswered').text).toMatch(/^2 of 4 candles/);
   expect(checklist.lines.at(-1)).toMatchObject({ passed: false, detail: '2 of 2 calls (100.0%)' });
+});
+
+it('ends every figure and line where the budget ran out', async () => {
+  const spent = { ok: false, failure: 'budget', detail: 'spent', costUsd: 0, callId: null };
+  const market = syntheticMarket({ seed: 3, days: 20 });
+  const endsAt = START + 8 * DAY_MS;
+  const script = ({ time }) => (time < endsAt - HOUR_MS ? 'hold' : time < endsAt ? 'open_long' : spent);
+  const { journal, setup, summary, trades } = await replayOf({ ...market, funding: [], script, config: NO_COSTS });
+  const { figures, curve } = analyse(journal, setup, NOW);
+  const closeAt = (time) => market.series.close[market.series.time.indexOf(time) - 1];
+  expect(summary.to).toBe(iso(endsAt));
+  expect(summary.buy_and_hold_pct).toBeCloseTo((closeAt(endsAt) / closeAt(FIRST) - 1) * 100, 9);
+  expect(trades).toMatchObject([{ exit_reason: 'end_of_data', exit_price: expect.closeTo(closeAt(endsAt), 6) }]);
+  expect(curve.at(-1).frozenPct).toBeCloseTo(curve.at(-1).botPct, 6);
+  expect(figures.caveats.find(({ name }) => name === 'budget').text).toMatch(
+    /ended on 2025-01-09 with 289 candles left/,
+  );
 });
 
 it("tells a trade's story: each decision, fill and stop", async () => {

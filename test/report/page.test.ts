@@ -42,7 +42,7 @@ describe.skipIf(!chromiumPath)('in Chromium', () => {
         Number(value.toFixed(2)),
       ),
     );
-    expect(await text('.caveats')).toMatch(/Synthetic data[\s\S]*No model spoke/);
+    expect(await text('.caveats')).toMatch(/Synthetic data[\s\S]*No model was asked/);
     expect(await page.locator('.checks .pill').allInnerTexts()).toEqual(
       figures.checklist.lines.map(({ passed }) => (passed ? 'passed' : 'not yet')),
     );

@@ -21,10 +21,10 @@ export function dailyBudget(calls: CallStore, capUsd: number): Budget {
 }
 
 export function totalBudget(calls: CallStore, budgetUsd: number): Budget {
-  const earlierUsd = calls.totalCostUsd();
+  const earlierUsd = calls.paidUsd();
   return {
     period: () => 0,
-    leftUsd: () => budgetUsd - (calls.totalCostUsd() - earlierUsd),
+    leftUsd: () => budgetUsd - (calls.paidUsd() - earlierUsd),
     spent: `this run's budget of ${budgetUsd} USD cannot pay for another call`,
   };
 }

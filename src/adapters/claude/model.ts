@@ -58,6 +58,11 @@ const failed = (failure: Failed['failure'], detail: string): Failed => ({
   failure,
   detail: truncate(oneLine(detail), MAX_DETAIL_CHARS),
 });
+const reservation = ({ promptUsd, replyTokenUsd }: Quote, maxTokens: number): Bill => ({
+  ...FREE,
+  costUsd: promptUsd + maxTokens * replyTokenUsd,
+  estimated: true,
+});
 const unsent = (result: Failed): Answer<never> => ({ ...result, costUsd: 0, callId: null });
 
 /** A question's way through: stored reply, budget, reservation, request, reading, settlement. */
@@ -111,9 +116,11 @@ export class ClaudeModel implements Model {
     const message = reply ? parseMessage(reply) : null;
     if (!reply || !message) return null;
     const result = this.#read(message, call);
+    const quote = this.#quote(call);
+    const bill = this.#billFor(message, call, reservation(quote, quote.wantedTokens));
     return this.#parts.journal.transaction(() => {
       const id = this.#calls.begin(this.#start(call.question, 0));
-      return this.#settle(id, result, { ...FREE, reply, tokens: tokensOf(message), reused: true });
+      return this.#settle(id, result, { ...bill, reply, reused: true });
     });
   }
 
@@ -142,9 +149,9 @@ export class ClaudeModel implements Model {
 
   /** Reserves before its first pause, so no other call can be promised the same money. */
   async #send<T>(call: Call<T>, quote: Quote, maxTokens: number): Promise<Answer<T>> {
-    const { analyst, client, health, journal, reruns } = this.#parts;
+    const { client, health, journal, reruns } = this.#parts;
     const { question, request, ttl } = call;
-    const reserved: Bill = { ...FREE, costUsd: quote.promptUsd + maxTokens * quote.replyTokenUsd, estimated: true };
+    const reserved = reservation(quote, maxTokens);
     let id = 0;
     journal.durably(() => {
       id = this.#calls.begin(this.#start(question, reserved.costUsd));
@@ -156,9 +163,7 @@ export class ClaudeModel implements Model {
     const message = parseMessage(reply);
     if (!message) return this.#settle(id, this.#outage(NOT_A_MESSAGE), { ...reserved, reply });
 
-    const tokens = tokensOf(message);
-    const charged = tokens ? { ...FREE, tokens, costUsd: costUsd(tokens, priceOf(analyst), ttl) } : reserved;
-    const bill = { ...charged, reply };
+    const bill = { ...this.#billFor(message, call, reserved), reply };
     // The budget cut this one short. It is not the model's answer, so a run with more money asks again.
     if (message.stop_reason === 'max_tokens' && maxTokens < quote.wantedTokens) {
       return this.#settle(id, this.#outOfBudget(), bill);
@@ -168,6 +173,12 @@ export class ClaudeModel implements Model {
     const result = this.#read(message, call);
     health.answered(result.ok ? null : result.detail);
     return this.#settle(id, result, bill);
+  }
+
+  /** A message that reports no tokens counts at what was reserved for it. */
+  #billFor(message: Message, { ttl }: Call<unknown>, reserved: Bill): Bill {
+    const tokens = tokensOf(message);
+    return tokens ? { ...FREE, tokens, costUsd: costUsd(tokens, priceOf(this.#parts.analyst), ttl) } : reserved;
   }
 
   #read<T>(message: Message, { question, request }: Call<T>): Result<T> {

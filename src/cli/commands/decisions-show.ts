@@ -84,8 +84,7 @@ function callLines(call: StoredCall): string[] {
 }
 
 function costText({ costUsd, estimated, reused }: StoredCall): string {
-  if (reused) return 'nothing: an earlier replay paid for this reply';
-  return `${estimated ? 'at most ' : ''}${costUsd.toFixed(4)} USD`;
+  return `${estimated ? 'at most ' : ''}${costUsd.toFixed(4)} USD${reused ? ', which an earlier replay paid' : ''}`;
 }
 
 const signalFacts = ({ signal }: StoredDecision): [string, string][] =>

@@ -6,8 +6,9 @@ import type { LoopEvent } from '../../loop/events.ts';
 import { type Setup, setupOf } from '../../loop/setup.ts';
 import { describeInLines, type EventOf } from '../../messages/describe.ts';
 import { tradesOf } from '../../report/trades.ts';
-import { backtest, checkOutputs } from '../support/backtest.ts';
+import { backtest } from '../support/backtest.ts';
 import { type CommonOptions, show } from '../support/output.ts';
+import { checkOutputs } from '../support/outputs.ts';
 import { resultLines } from '../support/result.ts';
 import { tradeTable } from '../support/trade-table.ts';
 
@@ -16,13 +17,12 @@ interface Options extends CommonOptions {
   seed: number;
   report: string;
   db?: string;
+  yes?: boolean;
 }
-
-const SYNTHETIC = 'This market is synthetic, and built to trend. Its result says nothing about a real one.';
 
 export default async function demo(options: Options): Promise<void> {
   const settings = await loadSettings(options.config);
-  checkOutputs(options);
+  await checkOutputs(options);
   const setup = setupOf(settings.config, {
     mode: 'demo',
     analyst: 'rules',
@@ -33,7 +33,7 @@ export default async function demo(options: Options): Promise<void> {
   const collect = (event: LoopEvent) => void (event.type === 'playbook' && proposals.push(event));
   const { result, journal } = await backtest(settings, setup, syntheticMarket(options), options, collect);
 
-  show(options, { ...result, synthetic: true, seed: options.seed, notes: [SYNTHETIC] }, () => [
+  show(options, { ...result, synthetic: true, seed: options.seed }, () => [
     `Demo: ${options.days} days of a synthetic market (seed ${options.seed}), traded by the rules analyst. No key, network or cost.`,
     '',
     'The last trades, each with the lesson from its review:',
@@ -44,7 +44,8 @@ export default async function demo(options: Options): Promise<void> {
     '',
     ...resultLines(result),
     '',
-    SYNTHETIC,
+    ...result.notes,
+    '',
     `Report: ${resolve(options.report)}`,
     'Next: `looptrader init` sets up paper trading on real prices. In a clone, type `npx looptrader init`.',
   ]);

@@ -1,23 +1,26 @@
+import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { expectedCostUsd } from '../../adapters/claude/cost.ts';
+import type { History } from '../../backtest/synthetic.ts';
 import { loadSettings, parseConfig, type Settings } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
-import { money } from '../../lib/format.ts';
+import { count, money } from '../../lib/format.ts';
 import { durationText } from '../../lib/time.ts';
-import { setupOf } from '../../loop/setup.ts';
+import type { Emit } from '../../loop/events.ts';
+import { type Setup, setupOf } from '../../loop/setup.ts';
 import { candlesToDecide } from '../../perceive/merge.ts';
 import { WARM_UP_CANDLES } from '../../perceive/snapshot.ts';
-import { type BacktestOptions, backtest, checkOutputs } from '../support/backtest.ts';
+import { type BacktestOptions, backtest, repliesPath } from '../support/backtest.ts';
 import { type HistoryOptions, readHistory } from '../support/history.ts';
-import { type CommonOptions, remark, show } from '../support/output.ts';
-import { caveats, resultLines } from '../support/result.ts';
+import { type CommonOptions, show } from '../support/output.ts';
+import { checkOutputs } from '../support/outputs.ts';
+import { resultLines } from '../support/result.ts';
 import { checkThinkers } from '../support/thinkers.ts';
+import { DEFAULT_BUDGET_USD } from '../usage/trade.ts';
 
 interface Options extends CommonOptions, HistoryOptions, BacktestOptions {
   analyst: 'rules' | 'claude';
-  budget: number;
   symbol?: string;
-  yes?: boolean;
 }
 
 export default async function replayCommand(options: Options): Promise<number> {
@@ -27,40 +30,60 @@ export default async function replayCommand(options: Options): Promise<number> {
   const decisions = candlesToDecide(history.series, history.timeframeMs).time.length - WARM_UP_CANDLES + 1;
   const named = options.symbol && parseConfig({ exchange: { symbol: options.symbol } }, '--symbol').exchange.symbol;
   const symbol = named || history.symbol || config.exchange.symbol;
-  checkOutputs(options);
+  await checkOutputs(options);
 
   config.analyst.kind = options.analyst;
   config.exchange.symbol = symbol;
   // A file may hold candles of a length that no venue serves.
   config.timeframe = durationText(history.timeframeMs) as Config['timeframe'];
-  if (options.analyst === 'claude' && !(await agreeToCost(settings, decisions, options))) return 1;
+  const setup = setupOf(config, { mode: 'replay', venue: basename(options.candles) });
+  const budget = options.analyst === 'claude' ? await agreedBudget(settings, setup, history, decisions, options) : 0;
+  if (budget === null) return 1;
 
-  const { result, journal } = await backtest(
-    settings,
-    setupOf(config, { mode: 'replay', venue: basename(options.candles) }),
-    history,
-    options,
-  );
+  const { result, journal } = await backtest(settings, setup, history, { ...options, budget });
   journal.close();
-  const notes = caveats(result, history);
-  show(options, { ...result, notes }, () => [
+  show(options, result, () => [
     ...resultLines(result),
-    ...(notes.length > 0 ? ['', ...notes] : []),
+    '',
+    ...result.notes,
     ...(options.report ? ['', `Report: ${options.report}`] : []),
   ]);
-  return 0;
+  return result.left_by_budget === null ? 0 : 1;
 }
 
-async function agreeToCost({ config, env }: Settings, decisions: number, { budget, yes }: Options): Promise<boolean> {
-  const [{ confirm, onTerminal }, { useProxy }] = await Promise.all([
+/** The most that this run may spend, or null if the person declined. */
+async function agreedBudget(
+  settings: Settings,
+  setup: Setup,
+  history: History,
+  decisions: number,
+  options: Options,
+): Promise<number | null> {
+  const { config, env } = settings;
+  const [{ agreeToSpend }, { useProxy }] = await Promise.all([
     import('../support/confirm.ts'),
     import('../../adapters/proxy.ts'),
   ]);
   useProxy(config, env);
-  await checkThinkers({ config, env });
-  remark(
-    `Expected cost: about ${money(expectedCostUsd(config, decisions))} USD for ${decisions} decisions by ${config.analyst.model}, ` +
-      `less any replies already stored. The budget is ${budget} USD; once it is spent, the replay holds.`,
-  );
-  return yes || !onTerminal() || confirm('Go on?');
+  await checkThinkers(settings);
+
+  // Each prompt depends on the replies before it, so only a run with no budget can tell how far the stored ones reach.
+  let unpaid = decisions;
+  if (existsSync(repliesPath(config))) {
+    let short = false;
+    const watch: Emit = (event) => {
+      short ||= event.type === 'trouble' && event.trouble === 'budget';
+    };
+    const { result, journal } = await backtest(settings, setup, history, { frozen: options.frozen, budget: 0 }, watch);
+    journal.close();
+    if (!short) return 0;
+    // With no candle left, what is missing is the review of the last trade.
+    unpaid = result.left_by_budget ?? 1;
+  }
+  const budget = options.budget ?? DEFAULT_BUDGET_USD;
+  const stored = unpaid < decisions ? `, after ${decisions - unpaid} that stored replies cover` : '';
+  const quote =
+    `Expected cost: about ${money(expectedCostUsd(config, unpaid))} USD for ${count(unpaid, 'decision')} by ` +
+    `${config.analyst.model}${stored}. The budget is ${budget} USD; if it runs out, the replay ends there.`;
+  return (await agreeToSpend(quote, options)) ? budget : null;
 }

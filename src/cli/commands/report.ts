@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { ReportStore } from '../../journal/report.ts';
-import { oneLine } from '../../lib/text.ts';
+import { caveatLine } from '../../report/figures/caveats.ts';
 import { analyse } from '../../report/figures/figures.ts';
 import { saveReport } from '../../report/file.ts';
 import { type JournalOptions, openJournal } from '../support/journal.ts';
@@ -19,7 +19,7 @@ export default async function report(options: JournalOptions & { out?: string })
   const { verdict, caveats, checklist } = figures;
   show(options, figures, () => [
     `${verdict.headline}. ${verdict.working} ${verdict.learning}`,
-    ...caveats.map(({ title, text }) => oneLine(`${title}. ${text}`)),
+    ...caveats.map(caveatLine),
     `Before going live: ${checklist.summary}`,
     `Saved ${resolve(out)}`,
   ]);

@@ -1,28 +1,31 @@
-import { accessSync, constants, existsSync, renameSync, rmSync, statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { PaperBroker } from '../../adapters/paper/broker.ts';
 import { ReplayClock } from '../../backtest/recorded-market.ts';
 import { replay } from '../../backtest/replay.ts';
 import type { History } from '../../backtest/synthetic.ts';
 import type { Settings } from '../../config/load.ts';
+import { CallStore } from '../../journal/calls.ts';
 import { Journal } from '../../journal/journal.ts';
-import { InputError, messageOf } from '../../lib/errors.ts';
 import { type Emit, Troubles } from '../../loop/events.ts';
 import type { Setup } from '../../loop/setup.ts';
 import { archivedNews } from '../../perceive/archive.ts';
 import { NO_NEWS } from '../../perceive/headline.ts';
 import { createLearner } from '../../playbook/learner.ts';
-import { assertReportPath } from '../../report/path.ts';
+import { caveatLine, caveatsOf } from '../../report/figures/caveats.ts';
 import { summaryOf } from '../../report/summary.ts';
+import { type OutputOptions, saveJournal } from './outputs.ts';
 import { progressBar } from './progress.ts';
 import { thinkersFor } from './thinkers.ts';
 
-export interface BacktestOptions {
-  db?: string;
-  report?: string;
+/** SQLite's name for a file that it unlinks at once, so that nothing stays behind however the process ends. */
+const TEMPORARY_FILE = '';
+
+export interface BacktestOptions extends OutputOptions {
   frozen?: boolean;
   budget?: number;
 }
+
+export const repliesPath = (config: Settings['config']): string => join(config.data_dir, 'replies.db');
 
 export type Result = Awaited<ReturnType<typeof backtest>>['result'];
 
@@ -34,17 +37,16 @@ export async function backtest(
   options: BacktestOptions,
   emit: Emit = () => {},
 ) {
-  const { series, headlines, funding } = history;
+  const { series, headlines, funding, notes } = history;
   const { db, report, frozen, budget: budgetUsd = 0 } = options;
-  // The journal takes its name only when it is whole, so a failed run leaves an earlier one as it was.
-  const draft = db && `${db}.${process.pid}.partial`;
-  const journal = new Journal(draft);
+  // The journal is saved only when it is whole, so a failed run leaves an earlier one as it was.
+  const journal = new Journal(db ? TEMPORARY_FILE : undefined);
   const progress = progressBar('Replaying');
   try {
     const clock = new ReplayClock();
     clock.time = series.time[0] ?? 0;
     const troubles = new Troubles(emit);
-    const cachePath = join(settings.config.data_dir, 'replies.db');
+    const cachePath = repliesPath(settings.config);
     const { analyst, proposer } = await thinkersFor(setup, {
       ...settings,
       journal,
@@ -58,6 +60,7 @@ export async function backtest(
       clock,
       series,
       funding,
+      notes,
       analyst,
       emit,
       troubles,
@@ -69,40 +72,21 @@ export async function backtest(
       onProgress: progress.update,
     });
 
-    const result = { ...summaryOf(journal, setup), ...tally, report: report ?? null };
+    const summary = summaryOf(journal, setup);
+    const result = {
+      ...summary,
+      ...tally,
+      model_paid_usd: journal.store(CallStore).paidUsd(),
+      report: report ?? null,
+      notes: caveatsOf(journal, summary).map(caveatLine),
+    };
     if (report) await (await import('../../report/file.ts')).saveReport(journal, setup, report, clock.now());
-    if (!draft) return { result, journal };
-    journal.close();
-    for (const suffix of ['-wal', '-shm']) rmSync(db + suffix, { force: true });
-    renameSync(draft, db);
-    return { result, journal: new Journal(db) };
+    if (db) saveJournal(journal, db);
+    return { result, journal };
   } catch (error) {
     journal.close();
-    if (draft) rmSync(draft, { force: true });
     throw error;
   } finally {
     progress.done();
-  }
-}
-
-/** Refuses outputs that cannot or must not be written, before any time or money is spent. */
-export function checkOutputs({ db, report }: BacktestOptions): void {
-  if (report) assertReportPath(report);
-  if (db && report && resolve(db) === resolve(report)) throw new InputError('--db and --report name the same file.');
-  if (db && existsSync(db) && statSync(db).size > 0) {
-    const journal = new Journal(db);
-    const mode = journal.setup()?.mode;
-    journal.close();
-    if (mode !== 'replay' && mode !== 'demo')
-      throw new InputError(`${db} is a daemon's journal, and a replay would replace it. Name another file.`);
-  }
-  for (const path of [db, report].filter((path) => path !== undefined)) {
-    try {
-      let folder = dirname(resolve(path));
-      while (!existsSync(folder)) folder = dirname(folder);
-      accessSync(`${folder}/.`, constants.W_OK);
-    } catch (error) {
-      throw new InputError(`${path} cannot be written: ${messageOf(error)}.`);
-    }
   }
 }

@@ -1,4 +1,6 @@
 import { createInterface } from 'node:readline/promises';
+import { InputError } from '../../lib/errors.ts';
+import { remark } from './output.ts';
 
 export const onTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stderr.isTTY);
 
@@ -8,4 +10,16 @@ export async function confirm(question: string): Promise<boolean> {
   const answer = await terminal.question(`${question} [y/N] `).catch(() => '');
   terminal.close();
   return /^y(es)?$/i.test(answer.trim());
+}
+
+/** States the cost and asks. Where nobody can be asked, only `--yes` or a `--budget` that was typed is consent. */
+export async function agreeToSpend(
+  quote: string,
+  { yes, budget }: { yes?: boolean; budget?: number },
+): Promise<boolean> {
+  remark(quote);
+  if (yes) return true;
+  if (onTerminal()) return confirm('Go on?');
+  if (budget !== undefined) return true;
+  throw new InputError('There is no terminal to ask on, so nothing was spent. Add --yes, or set a --budget.');
 }

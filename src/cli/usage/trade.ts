@@ -1,5 +1,15 @@
 import type { Command } from 'commander';
-import { analystOption, jsonOption, lazily, numberFrom, timeframeOption, wholeFrom } from '../support/arguments.ts';
+import {
+  analystOption,
+  jsonOption,
+  lazily,
+  numberFrom,
+  timeframeOption,
+  timezoneOption,
+  wholeFrom,
+} from '../support/arguments.ts';
+
+export const DEFAULT_BUDGET_USD = 20;
 
 const steer = () => import('../commands/steer.ts');
 
@@ -11,6 +21,7 @@ export function declareTrade(program: Command): void {
     .option('--seed <n>', 'which market', wholeFrom(0, 2 ** 31 - 1), 7)
     .option('--report <file>', 'where to save the page', 'looptrader-demo.html')
     .option('--db <file>', 'keep the journal')
+    .option('--yes', 'do not ask before replacing a journal')
     .addOption(jsonOption())
     .action(lazily(() => import('../commands/demo.ts')));
 
@@ -29,10 +40,15 @@ export function declareTrade(program: Command): void {
     .option('--funding <file>', 'funding rates as CSV')
     .option('--symbol <symbol>', 'what the candles are of, for the news and the prompt (default: the configured one)')
     .addOption(timeframeOption())
+    .addOption(timezoneOption())
     .addOption(analystOption())
     .option('--frozen', 'leave out reviews and playbook updates')
-    .option('--budget <usd>', 'the most that Claude may cost', numberFrom(0, 100_000), 20)
-    .option('--yes', 'do not ask before spending on Claude')
+    .option(
+      '--budget <usd>',
+      `the most that this run may pay for Claude (default: ${DEFAULT_BUDGET_USD})`,
+      numberFrom(0, 100_000),
+    )
+    .option('--yes', 'do not ask before spending on Claude or replacing a journal')
     .option('--db <file>', 'keep the journal, for `trades`, `decisions` and the rest')
     .option('--report <file>', 'save the page')
     .addOption(jsonOption())

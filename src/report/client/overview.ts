@@ -13,7 +13,8 @@ export function caveatList({ caveats }: Figures): Child {
 }
 
 export function tiles({ summary }: Figures): HTMLElement {
-  const { sharpe, sharpe_margin, frozen_return_pct, win_rate_pct, trades } = summary;
+  const { sharpe, sharpe_margin, frozen_return_pct, frozen_tripped_at, win_rate_pct, trades } = summary;
+  const frozenStop = frozen_tripped_at ? `, stopped by the breaker on ${frozen_tripped_at.slice(0, 10)}` : '';
   const measured = sharpe_margin !== null && trades > 0;
   return el(
     'div.tiles',
@@ -21,7 +22,7 @@ export function tiles({ summary }: Figures): HTMLElement {
       'Return after all costs',
       change(summary.return_after_model_cost_pct, '%'),
       `buy and hold ${signed(summary.buy_and_hold_pct)}%`,
-      frozen_return_pct !== null && `frozen parameters ${signed(frozen_return_pct)}%`,
+      frozen_return_pct !== null && `frozen parameters ${signed(frozen_return_pct)}%${frozenStop}`,
     ),
     tile(
       'Deepest drawdown',

@@ -1,11 +1,13 @@
 import { knowledgeCutoff } from '../../adapters/claude/cost.ts';
-import { BLOCKERS } from '../../decide/decision.ts';
+import { REPLAY_RECORD, type Tally } from '../../backtest/tally.ts';
+import { BLOCKERS, type Blocker } from '../../decide/decision.ts';
 import type { FundingRate } from '../../execute/broker.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { ReportStore } from '../../journal/report.ts';
 import { count, percent } from '../../lib/format.ts';
+import { oneLine } from '../../lib/text.ts';
 import { DAY_MS, iso } from '../../lib/time.ts';
-import type { Summary } from '../summary.ts';
+import { ENOUGH_TRADES, type Summary } from '../summary.ts';
 import { sendsOrders } from './modes.ts';
 
 /** Something a reader must know before believing the figures. */
@@ -15,13 +17,16 @@ export interface Caveat {
   text: string;
 }
 
-/** A few lost candles are part of any record. */
-const UNANSWERED_WORTH_SAYING_PCT = 5;
+/** A few candles without an answer or a headline are part of any record. */
+const WORTH_SAYING_PCT = 5;
+const MAX_HOLES_NAMED = 5;
+
+export const caveatLine = ({ title, text }: Caveat): string => oneLine(`${title}. ${text}`);
 
 const MODES: Partial<Record<Summary['mode'], Omit<Caveat, 'name'>>> = {
   demo: {
     title: 'Synthetic data',
-    text: 'These prices and headlines are made up. The results say nothing about any real market.',
+    text: 'These prices and headlines are made up, and built to trend. The results say nothing about any real market.',
   },
   replay: {
     title: 'A replay',
@@ -34,23 +39,28 @@ const MODES: Partial<Record<Summary['mode'], Omit<Caveat, 'name'>>> = {
   },
 };
 
+/** The one list for the page and the terminal. A replay's tally stands in for the decisions that it did not keep. */
 export function caveatsOf(journal: Journal, summary: Summary): Caveat[] {
   const store = journal.store(ReportStore);
   const analysts = store.analysts();
+  const tally = journal.state.get(REPLAY_RECORD);
+  const decisions = tally?.decisions ?? summary.decisions;
   const found = {
     mode: MODES[summary.mode],
+    ...(tally && replayCaveats(tally, summary)),
+    files: tally?.fileNotes.length ? { title: 'How the files were read', text: tally.fileNotes.join(' ') } : null,
     rules_analyst: summary.analyst === 'rules' && {
-      title: 'No model spoke',
-      text: 'The analyst is "rules", a fixed baseline. This does not show how Claude would do.',
+      title: 'No model was asked',
+      text: 'These signals come from "rules", a fixed baseline. They do not show how Claude would do.',
     },
     mixed_analysts: analysts.length > 1 && {
       title: 'More than one analyst',
       text: `The results mix ${analysts.map(({ analyst, decisions }) => `${analyst} (${count(decisions, 'decision')})`).join(' and ')}.`,
     },
-    unanswered: unansweredCaveat(store.unanswered(), summary),
+    unanswered: unansweredCaveat(tally ? unansweredIn(tally) : store.unanswered(), decisions),
     training_data: trainingCaveat(summary),
     funding: fundingCaveat(journal.candles.funding(), summary),
-    news: newsCaveat(store.entries()),
+    news: newsCaveat(store.entries(), tally),
     drawdown_breaker: summary.drawdown_tripped_at !== null && {
       title: 'Stopped by the drawdown breaker',
       text: `It tripped on ${summary.drawdown_tripped_at.slice(0, 10)}, and no trade has been opened since.`,
@@ -59,11 +69,54 @@ export function caveatsOf(journal: Journal, summary: Summary): Caveat[] {
   return Object.entries(found).flatMap(([name, caveat]) => (caveat ? { name, ...caveat } : []));
 }
 
-function unansweredCaveat(causes: ReturnType<ReportStore['unanswered']>, { decisions }: Summary) {
+function replayCaveats({ left_by_budget: left, holes, gaps, blocked }: Tally, { trades, to }: Summary) {
+  const named = holes.slice(0, MAX_HOLES_NAMED).map(({ from, to }) => {
+    const days = count(Math.round((Date.parse(to) - Date.parse(from)) / DAY_MS), 'day');
+    return `${days} from ${from.slice(0, 10)} to ${to.slice(0, 10)}`;
+  });
+  if (holes.length > named.length) named.push(`${holes.length - named.length} more`);
+  const untraded = [
+    blocked.price_moved && `The next open was too far from the close for ${count(blocked.price_moved, 'signal')}.`,
+    blocked.min_order && `${count(blocked.min_order, 'order')} fell below the minimum size.`,
+  ].filter(Boolean);
+
+  return {
+    budget: left !== null && {
+      title: 'The budget ran out',
+      text: `The replay ended on ${to?.slice(0, 10)} with ${count(left, 'candle')} left, and every figure stops there. Run it again to go further; stored replies are not paid for twice.`,
+    },
+    few_trades: trades < ENOUGH_TRADES && {
+      title: 'Too few trades',
+      text: `With fewer than ${ENOUGH_TRADES}, skill cannot be told from luck.`,
+    },
+    holes: holes.length > 0 && {
+      title: `The candles have ${count(holes.length, 'hole')}`,
+      text: `Nothing is known of ${named.join('; ')}. Any position was closed at the last price before a hole, so only buy-and-hold gains or loses across one.`,
+    },
+    gaps: gaps > 0 && {
+      title: `The candles have ${count(gaps, 'short gap')}`,
+      text: 'A short gap is taken for a closed market, as at a weekend, and positions are held through it.',
+    },
+    untraded: untraded.length > 0 && { title: 'Some signals were not traded', text: untraded.join(' ') },
+  };
+}
+
+type Cause = { cause: Blocker; candles: number };
+
+/** A signal on the last candle, or just before a hole, also counts as `stale_data`, though it was answered. */
+function unansweredIn({ blocked, holes }: Tally): Cause[] {
+  const causes: Cause[] = [
+    { cause: 'analyst_failed', candles: blocked.analyst_failed ?? 0 },
+    { cause: 'stale_data', candles: (blocked.stale_data ?? 0) - holes.length - 1 },
+  ];
+  return causes.filter(({ candles }) => candles > 0).toSorted((a, b) => b.candles - a.candles);
+}
+
+function unansweredCaveat(causes: readonly Cause[], decisions: number) {
   const [commonest] = causes;
   const lost = causes.reduce((sum, { candles }) => sum + candles, 0);
   const lostPct = (100 * lost) / decisions;
-  if (!commonest || lostPct <= UNANSWERED_WORTH_SAYING_PCT) return null;
+  if (!commonest || lostPct <= WORTH_SAYING_PCT) return null;
   const why = `${causes.length > 1 ? 'most often ' : ''}because ${BLOCKERS[commonest.cause]}`;
   return {
     title: 'The analyst was silent',
@@ -95,10 +148,18 @@ function fundingCaveat(rates: readonly FundingRate[], { mode, from, to }: Summar
   return { title: 'Funding is missing', text: `There are no rates for ${part}, so none was charged for it.` };
 }
 
-function newsCaveat({ total, withoutNews }: ReturnType<ReportStore['entries']>) {
-  if (withoutNews === 0) return null;
+function newsCaveat({ total, withoutNews }: ReturnType<ReportStore['entries']>, tally: Tally | undefined) {
+  const { without_news: blind = 0, decisions = 0 } = tally ?? {};
+  const share = (part: number, whole: number, noun: string) =>
+    `${part} of ${count(whole, noun)} (${percent((100 * part) / whole, 0)})`;
+  const oftenBlind = 100 * blind > WORTH_SAYING_PCT * decisions;
+  const parts = [
+    oftenBlind && `${share(blind, decisions, 'candle')} were decided`,
+    withoutNews > 0 && `${share(withoutNews, total, 'trade')} began`,
+  ].filter(Boolean);
+  if (parts.length === 0) return null;
   return {
-    title: withoutNews === total ? 'News is missing' : 'Some entries had no news',
-    text: `${withoutNews} of ${count(total, 'trade')} (${percent((100 * withoutNews) / total, 0)}) began with no headline to check the chart against.`,
+    title: oftenBlind || withoutNews === total ? 'News is missing' : 'Some entries had no news',
+    text: `${parts.join(', and ')} with no headline to check the chart against.`,
   };
 }

@@ -3,7 +3,7 @@ import type { Journal } from '../../journal/journal.ts';
 import { ReportStore } from '../../journal/report.ts';
 import { DAY_MS, iso } from '../../lib/time.ts';
 import type { Setup } from '../../loop/setup.ts';
-import { frozenEquity } from '../../playbook/frozen.ts';
+import { frozenLine } from '../../playbook/frozen.ts';
 import { GUARD_PATIENCE_MS } from '../serve/health.ts';
 import { statusOf } from '../status.ts';
 import { summaryOf } from '../summary.ts';
@@ -13,7 +13,7 @@ import { curveOf } from './curve.ts';
 import { learningOf } from './learning.ts';
 import { isHistory } from './modes.ts';
 import { signalFigures } from './signals.ts';
-import { sharpeMargin, verdictOf } from './verdict.ts';
+import { leadOverFrozen, sharpeMargin, verdictOf } from './verdict.ts';
 
 /** What `report --json` prints, and what the page shows. The page only formats it. */
 export type Figures = ReturnType<typeof analyse>['figures'];
@@ -23,8 +23,8 @@ export function analyse(journal: Journal, setup: Setup, now: number) {
   const summary = summaryOf(journal, setup);
   const status = statusOf(journal, setup, now);
   const closes = journal.equity.all();
-  const frozen = frozenEquity(journal, setup);
-  const curve = curveOf({ capital: setup.capital, closes, frozen, modelCosts: store.modelCosts() });
+  const frozen = frozenLine(journal, setup);
+  const curve = curveOf({ capital: setup.capital, closes, frozen: frozen.points, modelCosts: store.modelCosts() });
   const frozenReturnPct = curve.at(-1)?.frozenPct ?? null;
   const learning = learningOf(journal, setup);
   const entries = store.entries();
@@ -34,7 +34,7 @@ export function analyse(journal: Journal, setup: Setup, now: number) {
 
   const figures = {
     generated_at: iso(now),
-    verdict: verdictOf(summary, learning.parameter_changes.length, frozenReturnPct),
+    verdict: verdictOf(summary, learning.parameter_changes, leadOverFrozen(summary, curve, frozen.trippedAt)),
     caveats: caveatsOf(journal, summary),
     running: !isHistory(setup.mode) && now - Date.parse(status.last_guard_at ?? '') <= GUARD_PATIENCE_MS,
     status,
@@ -51,6 +51,7 @@ export function analyse(journal: Journal, setup: Setup, now: number) {
       sharpe_margin: sharpeMargin(summary),
       win_rate_pct: summary.trades > 0 ? (100 * summary.wins) / summary.trades : null,
       frozen_return_pct: frozenReturnPct,
+      frozen_tripped_at: frozen.trippedAt === null ? null : iso(frozen.trippedAt),
       entries_without_news_pct: entries.total > 0 ? (100 * entries.withoutNews) / entries.total : null,
       model_calls: calls.calls,
       failed_model_calls: calls.failed,

@@ -1,6 +1,7 @@
 import { count, signed } from '../../lib/format.ts';
-import { YEAR_DAYS } from '../../lib/time.ts';
+import { iso, YEAR_DAYS } from '../../lib/time.ts';
 import { ENOUGH_TRADES, type Summary } from '../summary.ts';
+import type { CurvePoint } from './curve.ts';
 
 export interface Verdict {
   headline: string;
@@ -16,7 +17,29 @@ export function sharpeMargin({ sharpe, days }: Pick<Summary, 'sharpe' | 'days'>)
   return days < 2 ? null : 1.96 * Math.sqrt((YEAR_DAYS + sharpe ** 2 / 2) / days);
 }
 
-export function verdictOf(summary: Summary, parameterChanges: number, frozenReturnPct: number | null): Verdict {
+/** How far the bot is ahead of the frozen line, and the breaker that ended the comparison, if one did. */
+export interface Lead {
+  points: number;
+  stop: { time: number; of: string } | null;
+}
+
+/** The two are compared only while both could trade: a line that its breaker has stopped says nothing about learning. */
+export function leadOverFrozen(
+  summary: Summary,
+  curve: readonly CurvePoint[],
+  frozenTrippedAt: number | null,
+): Lead | null {
+  const [stop = null] = [
+    { time: frozenTrippedAt ?? Number.NaN, of: 'the first parameters' },
+    { time: Date.parse(summary.drawdown_tripped_at ?? ''), of: 'the bot' },
+  ]
+    .filter(({ time }) => !Number.isNaN(time))
+    .toSorted((a, b) => a.time - b.time);
+  const point = (stop && curve.find(({ time, frozenPct }) => time >= stop.time && frozenPct !== null)) ?? curve.at(-1);
+  return point?.frozenPct == null ? null : { points: point.botPct - point.frozenPct, stop };
+}
+
+export function verdictOf(summary: Summary, changedAt: readonly string[], lead: Lead | null): Verdict {
   const { trades, days, return_after_model_cost_pct: netPct } = summary;
   const span = days < 1 ? 'under a day' : count(Math.floor(days), 'day');
   const record = trades === 0 ? 'No trade has closed yet' : `${count(trades, 'closed trade')} in ${span}`;
@@ -26,7 +49,7 @@ export function verdictOf(summary: Summary, parameterChanges: number, frozenRetu
       trades < ENOUGH_TRADES
         ? `${record}. With fewer than ${ENOUGH_TRADES} trades, any result is mostly luck.`
         : `${signed(netPct)}% after all costs, from ${record}.`,
-    learning: learningOf(summary, parameterChanges, frozenReturnPct),
+    learning: learningOf(summary, changedAt, lead),
   };
 }
 
@@ -38,14 +61,19 @@ function headlineOf(summary: Summary): string {
   return sharpe < -margin ? 'Losing, by more than luck explains' : 'Not making money';
 }
 
-function learningOf(summary: Summary, parameterChanges: number, frozenPct: number | null): string {
+function learningOf(summary: Summary, changedAt: readonly string[], lead: Lead | null): string {
   if (summary.playbook_versions <= 1) return 'The playbook has not changed yet.';
   // Any gap to the frozen line would then be the replay's own error, and no fruit of learning.
-  if (parameterChanges === 0) return "Only the playbook's rules have changed so far.";
-  const changes = `The parameters have changed ${count(parameterChanges, 'time')}`;
-  if (frozenPct === null) return `${changes}.`;
-  const lead = summary.return_after_model_cost_pct - frozenPct;
-  const standing =
-    Math.abs(lead) < 0.05 ? 'level with' : `${Math.abs(lead).toFixed(1)} points ${lead > 0 ? 'ahead of' : 'behind'}`;
-  return `${changes}, and the bot stands ${standing} the same signals under the first ones.`;
+  if (changedAt.length === 0) return "Only the playbook's rules have changed so far.";
+  const changes = `The parameters have changed ${count(changedAt.length, 'time')}`;
+  if (!lead) return `${changes}.`;
+  const { points, stop } = lead;
+  const side = points > 0 ? 'ahead of' : 'behind';
+  const standing = Math.abs(points) < 0.05 ? 'level with' : `${Math.abs(points).toFixed(1)} points ${side}`;
+  if (!stop) return `${changes}, and the bot stands ${standing} the same signals under the first ones.`;
+
+  const stopped = `${changes}. The drawdown breaker stopped ${stop.of} on ${iso(stop.time).slice(0, 10)}`;
+  return changedAt.some((time) => Date.parse(time) < stop.time)
+    ? `${stopped}, so the comparison ends there: the bot then stood ${standing} the same signals under the first parameters.`
+    : `${stopped}, before any change, so there is no period in which to compare the two.`;
 }
