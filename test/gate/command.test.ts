@@ -58,9 +58,19 @@ describe('gate --analyst claude', () => {
     const { env, close } = await sim.listen();
     onTestFinished(close);
     const cwd = scratch();
-    const { status, stdout } = await cli(['gate', '--analyst', 'claude', '--json'], { cwd, env });
+    const { status, stdout } = await cli(['gate', '--analyst', 'claude', '--yes', '--json'], { cwd, env });
     return { sim, status, result: JSON.parse(stdout), transcript: transcriptIn(cwd) };
   }
+
+  it('spends nothing without consent, and keeps to a typed budget', async () => {
+    const sim = createClaudeSim();
+    const { env, close } = await sim.listen();
+    onTestFinished(close);
+    const gate = (...more) => cli(['gate', '--analyst', 'claude', ...more], { env });
+    expect(await gate()).toMatchObject({ status: 2, stderr: expect.stringContaining('--yes') });
+    expect(await gate('--budget', '0')).toMatchObject({ status: 1, stderr: expect.stringContaining('at most 0 USD') });
+    expect(sim.requests).toEqual([]);
+  });
 
   it('fails bad pairs with their reasons, and hands every failure back', async () => {
     const { sim, status, result } = await run(pair(2.5, 10), pair(5, 200), { text: 'five' }, pair(2, 3), pair(2, 4));

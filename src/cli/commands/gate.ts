@@ -7,6 +7,7 @@ import { census, runGate, sampleOf, type WindowsProposer } from '../../backtest/
 import { closingLines, jsonOf, markdownOf, openingLines, turnLine } from '../../backtest/crossover/transcript.ts';
 import { areValid, MAX_WINDOW, type Windows } from '../../backtest/crossover/windows.ts';
 import { InputError, messageOf } from '../../lib/errors.ts';
+import { count } from '../../lib/format.ts';
 import { packagePath } from '../../paths.ts';
 import { type CommonOptions, print, remark, show } from '../support/output.ts';
 import { progressBar } from '../support/progress.ts';
@@ -17,6 +18,8 @@ interface Options extends CommonOptions, Terms, Partial<Windows> {
   analyst: 'rules' | 'claude';
   holdout?: number;
   tries: number;
+  budget?: number;
+  yes?: boolean;
   output: string;
 }
 
@@ -37,6 +40,7 @@ export default async function gate(options: Options): Promise<number> {
     : options.analyst === 'claude'
       ? await claude(options, sample.shown)
       : rulesWindows;
+  if (!proposer) return 1;
   const brief = { analyst: pair ? null : proposer.name, source, sample, terms: options };
   const say = options.json ? () => {} : print;
   say(...openingLines(brief), '');
@@ -83,17 +87,21 @@ async function settingsOf({ config }: Options) {
   return loadSettings(config);
 }
 
-/** The SDK and SQLite load only here. */
-async function claude(options: Options, priceCount: number): Promise<WindowsProposer> {
+/** The SDK and SQLite load only here. Null if the person declines to pay. */
+async function claude(options: Options, priceCount: number): Promise<WindowsProposer | null> {
   const { useProxy } = await import('../../adapters/proxy.ts');
   const { createClaude } = await import('../../adapters/claude/index.ts');
   const { modelWindows } = await import('../../backtest/crossover/prompt.ts');
   const { Journal } = await import('../../journal/journal.ts');
   const { Troubles } = await import('../../loop/events.ts');
+  const { agreeToSpend } = await import('../support/confirm.ts');
 
   const { config, env } = await settingsOf(options);
+  const { analyst } = config;
+  analyst.max_daily_cost_usd = options.budget ?? analyst.max_daily_cost_usd;
   useProxy(config, env);
   // A journal in memory keeps these calls out of the daemon's records and its daily budget.
   const model = createClaude({ config, env, journal: new Journal(), clock: Date, troubles: new Troubles(() => {}) });
-  return modelWindows(model, options, priceCount);
+  const quote = `This puts up to ${count(options.tries, 'question')} to ${model.name}, for at most ${analyst.max_daily_cost_usd} USD.`;
+  return (await agreeToSpend(quote, options)) ? modelWindows(model, options, priceCount) : null;
 }
