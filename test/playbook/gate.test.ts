@@ -77,12 +77,12 @@ describe('the gate', () => {
     expect((await slower.update({ min_confidence: 72.5 })).reason).toContain('and has 0');
   });
 
-  it('leaves the trailing stop alone on candles too coarse for it, and says why', async () => {
+  it('judges a trailing stop that is narrower than the candles', async () => {
     const made = botThatShouldRaiseItsFloor({
       config: { playbook: { params: { trail_giveback_pct: { start: 0.4 } } } },
     });
-    const event = await made.update({ trail_giveback_pct: 1, trail_activate_pct: 3 });
-    expect(event).toMatchObject({ outcome: 'rejected', reason: expect.stringContaining('too coarse to judge') });
+    await made.update({ trail_giveback_pct: 1, trail_activate_pct: 3 });
+    expect(made.story().at(-1).evidence.shown.differing_trades).toBeGreaterThan(10);
   });
 
   it('makes no version and sends nothing when nothing is proposed', async () => {

@@ -3,7 +3,7 @@ import type { Verdict } from '../../backtest/verify.ts';
 import { count, percent } from '../../lib/format.ts';
 import { DAY_MS } from '../../lib/time.ts';
 import type { Setup } from '../../loop/setup.ts';
-import { atSizeOf, type Ranges, round4, sameParams, stepRanges } from '../bounds.ts';
+import { atSizeOf, type Ranges, sameParams, stepRanges } from '../bounds.ts';
 import { paramChanges } from '../diff.ts';
 import type { Params } from '../playbook.ts';
 import type { Comparison, Evidence, TrackRecord } from '../records.ts';
@@ -20,8 +20,6 @@ const GATE = {
   /** Fewer differing trades than this cannot tell two sets of parameters apart. */
   minDifferingTrades: 10,
   overallT: 0.5,
-  /** How many typical candles must fit inside a giveback before candles can judge it. */
-  candlesInGiveback: 2,
 };
 
 export interface Hearing {
@@ -73,7 +71,7 @@ async function partOf({ tape, setup, incumbent }: Hearing, from: number, to: num
 
 class Gate implements Judge {
   readonly ranges: Ranges;
-  readonly held: string | null = null;
+  readonly held = null;
   readonly shownFrom: number;
   readonly shown: TrackRecord;
   /** Each candidate's run over the shown days, by its changes. */
@@ -90,19 +88,6 @@ class Gate implements Judge {
     this.shownFrom = shownPart.from;
     this.shown = trackRecord(shownPart.incumbent);
     this.ranges = stepRanges(incumbent, setup.playbook.params);
-
-    const candlePct = Math.max(shownPart.survey.typicalRangePct(), heldOutPart.survey.typicalRangePct());
-    const leastGiveback = round4(candlePct * GATE.candlesInGiveback);
-    const giveback = this.ranges.trail_giveback_pct;
-    giveback.min = Math.max(giveback.min, leastGiveback);
-    if (incumbent.trail_giveback_pct >= leastGiveback) return;
-
-    for (const name of ['trail_activate_pct', 'trail_giveback_pct'] as const) {
-      this.ranges[name] = { min: incumbent[name], max: incumbent[name] };
-    }
-    this.held =
-      `The trailing stop is left alone: a typical candle spans ${percent(candlePct, 2)}, ` +
-      `too coarse to judge a giveback of ${incumbent.trail_giveback_pct}%.`;
   }
 
   async test(proposed: Params): Promise<Verdict> {

@@ -13,7 +13,7 @@ export interface Ruling {
 /** Decides one update's parameters. */
 export interface Judge {
   readonly ranges: Ranges;
-  /** Why some or all of the parameters cannot move in this update. */
+  /** Why the parameters cannot move in this update. */
   readonly held: string | null;
   /** The proposer sees nothing from before this. */
   readonly shownFrom: number;
