@@ -6,12 +6,13 @@ import { randomCandle } from '../../src/backtest/synthetic.ts';
 import { parseConfig } from '../../src/config/load.ts';
 import { signOf } from '../../src/execute/position.ts';
 import { seededRandom } from '../../src/lib/random.ts';
-import { DAY_MS, HOUR_MS, MINUTE_MS, YEAR_DAYS } from '../../src/lib/time.ts';
+import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS, YEAR_DAYS } from '../../src/lib/time.ts';
 import { setupOf } from '../../src/loop/setup.ts';
 import { mergeSeries } from '../../src/perceive/merge.ts';
 import { firstAtOrAfter, seriesOf } from '../../src/perceive/series.ts';
 import { startParams } from '../../src/playbook/bounds.ts';
 import { trialRun } from '../../src/playbook/gate/measure.ts';
+import { paperDaemon } from '../support/daemon.ts';
 import { NO_COSTS, replayOf, START, signal } from '../support/replay.ts';
 import { hasShared, shared } from '../support/shared.ts';
 
@@ -104,4 +105,22 @@ describe('coin-toss signals with no costs', () => {
     });
     expect(Math.abs(onFine - onHourly)).toBeLessThan(1);
   });
+});
+
+it.each([
+  ['a swept stop at its level', [45_000, 50_000], 49_000],
+  ['a stop that the high moved at the close', [55_000, 52_500], 52_500],
+])('a paper daemon that catches up on missed minutes fills %s', async (_, prices, exitPrice) => {
+  const rig = await paperDaemon({ startAt: START + 20 * SECOND_MS, venue: { price: 50_000 }, config: NO_COSTS });
+  rig.venue.setPrice(50_000);
+  rig.claude.next('decide', { answer: signal('open_long') });
+  await rig.turn();
+  rig.clock.advance(2 * MINUTE_MS);
+  for (const price of prices) {
+    rig.venue.setPrice(price);
+    rig.clock.advance(10 * SECOND_MS);
+  }
+  await rig.restart(3 * MINUTE_MS);
+  await rig.turn();
+  expect(rig.trades()).toMatchObject([{ entry_price: 50_000, exit_price: exitPrice }]);
 });

@@ -52,12 +52,13 @@ export default async function demo(options: Options): Promise<void> {
   journal.close();
 }
 
-/** The last proposal that the gate turned down, and the last that changed a parameter. */
+/** The last proposal that the gate turned down, and the last that it adopted. Changes to a stop or the floor come first. */
 function examples(proposals: EventOf<'playbook'>[], setup: Setup): string[] {
   const last = (outcome: string) => {
     const found = proposals.filter((proposal) => proposal.outcome === outcome);
     return (
-      found.findLast(({ changes }) => changes.some((change) => /^\w+_(pct|confidence)\b/.test(change))) ?? found.at(-1)
+      found.findLast(({ changes }) => changes.some((change) => /^(min_confidence|hard_stop|trail_)/.test(change))) ??
+      found.at(-1)
     );
   };
   const shown = proposals.filter((proposal) => proposal === last('rejected') || proposal === last('adopted'));
