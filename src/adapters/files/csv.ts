@@ -1,6 +1,6 @@
 import Papa from 'papaparse';
 import { InputError } from '../../lib/errors.ts';
-import { chunksOf, countLines, MIB } from './text.ts';
+import { chunksOf, countLines, isDigitAt, MIB } from './text.ts';
 
 const MAX_COLUMNS = 1000;
 const LONG_LINE = 'the line is longer than the limit of 1 MiB.';
@@ -21,29 +21,28 @@ export function readCsv(path: string, delimiter: string, visit: Visit): void {
   const paddedCell = new RegExp(`(?<=^|[${delimiter}\\n])[ \ufeff]*("[^"]*(?:""[^"]*)*"?)`, 'g');
   let line = 1;
   let text = '';
-  let hasQuotes = false;
   const fault = (cause: string) => new InputError(`${path}, line ${line}: ${cause}`);
 
-  const step = ({ data, errors }: Papa.ParseStepResult<string[][]>) => {
-    const cells = data[0] as string[];
-    if (errors.length > 0) throw fault(UNPAIRED_QUOTE);
-    if (cells.length > MAX_COLUMNS) throw fault(`more than the limit of ${MAX_COLUMNS} columns.`);
-    const start = line++;
-    for (let column = 0; column < cells.length; column++) {
-      if (hasQuotes) line += countLines(cells[column] as string);
-      cells[column] = (cells[column] as string).trim();
-    }
-    if (!visit(cells, start)) parser.abort();
-  };
-  const parser = new Papa.Parser({ delimiter, newline: '\n', fastMode: false, step });
+  const parser = new Papa.Parser({ delimiter, newline: '\n', fastMode: false });
 
   for (const chunk of Iterator.concat(chunksOf(path), ['\n'])) {
     text += chunk;
-    hasQuotes = text.includes('"');
+    const hasQuotes = text.includes('"');
     if (hasQuotes && /[ \ufeff]"/.test(text)) text = text.replace(paddedCell, '$1');
     // The last row of a piece may be incomplete, so it is left for the next piece.
-    const { meta } = parser.parse(text, 0, true);
-    if (meta.aborted) return;
+    const { data, errors, meta }: Papa.ParseResult<string[]> = parser.parse(text, 0, true);
+    for (let row = 0; row < data.length; row++) {
+      const cells = data[row] as string[];
+      if (row === errors[0]?.row) throw fault(UNPAIRED_QUOTE);
+      if (cells.length > MAX_COLUMNS) throw fault(`more than the limit of ${MAX_COLUMNS} columns.`);
+      const start = line++;
+      for (let column = 0; column < cells.length; column++) {
+        const cell = cells[column] as string;
+        if (hasQuotes) line += countLines(cell);
+        if (cell !== '' && !(isDigitAt(cell, 0) && isDigitAt(cell, cell.length - 1))) cells[column] = cell.trim();
+      }
+      if (!visit(cells, start)) return;
+    }
     text = text.slice(meta.cursor);
     if (text.length > MIB) break;
   }

@@ -4,11 +4,12 @@ import { DAY_ORDER, DECIMAL_MARK, readerFor } from './conventions.ts';
 import { isBlank } from './numbers.ts';
 import { faultAt, openSheet, type Sheet } from './sheet.ts';
 import { quoted, RowFault } from './text.ts';
-import { isRoundedOff, splitTime, TimeReader } from './times.ts';
+import { datePart, isRoundedOff, TimeReader } from './times.ts';
 import { zoneInHeader, zoneNamed } from './zones.ts';
 
 /** A spreadsheet's "#####" or "#VALUE!" is no comment: it stands where a value was lost. */
 const COMMENT = /^#(?![#A-Z])|^#+ /;
+const PERCENT = '%'.charCodeAt(0);
 const TOTALS = /^(?:grand )?(?:totals?|sum|average)\b/i;
 
 export interface ReadOptions {
@@ -71,7 +72,8 @@ export function readRows(path: string, kind: FileKind, options: ReadOptions, tak
     if (Number.isNaN(row.time)) throw new RowFault(whyNoTime(timeCell(sheet, cells)));
     for (let field = 0; field < numberColumns.length; field++) {
       const cell = cellAt(cells, numberColumns[field]);
-      const value = cell === '' || (cell.at(-1) === '%' && !kind.percents) ? Number.NaN : readNumber(cell);
+      const value =
+        cell === '' || (cell.charCodeAt(cell.length - 1) === PERCENT && !kind.percents) ? Number.NaN : readNumber(cell);
       if (!Number.isFinite(value) && !isBlank(cell)) {
         throw new RowFault(`the ${kind.numbers[field]} ${quoted(cell)} is not a number.`);
       }
@@ -115,7 +117,7 @@ function timeReaderFor(sheet: Sheet, { preferLater }: FileKind, { timezone, note
   const named = (column?: number) => zoneInHeader(cellAt(sheet.header, column), timezone);
   const toUtc =
     named(sheet.columns.time) ?? named(sheet.columns.date) ?? (timezone ? zoneNamed(timezone, preferLater) : assumeUtc);
-  const readDay = readerFor(DAY_ORDER, sheet, (cells) => [splitTime(timeCell(sheet, cells))[0]]);
+  const readDay = readerFor(DAY_ORDER, sheet, (cells) => [datePart(timeCell(sheet, cells))]);
   return new TimeReader(readDay, toUtc);
 }
 

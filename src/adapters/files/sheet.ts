@@ -7,6 +7,7 @@ import { chunksOf, RowFault } from './text.ts';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 const HEADER_WITHIN_LINES = 50;
+const HEAD_CHUNKS = 8;
 const SAMPLE_ROWS = 5;
 
 export interface Sheet {
@@ -25,7 +26,7 @@ export const faultAt = ({ path, unit }: Pick<Sheet, 'path' | 'unit'>, line: numb
   new InputError(`${path}, ${unit} ${line}: ${cause}`);
 
 export function openSheet(path: string, wanted: Wanted): Sheet {
-  const [head = ''] = chunksOf(path);
+  const head = chunksOf(path).take(HEAD_CHUNKS).toArray().join('');
   if (head.trim() === '') throw new InputError(`${path} is empty.`);
   const { headerLine, ...sheet } =
     /\.json$/i.test(path) || /^\s*(?:\[\s*[[{\]]|\{)/.test(head)

@@ -3,10 +3,13 @@ import { InputError, messageOf } from '../../lib/errors.ts';
 import { truncate } from '../../lib/text.ts';
 
 export const MIB = 1024 * 1024;
-const CHUNK_BYTES = 64 * 1024;
+/** Small pieces let their rows be collected young, which saves time and memory. */
+const CHUNK_BYTES = 8 * 1024;
 
 /** A fault in one row or cell. The code that knows the file and line turns it into an `InputError`. */
 export class RowFault extends Error {}
+
+export const isDigitAt = (text: string, at: number): boolean => text.charCodeAt(at) >= 48 && text.charCodeAt(at) <= 57;
 
 export const quoted = (cell: string): string => `"${truncate(cell, 60)}"`;
 

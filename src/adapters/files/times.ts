@@ -1,6 +1,7 @@
 // This file knows the spellings of a time. `Date.parse` cannot replace it, because it guesses and reads local time.
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../lib/time.ts';
 import { numberOf } from './numbers.ts';
+import { isDigitAt } from './text.ts';
 import { offsetOf, type ToUtc } from './zones.ts';
 
 export type DayOrder = 'day-first' | 'month-first';
@@ -22,17 +23,13 @@ const SERIAL_EPOCH_DAYS = 25569;
 const MAX_CHARS = 80;
 const MAX_CACHED_CLOCKS = 100_000;
 
-/** Splits a cell into its date and the rest, which is the clock and any zone. */
-export function splitTime(cell: string): [date: string, clock: string] {
-  const colon = cell.indexOf(':');
-  if (colon < 0) {
-    const [, date, hour, minute, second = '00', zone] = COMPACT.exec(cell) ?? [];
-    return date ? [date, `${hour}:${minute}:${second}${zone}`] : [cell, ''];
-  }
-  const tens = cell.charCodeAt(colon - 2);
-  const start = colon - (tens >= 48 && tens <= 57 ? 2 : 1);
-  return [cell.slice(0, start), cell.slice(start)];
+/** Returns what stands before the cell's clock, or the whole cell if it has none. */
+export function datePart(cell: string, colon = cell.indexOf(':')): string {
+  return colon < 0 ? cell : cell.slice(0, colon - (isDigitAt(cell, colon - 2) ? 2 : 1));
 }
+
+const withColons = (_: string, date: string, hour: string, minute: string, second = '00', zone = '') =>
+  `${date}T${hour}:${minute}:${second}${zone}`;
 
 /** Returns midnight UTC of a written date, or NaN. */
 export function dayOf(text: string, order: DayOrder): number {
@@ -52,7 +49,7 @@ export function dayOf(text: string, order: DayOrder): number {
 }
 
 export const isWrittenTime = (cell: string): boolean =>
-  (['day-first', 'month-first'] as const).some((order) => !Number.isNaN(dayOf(splitTime(cell)[0], order)));
+  (['day-first', 'month-first'] as const).some((order) => !Number.isNaN(dayOf(datePart(cell), order)));
 
 /** A spreadsheet's "1.67253E+12" has lost the digits that told the hour. */
 export const isRoundedOff = (cell: string): boolean => /^\d[.,]?\d{0,8}e\+?\d+$/i.test(cell);
@@ -61,6 +58,8 @@ export const isRoundedOff = (cell: string): boolean => /^\d[.,]?\d{0,8}e\+?\d+$/
 export class TimeReader {
   /** The time of day that the last cell gave, or NaN if it gave only a date. */
   clockMs = Number.NaN;
+  #lastDate = '';
+  #lastDayMs = Number.NaN;
   readonly #days = new Map<string, number>();
   readonly #clocks = new Map<string, { clockMs: number; offsetMs?: number }>();
   readonly #readDay: (date: string) => number;
@@ -74,14 +73,25 @@ export class TimeReader {
 
   /** Returns Unix milliseconds, or NaN for a cell that is not a time. */
   read(cell: string): number {
-    const counted = cell.includes(':') ? Number.NaN : this.#counted(cell);
-    if (!Number.isNaN(counted)) return counted;
-    const [date, clock] = splitTime(cell);
-    if (this.#clocks.size > MAX_CACHED_CLOCKS) this.#clocks.clear();
-    const { clockMs, offsetMs } = this.#clocks.getOrInsertComputed(clock, clockOf);
+    const colon = cell.indexOf(':');
+    if (colon < 0) {
+      const counted = this.#counted(cell);
+      if (!Number.isNaN(counted)) return counted;
+      if (COMPACT.test(cell)) return this.read(cell.replace(COMPACT, withColons));
+    }
+    const date = datePart(cell, colon);
+    if (date !== this.#lastDate) this.#lastDayMs = this.#days.getOrInsertComputed(date, this.#readDay);
+    this.#lastDate = date;
+    const clock = cell.slice(date.length);
+    const { clockMs, offsetMs } = this.#clocks.get(clock) ?? this.#newClock(clock);
     this.clockMs = clock === '' ? Number.NaN : clockMs;
-    const localMs = this.#days.getOrInsertComputed(date, this.#readDay) + clockMs;
+    const localMs = this.#lastDayMs + clockMs;
     return offsetMs === undefined && !Number.isNaN(localMs) ? this.#toUtc(localMs) : localMs - (offsetMs ?? 0);
+  }
+
+  #newClock(text: string) {
+    if (this.#clocks.size > MAX_CACHED_CLOCKS) this.#clocks.clear();
+    return this.#clocks.getOrInsert(text, clockOf(text));
   }
 
   /**
@@ -89,7 +99,7 @@ export class TimeReader {
    * cell, because Binance's dumps change from milliseconds to microseconds in 2025.
    */
   #counted(cell: string): number {
-    const count = isRoundedOff(cell) ? Number.NaN : numberOf(cell, '.') || numberOf(cell, ',');
+    const count = numberOf(cell, '.') || numberOf(cell, ',');
     if (count >= 29221 && count < 73051) {
       // Five decimals of a day, as spreadsheets save them, are right to within half a second.
       const localMs = Math.round(((count - SERIAL_EPOCH_DAYS) * DAY_MS) / SECOND_MS) * SECOND_MS;
@@ -99,7 +109,7 @@ export class TimeReader {
     const unitsPerSecond = count < 1e10 ? 1 : count < 1e13 ? 1e3 : count < 1e16 ? 1e6 : 1e9;
     const time = Math.round(count / (unitsPerSecond / SECOND_MS));
     this.clockMs = time % DAY_MS;
-    return time >= 3.2e11 && time < 4.1e12 ? time : Number.NaN;
+    return time >= 3.2e11 && time < 4.1e12 && !isRoundedOff(cell) ? time : Number.NaN;
   }
 }
 
