@@ -34,13 +34,11 @@ export function readCandles(path: string, options: ReadOptions & { stepMs?: numb
 
 function checkCandle({ time, line, numbers }: Row, widened: number[]): boolean {
   numbers[4] ||= 0;
-  const {
-    0: open,
-    1: high,
-    2: low,
-    3: close,
-    4: volume,
-  } = numbers as Record<number, number> as Record<0 | 1 | 2 | 3 | 4, number>;
+  const open = numbers[0] as number;
+  const high = numbers[1] as number;
+  const low = numbers[2] as number;
+  const close = numbers[3] as number;
+  const volume = numbers[4] as number;
   const fault = impossibility({ time, open, high, low, close, volume });
   if (fault === null) return true;
 

@@ -6,6 +6,13 @@ import { offsetOf, type ToUtc } from './zones.ts';
 
 export type DayOrder = 'day-first' | 'month-first';
 
+interface Clock {
+  text: string;
+  clockMs: number;
+  offsetMs?: number;
+  next?: Clock;
+}
+
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 const AROUND_DATE = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+|(?:T|_|,?\s+(?:at )?)$/gi;
 const DATES = [
@@ -52,16 +59,18 @@ export const isWrittenTime = (cell: string): boolean =>
   (['day-first', 'month-first'] as const).some((order) => !Number.isNaN(dayOf(datePart(cell), order)));
 
 /** A spreadsheet's "1.67253E+12" has lost the digits that told the hour. */
-export const isRoundedOff = (cell: string): boolean => /^\d[.,]?\d{0,8}e\+?\d+$/i.test(cell);
+export const isRoundedOff = (cell: string): boolean =>
+  (cell.includes('E') || cell.includes('e')) && /^\d[.,]?\d{0,8}e\+?\d+$/i.test(cell);
 
 /** Reads one column's times. A large file repeats its dates and its clocks, so each spelling is parsed only once. */
 export class TimeReader {
   /** The time of day that the last cell gave, or NaN if it gave only a date. */
   clockMs = Number.NaN;
+  #lastClock = clockOf('');
   #lastDate = '';
   #lastDayMs = Number.NaN;
   readonly #days = new Map<string, number>();
-  readonly #clocks = new Map<string, { clockMs: number; offsetMs?: number }>();
+  readonly #clocks = new Map<string, Clock>();
   readonly #readDay: (date: string) => number;
   readonly #toUtc: ToUtc;
 
@@ -83,15 +92,19 @@ export class TimeReader {
     if (date !== this.#lastDate) this.#lastDayMs = this.#days.getOrInsertComputed(date, this.#readDay);
     this.#lastDate = date;
     const clock = cell.slice(date.length);
-    const { clockMs, offsetMs } = this.#clocks.get(clock) ?? this.#newClock(clock);
+    const { clockMs, offsetMs } = this.#clockOf(clock);
     this.clockMs = clock === '' ? Number.NaN : clockMs;
     const localMs = this.#lastDayMs + clockMs;
     return offsetMs === undefined && !Number.isNaN(localMs) ? this.#toUtc(localMs) : localMs - (offsetMs ?? 0);
   }
 
-  #newClock(text: string) {
+  /** Clocks come in the same order every day, and trying the one that came next before is faster than a lookup. */
+  #clockOf(text: string): Clock {
+    const last = this.#lastClock;
     if (this.#clocks.size > MAX_CACHED_CLOCKS) this.#clocks.clear();
-    return this.#clocks.getOrInsert(text, clockOf(text));
+    if (last.next?.text !== text) last.next = this.#clocks.getOrInsertComputed(text, clockOf);
+    this.#lastClock = last.next;
+    return last.next;
   }
 
   /**
@@ -113,10 +126,10 @@ export class TimeReader {
   }
 }
 
-function clockOf(text: string): { clockMs: number; offsetMs?: number } {
+function clockOf(text: string): Clock {
   const [, hour, minute, second = 0, fraction = '', half, zone] = CLOCK.exec(text || '0:00') ?? [];
-  if (half && Number(hour) > 12) return { clockMs: Number.NaN };
+  if (half && Number(hour) > 12) return { text, clockMs: Number.NaN };
   const hours = half ? (Number(hour) % 12) + (half.toLowerCase() === 'p' ? 12 : 0) : Number(hour);
   const withinHourMs = Number(minute) * MINUTE_MS + Number(second) * SECOND_MS + Number(fraction.padEnd(3, '0'));
-  return { clockMs: hours * HOUR_MS + withinHourMs, offsetMs: zone ? offsetOf(zone) : undefined };
+  return { text, clockMs: hours * HOUR_MS + withinHourMs, offsetMs: zone ? offsetOf(zone) : undefined };
 }
