@@ -179,7 +179,7 @@ describe.skipIf(!hasShared)('on files with parts missing', () => {
     const { stdout } = await cli(args, { cwd });
     await cli([...args, '--db', 'r.db'], { cwd });
     const { caveats } = await cliJson(['report', '--db', 'r.db'], { cwd });
-    expect(stdout).toMatch(/Funding is missing\. There are no rates for/);
+    expect(stdout).toMatch(/Funding is missing\. There are no rates for 5 days of the 6 days traded/);
     for (const { title, text } of caveats) expect(stdout).toContain(`${title}. ${text}`);
   });
 });

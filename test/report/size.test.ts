@@ -35,7 +35,10 @@ it('keeps two hourly years under 5 MB, and says what it left out to do so', asyn
   const cut = pack();
   expect(cut.leftOut.decisions).toMatch(/only the reasons of the newest \d+/);
   expect([cut.trades.length, cut.decisions.length]).toEqual([summary.trades, summary.decisions]);
-  expect([cut.decisions[0].reason, cut.decisions.at(-1).reason.length]).toEqual([null, 400]);
+  expect([cut.decisions.find(({ executed }) => !executed).reason, cut.decisions.at(-1).reason.length]).toEqual([
+    null,
+    400,
+  ]);
   expect(cut.decisions.filter(({ executed, reason }) => executed && reason === null)).toEqual([]);
 });
 

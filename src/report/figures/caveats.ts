@@ -144,7 +144,8 @@ function fundingCaveat(rates: readonly FundingRate[], { mode, from, to }: Summar
   const gapsMs = times.slice(1).map((time, index) => time - (times[index] ?? time));
   const missingMs = gapsMs.reduce((sum, gapMs) => sum + (gapMs > DAY_MS ? gapMs : 0), 0);
   if (missingMs === 0) return null;
-  const part = times.length === 2 ? 'this period' : `${count(Math.round(missingMs / DAY_MS), 'day')} of this period`;
+  const days = (ms: number) => count(Math.round(ms / DAY_MS), 'day');
+  const part = times.length === 2 ? 'this period' : `${days(missingMs)} of the ${days(end - start)} traded`;
   return { title: 'Funding is missing', text: `There are no rates for ${part}, so none was charged for it.` };
 }
 
