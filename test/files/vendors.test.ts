@@ -27,6 +27,7 @@ it.each(
     'any file that stamps only the end': lines(HEADER, ...rows((time) => `${day(time)} 23:59:59,20,40,10,30.5,1500`)),
     'MetaTrader 4': lines(...rows((time) => `${day(time).replaceAll('-', '.')},00:00,20,40,10,30.5,1500`)),
     Kraken: lines(...rows((time) => `${time / 1000},20,40,10,30.5,1500,9`)),
+    'Kraken with a separator after each row': lines(...rows((time) => `${time / 1000}.0,20,40,10,30.5,1500,9.0,`)),
     Bybit: JSON.stringify({
       result: { list: rows((time) => [time, 20, 40, 10, 30.5, 1500, 4e4].map(String)).reverse() },
     }),
@@ -41,6 +42,11 @@ it.each(
 
 it("does not take KuCoin's order of prices for Kraken's", () => {
   expect(refusal(readCandles, saved(lines(...rows((time) => `${time / 1000},20,30,40,10,1500,9`))))).toMatch(/line 1/);
+});
+
+it('does not skip a broken first row as a title where there is no header', () => {
+  const content = lines(`${DAYS[0]},20,40,10`, `${DAYS[1]},20,40,10,30,5`, `${DAYS[2]},20,40,10,30,5`);
+  expect(refusal(readCandles, saved(content))).toMatch(/line 1: the row has 4 of/);
 });
 
 it("reads freqtrade's funding, and does not take it for candles or candles for it", () => {

@@ -34,7 +34,7 @@ const LAYOUTS: Record<string, [header: string, pattern: RegExp]> = {
   ],
   okx: ['time open high low close contracts volume quote confirm', /^\d{10,}\|.*\|[01]$/],
   bybit: ['time open high low close volume turnover', /^\d{13}\|/],
-  kraken: ['time open high low close volume trades', /^\d{10}\|.*\|\d+$/],
+  kraken: ['time open high low close volume trades', /^\d{10}\b.*\|\d+(?:\.0+)?$/],
   metaTrader4: ['date time open high low close volume', /^\d[^|]+\|\d\d?:\d\d/],
 };
 
@@ -89,8 +89,11 @@ export function findColumns(header: string[], sample: string[][], { required, op
 
 /** Returns the header that a known export leaves out, if this is one of its rows and it has the required fields. */
 export function impliedHeader(cells: string[], required: readonly Field[]): string[] | undefined {
-  return Object.values(LAYOUTS)
-    .filter(([, pattern]) => pattern.test(cells.join('|')))
-    .map(([header]) => header.split(' '))
-    .find((header) => header.length === cells.length && required.every((field) => header.includes(field)));
+  for (const [names, pattern] of Object.values(LAYOUTS)) {
+    const header = names.split(' ');
+    const fits = cells.length >= header.length && cells.slice(header.length).join('') === '';
+    const complete = required.every((field) => header.includes(field));
+    if (fits && complete && pattern.test(cells.slice(0, header.length).join('|'))) return header;
+  }
+  return undefined;
 }

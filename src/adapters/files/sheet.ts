@@ -66,7 +66,8 @@ function findHeader(lines: string[], { required, optional }: Wanted) {
     for (const delimiter of present.length > 0 ? present : ['|']) {
       const cells = splitLine(text, delimiter);
       const implied = mostNamed < 2 && impliedHeader(cells, required);
-      if (implied) return { delimiter, header: implied, headerLine: linesAbove };
+      // The rows begin at the first line that starts with a number, even if a fault kept that line from matching.
+      if (implied) return { delimiter, header: implied, headerLine: lines.findIndex((line) => /^[\s"]*\d/.test(line)) };
 
       const named = [...required, ...optional].filter((field) => columnsNamed(cells, field).length > 0);
       const candidate = { delimiter, header: cells, headerLine: linesAbove + 1 };
