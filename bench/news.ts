@@ -1,13 +1,12 @@
-// Merging and choosing on two years of real headlines. `node bench/news.ts --pairs` also prints the pairs to label.
-import { fileURLToPath } from 'node:url';
+// Benchmarks headline merging and ranking on two years of real news. `--pairs` also prints sample pairs to label.
 import { readNews } from '../src/adapters/files/news.ts';
 import { percent } from '../src/lib/format.ts';
 import { seededRandom } from '../src/lib/random.ts';
 import { DAY_MS, MINUTE_MS } from '../src/lib/time.ts';
 import { archivedNews } from '../src/perceive/archive.ts';
+import { tokenizeTitle } from '../src/perceive/duplicates.ts';
 import type { Headline } from '../src/perceive/headline.ts';
-import { Stories } from '../src/perceive/stories.ts';
-import { wordingOf } from '../src/perceive/wording.ts';
+import { HeadlineRanker } from '../src/perceive/stories.ts';
 import { hasShared, shared } from '../test/support/shared.ts';
 
 const SYMBOL = 'BTC/USDT:USDT';
@@ -40,17 +39,17 @@ export function benchNews(): void {
 }
 
 function pairsOf(headlines: Headline[]): { merged: Pair[]; near: Pair[] } {
-  const stories = new Stories(SYMBOL);
+  const ranker = new HeadlineRanker(SYMBOL);
   const merged: Pair[] = [];
   const near: Pair[] = [];
   let lastDay: (Headline & { words: Set<string> })[] = [];
   for (const headline of headlines) {
-    const words = new Set(wordingOf(headline));
+    const words = new Set(tokenizeTitle(headline));
     lastDay = lastDay.filter(({ time }) => headline.time - time < DAY_MS);
     const [nearest] = lastDay
       .map((earlier) => ({ title: earlier.title, score: overlap(earlier.words, words) }))
       .sort((a, b) => b.score - a.score);
-    const repeated = stories.add(headline);
+    const repeated = ranker.add(headline);
     if (repeated) merged.push([repeated.title, headline.title]);
     else if (nearest && nearest.score >= NEAR) near.push([nearest.title, headline.title]);
     lastDay.push({ ...headline, words });
@@ -59,7 +58,7 @@ function pairsOf(headlines: Headline[]): { merged: Pair[]; near: Pair[] } {
 }
 
 function overlap(one: Set<string>, other: Set<string>): number {
-  return (2 * [...one].filter((word) => other.has(word)).length) / (one.size + other.size);
+  return (2 * one.intersection(other).size) / (one.size + other.size);
 }
 
 function printSamples(): void {
@@ -72,7 +71,7 @@ function printSamples(): void {
   }
 }
 
-if (process.argv[1] === fileURLToPath(import.meta.url)) {
+if (import.meta.main) {
   benchNews();
   if (hasShared && process.argv.includes('--pairs')) printSamples();
 }

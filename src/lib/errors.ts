@@ -1,7 +1,7 @@
-/** Bad usage, configuration or input: shown without a stack trace, with exit status 2. */
+/** An error in usage, configuration or input. The CLI shows it without a stack trace, and exits with status 2. */
 export class InputError extends Error {}
 
-/** Something outside failed, and the message says what to do: shown without a stack trace, with exit status 1. */
+/** An outside failure whose message says what to do. The CLI shows it without a stack trace, and exits with 1. */
 export class Failure extends Error {}
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

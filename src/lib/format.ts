@@ -1,4 +1,4 @@
-// Figures for people, the same in logs, tables, messages and on the page.
+// Formats numbers for people, in the same way in logs, tables, messages and the page.
 
 export const money = (amount: number): string => amount.toFixed(2);
 
@@ -9,7 +9,7 @@ export function signed(amount: number, digits = 2): string {
 
 export const percent = (pct: number, digits = 1): string => `${pct.toFixed(digits)}%`;
 
-/** A price or quantity to seven significant digits, never in exponent form: 67835.2, 0.00001996. */
+/** Formats a price or quantity to seven significant digits, never in exponent form: 67835.2, 0.00001996. */
 export function figure(value: number): string {
   if (value === 0) return '0';
   const decimals = Math.min(20, Math.max(0, 6 - Math.floor(Math.log10(Math.abs(value)))));

@@ -1,10 +1,11 @@
+/** A source of pseudo-random numbers that repeats for the same seed. */
 export interface Random {
   /** Uniform in [0, 1). */
   next(): number;
   normal(): number;
 }
 
-/** A small seeded generator: a Weyl sequence through an integer hash. */
+/** Creates a small seeded generator, which passes a Weyl sequence through an integer hash. */
 export function seededRandom(seed: number): Random {
   let state = mix(seed | 0);
   const next = () => {

@@ -1,7 +1,7 @@
+// Removes keys, tokens and passwords from text before it is logged, stored or sent.
 import { unescape as unescapeUrl } from 'node:querystring';
-import type { Env } from '../config/env.ts';
-import type { Config } from '../config/schema.ts';
 
+type Variables = Readonly<Record<string, string | undefined>>;
 export type Redact = (text: string) => string;
 
 const MASK = '[redacted]';
@@ -22,12 +22,12 @@ const TOKEN = /(?=[a-z]*\d)[a-z\d]{16}|[\da-f]{8}-[\da-f]{4}-/i;
 const SIGNED_PARAMETER = /(\b(?:signature|sign)=|[?&][\w-]{0,20}(?:key|token|secret|password|auth)=)[^\s&"']+/gi;
 
 /** Removes every secret that the settings hold, in each spelling that an error message may quote it in. */
-export function redactor(env: Env, config: Config): Redact {
+export function redactor(env: Variables, config: object): Redact {
   const withoutKnown = masker(secretsOf(env, config));
   return (text) => withoutKnown(text).replace(URL_LOGIN, MASK).replace(SIGNED_PARAMETER, `$1${MASK}`);
 }
 
-/** Removes these secrets and nothing else, for text in which a guess would spoil a link. */
+/** Removes only the given secrets. It suits text such as links, which a guess from a pattern could spoil. */
 export function masker(secrets: string[]): Redact {
   const spellings = new Set(secrets.filter(Boolean).flatMap(spellingsOf));
   const longestFirst = [...spellings].sort((a, b) => b.length - a.length);
@@ -35,7 +35,7 @@ export function masker(secrets: string[]): Redact {
   return (text) => (known ? text.replace(known, MASK) : text);
 }
 
-/** A URL's login and its tokens. The rest of a feed's address is words that its headlines and links use too. */
+/** Lists a URL's login and tokens. Its other parts are not secret, and a feed's headlines and links repeat them. */
 export function credentialsIn(address: string): string[] {
   const { pathname, searchParams } = new URL(address);
   const labelled = [...searchParams].flatMap(([name, value]) => (SECRET_PARAMETER.test(name) ? value : []));
@@ -43,7 +43,7 @@ export function credentialsIn(address: string): string[] {
   return [...loginOf(address), ...labelled, ...unlabelled];
 }
 
-function secretsOf(env: Env, config: Config): string[] {
+function secretsOf(env: Variables, config: object): string[] {
   const named = Object.entries(env).flatMap(([name, value]) => (SECRET_NAME.test(name) ? (value ?? []) : []));
   const configuredUrls = JSON.stringify(config).match(/https?:\/\/[^"]+/g) ?? [];
   return [
@@ -65,11 +65,11 @@ function secretPartsOf(address: string): string[] {
 }
 
 function loginOf(address: string): string[] {
-  const url = URL.canParse(address) ? new URL(address) : null;
+  const url = URL.parse(address);
   return url?.password ? [url.password, unescapeUrl(url.password), basicCredentials(url)] : [];
 }
 
-/** What follows `Basic` in the header that carries a URL's user and password. */
+/** Encodes a URL's user and password for a `Basic` authorization header. */
 export const basicCredentials = ({ username, password }: URL): string =>
   Buffer.from(`${unescapeUrl(username)}:${unescapeUrl(password)}`).toString('base64');
 

@@ -1,16 +1,17 @@
+// Cleans, shortens and compares text.
 // biome-ignore lint/suspicious/noControlCharactersInRegex: terminal escapes are what this removes
 const TERMINAL_ESCAPES = /\u001b(?:\[[0-?]*[ -/]*[@-~]|\][^\u0007\u001b]*(?:\u0007|\u001b\\))/g;
 const CONTROLS = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]+/gu;
 
-/** Outside text as one harmless line: no terminal escapes, control characters or direction overrides. */
+/** Turns untrusted text into one line with no terminal escapes, control characters or direction overrides. */
 export const oneLine = (text: string): string =>
   text.replace(TERMINAL_ESCAPES, '').replace(CONTROLS, ' ').replace(/ {2,}/g, ' ').trim();
 
-/** At most `max` UTF-16 units, ending in an ellipsis if cut, and never in half a character. */
+/** Cuts text to `max` UTF-16 units, ending it with an ellipsis. It never splits a surrogate pair. */
 export const truncate = (text: string, max: number): string =>
   text.length <= max ? text : `${text.slice(0, max - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 
-/** The options, most like `word` first. */
+/** Sorts the options by their edit distance from `word`, nearest first, for "did you mean" hints. */
 export function nearest(word: string, options: readonly string[]): string[] {
   const scored = options.map((option) => ({ option, edits: editDistance(word.toLowerCase(), option.toLowerCase()) }));
   return scored.sort((a, b) => a.edits - b.edits).map(({ option }) => option);

@@ -1,3 +1,4 @@
+// Units and formats of time. Times are Unix milliseconds, and durations are milliseconds.
 export const SECOND_MS = 1000;
 export const MINUTE_MS = 60 * SECOND_MS;
 export const HOUR_MS = 60 * MINUTE_MS;
@@ -6,7 +7,7 @@ export const YEAR_DAYS = 365;
 
 const UNITS_MS = { w: 7 * DAY_MS, d: DAY_MS, h: HOUR_MS, m: MINUTE_MS, s: SECOND_MS };
 
-/** "15m", "12h" or "7d" in milliseconds; NaN for anything else. A capital M would mean months, so it is not read. */
+/** Parses "15m", "12h" or "7d", and returns NaN for anything else. A capital M is refused, as it may mean months. */
 export function durationMs(text: string): number {
   const [, count, unit = ''] = /^(\d+(?:\.\d+)?) ?([wdhmsWDHS])$/.exec(text.trim()) ?? [];
   return Number(count) * UNITS_MS[unit.toLowerCase() as keyof typeof UNITS_MS];
@@ -22,5 +23,5 @@ export const floorTo = (time: number, stepMs: number): number => Math.floor(time
 
 export const iso = (time: number): string => new Date(time).toISOString().replace('.000Z', 'Z');
 
-/** For people: "2024-03-01 14:00", in UTC. */
+/** Formats a time for people, in UTC: "2024-03-01 14:00". */
 export const minuteText = (time: number): string => new Date(time).toISOString().slice(0, 16).replace('T', ' ');

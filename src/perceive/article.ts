@@ -1,4 +1,4 @@
-// A headline's fields as strangers write them, made plain.
+// Cleans the untrusted titles, outlet names and links of headlines.
 import { decodeHTMLStrict } from 'entities/decode';
 import { oneLine, truncate } from '../lib/text.ts';
 
@@ -8,7 +8,7 @@ const MAX_MARKUP_CHARS = 4000;
 /** Feeds escape markup twice or more, and each pass takes off one layer. */
 const MAX_PASSES = 8;
 
-/** An unclosed one matches to the end, so that the text is not searched again from every later opening. */
+/** An unclosed block matches to the end, so that the text is not searched again from every later opening. */
 const HIDDEN_BLOCKS = [/<!--.*?(-->|$)/gs, /<script\b.*?(<\/script\s*>|$)/gis, /<style\b.*?(<\/style\s*>|$)/gis];
 const CDATA_MARK = /<!\[CDATA\[|\]\]>/gi;
 const BREAKING_TAG = /<\/?(?:br|p|div|li|h\d)\b[^<>]*>/gi;
@@ -16,7 +16,7 @@ const TAG = /<\/?[a-z][^<>]*>/gi;
 const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu;
 const NEEDS_CLEANING = /[^ -~‘’“”–—…]|[<>&]| {2}/;
 
-/** One line with no markup, entities, control characters or invisible text; empty if the markup has no end. */
+/** Strips markup, entities, control characters and invisible text. Returns '' if `MAX_PASSES` is not enough. */
 export function plainText(markup: string, maxChars: number): string {
   let text = markup.slice(0, MAX_MARKUP_CHARS);
   for (let passes = 0, before = ''; text !== before && NEEDS_CLEANING.test(text); passes++) {
@@ -36,7 +36,7 @@ const withoutClosed = (text: string, block: RegExp): string => text.replace(bloc
 
 const TRACKING = /^(?:utm_|wt_|mc_|at_|ns_|(?:fbclid|gclid|ref|ref_src|src|source|from|cmp|oc|ocid|spm|amp)$)/i;
 
-/** The same for every link to one article; empty for a link that names none, such as a home page. */
+/** Gives every link to one article the same key. Returns '' for a link to no article, such as a home page. */
 export function canonicalUrl(link: string): string {
   const url = URL.parse(link);
   if (!url?.protocol.startsWith('http')) return '';

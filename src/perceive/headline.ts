@@ -1,5 +1,5 @@
+/** One news headline. `time` is when it was published, and `source` names its outlet. */
 export interface Headline {
-  /** When it was published. */
   time: number;
   title: string;
   source: string;

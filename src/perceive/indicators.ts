@@ -11,12 +11,12 @@ const exponential = (period: number): Average => new technical.EMA({ period, val
 const wilder = (period: number): Average => new technical.WEMA({ period, values: [] });
 
 /**
- * Streams closed candles into a snapshot, at the same cost for each. The averages are the library's. Its own RSI is
- * rounded to two decimals and reads 100 on a flat market, and it has no KDJ, so those are put together here.
+ * Computes the technical indicators from a stream of closed candles, at a constant cost for each. The moving averages
+ * come from the library. RSI and KDJ are computed here, because the library has no KDJ, and its RSI is rounded to two
+ * decimals and reads 100 on a flat market.
  */
 export class Indicators {
-  /** How many candles it has seen, and the newest of them. */
-  count = 0;
+  candleCount = 0;
   last: Candle | null = null;
 
   readonly #fast = exponential(12);
@@ -33,15 +33,15 @@ export class Indicators {
   #k = 50;
   #d = 50;
 
-  /** The snapshot at this candle's close. It means little before the warm-up is over. */
+  /** Returns the snapshot at this candle's close. Its values are unreliable until the warm-up is over. */
   add(candle: Candle): Snapshot {
     const { close, high, low } = candle;
-    this.#closes[this.count % BAND_CANDLES] = close;
-    this.#volumes[this.count % BAND_CANDLES] = candle.volume;
-    this.#highs[this.count % KDJ_CANDLES] = high;
-    this.#lows[this.count % KDJ_CANDLES] = low;
+    this.#closes[this.candleCount % BAND_CANDLES] = close;
+    this.#volumes[this.candleCount % BAND_CANDLES] = candle.volume;
+    this.#highs[this.candleCount % KDJ_CANDLES] = high;
+    this.#lows[this.candleCount % KDJ_CANDLES] = low;
     const previous = this.last?.close;
-    this.count++;
+    this.candleCount++;
     this.last = candle;
 
     const range = previous === undefined ? undefined : Math.max(high, previous) - Math.min(low, previous);
@@ -72,7 +72,7 @@ export class Indicators {
       if (gain + loss > 0) rsi = (100 * gain) / (gain + loss);
     }
 
-    if (this.count >= KDJ_CANDLES) {
+    if (this.candleCount >= KDJ_CANDLES) {
       let highest = close;
       let lowest = close;
       for (let index = 0; index < KDJ_CANDLES; index++) {
@@ -86,7 +86,7 @@ export class Indicators {
     return { rsi14: rsi, kdj_k: this.#k, kdj_d: this.#d };
   }
 
-  /** Sums distances from the close, not prices: squares of prices would cancel, and lose the bands of a quiet market. */
+  /** The variance uses distances from the close, since squared prices would cancel to noise in a quiet market. */
   #volatility(close: number, atr: number): Snapshot['volatility'] {
     let sum = 0;
     let squares = 0;

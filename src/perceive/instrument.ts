@@ -2,11 +2,11 @@ import { coinOf } from '../loop/setup.ts';
 
 export type Sector = 'crypto' | 'metals' | 'energy';
 
-/** What a contract is called in the news. */
+/** The names that the news uses for a contract's underlying asset, and the sector that it belongs to. */
 export interface Instrument {
   ticker: string;
   sector: Sector;
-  /** English first. Empty for a coin known only by its ticker. */
+  /** The English name comes first. The list is empty for a coin that is known only by its ticker. */
   names: readonly string[];
 }
 
@@ -43,6 +43,7 @@ export const KNOWN_INSTRUMENTS = [
   known('crypto', 'ZEC', 'zcash'),
 ];
 
+/** Looks up a symbol such as `XAU/USDT:USDT`. An unknown ticker is taken to be a crypto coin. */
 export function instrumentOf(symbol: string): Instrument {
   // Binance lists cheap coins in lots: 1000PEPE, 1MBABYDOGE.
   const ticker = coinOf(symbol).replace(/^(?:1000+|1M)(?=\p{L})/u, '');

@@ -1,3 +1,4 @@
+// Resamples candles to a longer timeframe.
 import { InputError } from '../lib/errors.ts';
 import { count } from '../lib/format.ts';
 import { DAY_MS, durationText, floorTo } from '../lib/time.ts';
@@ -6,7 +7,7 @@ import { WARM_UP_CANDLES } from './snapshot.ts';
 
 const WEEK_MS = 7 * DAY_MS;
 
-/** The candles to decide on; refused if they are too few for a single decision. */
+/** Resamples a series to the decision timeframe. Throws `InputError` if too few candles remain for a decision. */
 export function candlesToDecide(series: Series, timeframeMs: number): Series {
   const merged = mergeSeries(series, timeframeMs);
   if (merged.time.length >= WARM_UP_CANDLES) return merged;
@@ -14,7 +15,7 @@ export function candlesToDecide(series: Series, timeframeMs: number): Series {
   throw new InputError(`There are only ${held}, and at least ${WARM_UP_CANDLES} are needed to warm up the indicators.`);
 }
 
-/** Finer candles merged into whole candles of `timeframeMs`. One that the series starts or ends inside is left out. */
+/** Merges finer candles into candles of `timeframeMs`. A partial candle at either end of the series is left out. */
 export function mergeSeries(series: Series, timeframeMs: number): Series {
   const { stepMs, time } = series;
   if (timeframeMs === stepMs) return series;
@@ -30,7 +31,7 @@ export function mergeSeries(series: Series, timeframeMs: number): Series {
   let bucket = Number.NaN;
   for (let index = 0; index < time.length; index++) {
     const candle = candleAt(series, index);
-    // Candles that open at a local midnight keep their offset from UTC, whatever summer time makes of it.
+    // Candles that open at a local midnight keep their offset from UTC, even when summer time changes it.
     const onGrid = Math.round(candle.time / stepMs) * stepMs;
     const opensAt = floorTo(onGrid - anchor, timeframeMs) + anchor;
     const current = merged.at(-1);

@@ -3,13 +3,13 @@ import { Indicators } from './indicators.ts';
 import { type Candle, impossibility } from './series.ts';
 import { type Snapshot, WARM_UP_CANDLES } from './snapshot.ts';
 
-/** After this many candles an average has forgotten its seed to one part in a billion, so a restart changes nothing. */
+/** After this many candles an average's seed weighs under one part in a billion, so a restart changes nothing. */
 const HISTORY_CANDLES = 300;
 
 /** This many candles in a row with one price and no volume is a dead feed, not a quiet market. */
 const FROZEN_CANDLES = 3;
 
-/** The market as closed candles show it, and whether that view can be trusted. */
+/** Keeps the latest indicator snapshot from closed candles, and says when it is too stale or unsound to trade on. */
 export class Perception {
   snapshot: Snapshot | null = null;
   readonly #indicators = new Indicators();
@@ -21,12 +21,12 @@ export class Perception {
     this.#timeframeMs = timeframeMs;
   }
 
-  /** The open time from which it needs candles. */
+  /** Returns the open time of the earliest candle that still has to be fetched. */
   since(now: number): number {
     return Math.max((this.snapshot?.time ?? 0) + 1, now - HISTORY_CANDLES * this.#timeframeMs);
   }
 
-  /** False for a candle that is impossible or not new, which is left out. */
+  /** Adds a closed candle. Returns false, and ignores the candle, if it is invalid or not new. */
   add(candle: Candle): boolean {
     const last = this.#indicators.last;
     if (last && candle.time <= last.time) return false;
@@ -40,12 +40,12 @@ export class Perception {
     return true;
   }
 
-  /** Why the snapshot must not be traded on at `now`; null if it may. */
+  /** Returns the reason why the snapshot must not be traded on at `now`, or null if there is none. */
   doubt(now: number): string | null {
     if (!this.snapshot || now >= this.snapshot.time + 2 * this.#timeframeMs) {
       return this.#rejected ?? 'The newest closed candle is missing.';
     }
-    const { count } = this.#indicators;
+    const { candleCount: count } = this.#indicators;
     if (count < WARM_UP_CANDLES) return `There are only ${count} closed candles, and ${WARM_UP_CANDLES} are needed.`;
     return this.#frozenCandles >= FROZEN_CANDLES ? 'The candles repeat one price, with no volume.' : null;
   }

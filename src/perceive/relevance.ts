@@ -1,3 +1,4 @@
+// Scores how much a headline matters to the traded instrument.
 import { HOUR_MS } from '../lib/time.ts';
 import { instrumentOf, type Sector } from './instrument.ts';
 
@@ -13,7 +14,7 @@ const SECTOR_TERMS: Record<Sector, string> = {
     欧佩克, 产油国, 炼油, 伊朗, 沙特`,
 };
 
-/** Relevance as a head start: a headline on the instrument ranks with an unrelated one that is this much newer. */
+/** A relevant headline ranks level with an unrelated one that is this much newer. */
 const HEAD_START_MS = { instrument: 36 * HOUR_MS, macro: 33 * HOUR_MS, sector: 27 * HOUR_MS };
 
 /** Matches any of the terms, or its plural, as a whole word. Chinese has no spaces, so it matches anywhere. */
@@ -22,7 +23,7 @@ function anyOf(terms: readonly string[], flags: string): RegExp {
   return new RegExp(terms.map((term) => whole(term.replace(/[!-/:-@[-`{-~]/g, '\\$&'))).join('|'), flags);
 }
 
-/** How much newer than it is a title should rank, in milliseconds, for a trader of `symbol`. */
+/** Returns a function that gives a title's head start in the ranking, in milliseconds, for a trader of `symbol`. */
 export function relevanceFor(symbol: string): (title: string) => number {
   const { ticker, sector, names } = instrumentOf(symbol);
   // LINK and DOT are also words, so a ticker counts only in capitals, or capitalised if it is the coin's only name.

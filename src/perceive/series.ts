@@ -1,11 +1,11 @@
-/** `time` is the candle's open, in Unix milliseconds, like every time in the code. */
+/** One OHLCV candle. `time` is its open, in Unix milliseconds like every time in the code. */
 export interface Candle {
   time: number;
   open: number;
   high: number;
   low: number;
   close: number;
-  /** In coins; 0 where the source has none. */
+  /** The volume is in coins, and is 0 if the source gives none. */
   volume: number;
 }
 
@@ -56,7 +56,7 @@ export function firstAtOrAfter(times: ArrayLike<number>, time: number): number {
   return low;
 }
 
-/** Why these prices cannot be a real candle, or null if they can. */
+/** Returns the reason why these values cannot be a real candle, or null if they are valid. */
 export function impossibility({ open, high, low, close, volume }: Candle): string | null {
   if (!Number.isFinite(open + high + low + close + volume)) return 'a value is not a number';
   if (low <= 0 || open <= 0 || close <= 0) return 'a price is at or below zero';

@@ -1,4 +1,4 @@
-/** What the market looked like when a candle closed. The keys are the ones users and the model see. */
+/** The price and indicators at a candle's close. Users and the model see these keys. */
 export interface Snapshot {
   /** The candle's open. */
   time: number;
@@ -9,4 +9,5 @@ export interface Snapshot {
   volume: { vol_ratio_to_ma20: number | null };
 }
 
+/** The indicators need this many candles before a decision may use them. */
 export const WARM_UP_CANDLES = 100;

@@ -1,7 +1,7 @@
-// The words that matter when two titles are compared. Chinese is compared character by character.
+// Word lists for finding duplicate headlines. Chinese is compared character by character.
 import { KNOWN_INSTRUMENTS } from './instrument.ts';
 
-/** Crude, but the same on both sides: approve, approves, approved and approving all give "approv". */
+/** A crude stemmer, which is enough since both titles go through it: "approves" and "approving" give "approv". */
 export const stem = (word: string): string =>
   word.length > 3
     ? word.replace(/(?:(?<=([gmnpt]))\1)?(?:ing|ed)$|(?:es?|(?<!s)s)$/, '').replace(/(?<![aeou])y$/, 'i')
@@ -9,7 +9,7 @@ export const stem = (word: string): string =>
 
 const stems = (words: string) => words.split(/\s+/).map(stem);
 
-/** Dropped before comparing. */
+/** These words are dropped before titles are compared. */
 export const FILLER = new Set(
   stems(`a an the of in into on at for by as and with after amid following is are was were be been has have had its their
     it this that here just breaking update exclusive report reportedly says said according announces reveals confirms
@@ -22,12 +22,12 @@ const OUTLETS =
   beincrypto cryptoslate cryptopotato cryptonews ambcrypto newsbtc bitcoinist u.today`.split(/\s+/);
 const OUTLET_ENDINGS = 'news times journal post daily magazine insider wire herald tribune briefing'.split(' ');
 
-/** An outlet's name, as it ends a title that reached us through someone else. */
+/** Matches an outlet's name, which aggregators append to a title. */
 export const OUTLET = new RegExp(
   `^(?:the )?(?:${OUTLETS.join('|')})(?: finance)?$|(?:\\.(?:com|net|org|io)| (?:${OUTLET_ENDINGS.join('|')})|财经|日报|新闻|网)$`,
 );
 
-/** Turns of phrase that come to one word. */
+/** Each of these phrases is replaced by its standard form before a title is split into words. */
 export const PHRASES: [phrase: RegExp, word: string][] = [
   [/\broll(?:s|ed|ing)? out\b/g, 'launch'],
   [/\bsign(?:s|ed)? off on\b|\b(?:(?:gives?|gave) (?:the )?)?green[- ]light(?:s|ed)?\b(?: to\b)?/g, 'approve'],
@@ -47,7 +47,7 @@ export const PHRASES: [phrase: RegExp, word: string][] = [
 
 // Words that outlets swap freely, and tenses that `stem` misses. Each line is read as its first word.
 
-/** These carry a title's claim. */
+/** These synonyms carry a title's claim, so they are also part of `DECISIVE`. */
 const DECISIVE_SYNONYMS = [
   'rise rose risen gain climb jump surge soar rally spike leap skyrocket',
   'fall fell fallen drop slide slid slip dip sink sank sunk tumble plunge plummet slump decline dive',
@@ -80,6 +80,7 @@ const OTHER_SYNONYMS =
     .split(/,\s+/)
     .map(stems);
 
+/** Maps each synonym's stem to the stem that stands for its group. */
 export const PREFERRED = new Map(
   [...DECISIVE_SYNONYMS, ...OTHER_SYNONYMS].flatMap(([first = '', ...others]) => others.map((word) => [word, first])),
 );

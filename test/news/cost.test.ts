@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { inertSpans } from '../../src/adapters/notify/channels/telegram.ts';
 import { oneLine } from '../../src/lib/text.ts';
 import { plainText } from '../../src/perceive/article.ts';
-import { nearIdentical } from '../../src/perceive/wording.ts';
+import { nearIdentical } from '../../src/perceive/duplicates.ts';
 
 const PARTS = 16;
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { feedSource } from '../../src/adapters/news/feed.ts';
-import { read } from '../../src/adapters/news/source.ts';
+import { fetchHeadlines } from '../../src/adapters/news/source.ts';
 import { iso } from '../../src/lib/time.ts';
 import { rss, startFeed } from '../support/feed.ts';
 import { hasShared, shared } from '../support/shared.ts';
@@ -9,13 +9,13 @@ import { hasShared, shared } from '../support/shared.ts';
 async function serve(body, type = 'application/xml') {
   const feed = await startFeed();
   feed.reply(body, { headers: { 'content-type': type } });
-  return read(feedSource(feed.url, 0), fetch);
+  return fetchHeadlines(feedSource(feed.url, 0), fetch);
 }
 
 async function itemsIn(body, type = 'application/xml') {
-  const reading = await serve(body, type);
-  if (!reading.ok) throw new Error(reading.fault);
-  return reading.items;
+  const result = await serve(body, type);
+  if (!result.ok) throw new Error(result.fault);
+  return result.items;
 }
 
 const channel = (items) => `<rss><channel><title>Channel</title>${items}</channel></rss>`;

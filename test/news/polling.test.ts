@@ -6,7 +6,7 @@ import { rss, startFeed } from '../support/feed.ts';
 import { START, watch } from './watch.ts';
 
 describe('the cache', () => {
-  it('counts an undated or future headline from first sight, and keeps that sight', async () => {
+  it('counts an undated or future headline from first sight, and does not redate it at later polls', async () => {
     const feed = await startFeed(['Undated', { title: 'Future', time: START + DAY_MS }]);
     const bot = watch({ feeds: [feed.url] });
     await bot.run(10);
@@ -68,7 +68,7 @@ describe('a source', () => {
     expect(bot.view()).toMatchObject({ status: 'ok', headlines: [{ title: 'Bitcoin steady' }] });
   });
 
-  it('backs off alone, while the others go on', async () => {
+  it('that fails is backed off, while the others keep their schedule', async () => {
     const [broken, working] = [await startFeed(), await startFeed(['Bitcoin steady'])];
     broken.fail();
     const bot = watch({ feeds: [broken.url, working.url], down_after: '10m' });
@@ -78,12 +78,15 @@ describe('a source', () => {
     expect([bot.view().status, bot.titles(), bot.events]).toEqual(['ok', ['Bitcoin steady'], []]);
   });
 
-  it('is left alone for as long as it asks', async () => {
-    const feed = await startFeed();
-    feed.fail(429, { 'retry-after': '1200' });
-    await watch({ feeds: [feed.url] }).run(20);
-    expect(feed.requests).toHaveLength(2);
-  });
+  it.each(['1200', 'Mon, 02 Mar 2026 12:20:00 GMT'])(
+    'is not polled until its Retry-After of %s has passed',
+    async (retryAfter) => {
+      const feed = await startFeed();
+      feed.fail(429, { 'retry-after': retryAfter, date: 'Mon, 02 Mar 2026 12:00:00 GMT' });
+      await watch({ feeds: [feed.url] }).run(20);
+      expect(feed.requests).toHaveLength(2);
+    },
+  );
 
   it('that stalls in mid-reply is given up on, and delays no other', async () => {
     const deadline = new AbortController();
@@ -154,7 +157,7 @@ describe('news is', () => {
     expect(bot.view().status).toBe('down');
   });
 
-  it('down as soon if the last answer came before a long stop', async () => {
+  it('down within five minutes if the last answer came before a long stop', async () => {
     const feed = await startFeed();
     const bot = watch({ feeds: [feed.url] });
     await bot.run();

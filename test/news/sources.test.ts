@@ -93,7 +93,7 @@ describe.each([
   });
 });
 
-it('checks each source for the doctor, by host alone', async () => {
+it('checks each source for doctor, and names it only by its host', async () => {
   const [working, broken] = [await startFeed([{ title: 'Gold firms', time: START }]), await startFeed()];
   broken.fail(403);
   const check = (news) => checkNews({ config: parseConfig({ news }), env: {} });

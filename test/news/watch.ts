@@ -7,7 +7,7 @@ import { Troubles } from '../../src/loop/events.ts';
 
 export const START = Date.parse('2026-03-02T12:00:00Z');
 
-/** The news as a daemon runs it, on a clock that the test moves. */
+/** Runs the daemon's news polling on a clock that the test moves. */
 export function watch(settings, { env = {}, fetch = globalThis.fetch, config = {} } = {}) {
   const journal = new Journal();
   onTestFinished(() => journal.close());

@@ -1,3 +1,4 @@
+// Gives each loop event its log level and its structured log fields.
 import { iso } from '../../lib/time.ts';
 import type { LoopEvent } from '../../loop/events.ts';
 import { isUrgent } from '../../messages/urgency.ts';
@@ -8,17 +9,13 @@ export function levelOf(event: LoopEvent): 'info' | 'warn' | 'error' {
   return event.type === 'decision' && !event.decision.answered ? 'warn' : 'info';
 }
 
-/** What a script would filter or sum on. Inputs and outside text stay out: the journal has them. */
+/** Picks the fields that a script would filter or sum on. Inputs and untrusted text are left to the journal. */
 export function fieldsOf(event: LoopEvent): Record<string, string | number | boolean | null | undefined> {
   switch (event.type) {
-    case 'started':
-      return {
-        venue: event.venue,
-        symbol: event.symbol,
-        timeframe: event.timeframe,
-        analyst: event.analyst,
-        equity: event.equity,
-      };
+    case 'started': {
+      const { venue, symbol, timeframe, analyst, equity } = event;
+      return { venue, symbol, timeframe, analyst, equity };
+    }
     case 'stopped':
       return { trade_id: event.position?.tradeId };
     case 'decision': {

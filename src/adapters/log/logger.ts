@@ -1,6 +1,5 @@
 import { type Logger, pino } from 'pino';
 import type { Env } from '../../config/env.ts';
-import type { Config } from '../../config/schema.ts';
 import { InputError } from '../../lib/errors.ts';
 import { type Redact, redactor } from '../../lib/secrets.ts';
 import { oneLine, truncate } from '../../lib/text.ts';
@@ -19,19 +18,12 @@ type Output = Pick<NodeJS.WriteStream, 'write' | 'on' | 'writableLength'> & {
 
 const LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
 const MAX_TEXT_CHARS = 4000;
-/** A reader that has stalled loses lines from here on, so that the daemon neither waits for it nor grows. */
+/** Lines are dropped beyond this backlog, so that a stalled reader neither blocks the daemon nor fills its memory. */
 const MAX_BACKLOG_BYTES = 1024 * 1024;
 
-/** JSON lines when piped, sentences on a terminal. */
-export function createLogger({
-  env,
-  config,
-  out = process.stdout,
-}: {
-  env: Env;
-  config: Config;
-  out?: Output;
-}): Logger {
+/** Creates the daemon's logger, which redacts secrets. It writes JSON lines to a pipe and sentences to a terminal. */
+export function createLogger(options: { env: Env; config: object; out?: Output }): Logger {
+  const { env, config, out = process.stdout as Output } = options;
   const level = (env.LOG_LEVEL ?? 'info').toLowerCase();
   if (!LEVELS.includes(level)) {
     throw new InputError(`LOG_LEVEL is "${truncate(level, 40)}", but must be one of ${LEVELS.join(', ')}.`);
@@ -39,9 +31,9 @@ export function createLogger({
   const redact = redactor(env, config);
   const coloured = !env.NO_COLOR && env.TERM !== 'dumb';
 
-  // A closed pipe or a full disk costs log lines, never the daemon that guards a position.
+  // A closed pipe or a full disk must not crash a daemon that guards a position, so write errors are ignored.
   out.on('error', () => {});
-  // Node waits for a terminal, so Ctrl-S or a stalled SSH session would freeze the guard. It has no public switch for that.
+  // Node blocks on a terminal, so Ctrl-S or a stalled SSH session would freeze the guard. Only a private API stops it.
   if (out.isTTY) out._handle?.setBlocking?.(false);
   const write = (json: string) => {
     if (out.writableLength > MAX_BACKLOG_BYTES) return;
@@ -55,7 +47,7 @@ export function logEvent(log: Logger, event: LoopEvent, setup: Setup): void {
   log[levelOf(event)]({ event: event.type, mode: setup.mode, ...fieldsOf(event) }, describe(event, setup));
 }
 
-/** Each string is redacted by itself, so that the line stays JSON, and before it is cut, so that no half secret stays. */
+/** Redacts each string separately, so that the line stays JSON, and before truncation, which could split a secret. */
 function cleaned(json: string, redact: Redact): LogRecord {
   return JSON.parse(json, (_key, value) =>
     typeof value === 'string' ? truncate(redact(oneLine(value)), MAX_TEXT_CHARS) : value,

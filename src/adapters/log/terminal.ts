@@ -22,7 +22,7 @@ const STYLES: Record<string, Style> = {
   playbook: 'magenta',
 };
 
-/** `2025-03-01 14:00:05Z fill     Paper trade 3: bought…` The sentence already holds what the other fields say. */
+/** Formats a log record for a terminal as time, label and message. The message already says what the fields do. */
 export function terminalLine({ level, time, msg = '', event }: LogRecord, coloured: boolean): string {
   const paint = (style: Style, text: string) => (coloured ? styleText(style, text, { validateStream: false }) : text);
   const levelName = levels.labels[level] ?? 'info';

@@ -1,9 +1,10 @@
 import { basicCredentials, credentialsIn } from '../../lib/secrets.ts';
-import type { Source } from './source.ts';
+import type { NewsSource } from './source.ts';
 
 const ACCEPT = 'application/rss+xml, application/atom+xml, application/xml;q=0.9, */*;q=0.5';
 
-export function feedSource(address: string, everyMs: number): Source {
+/** Describes an RSS, RDF or Atom feed as a news source. The XML parser is loaded on first use. */
+export function feedSource(address: string, everyMs: number): NewsSource {
   const url = new URL(address);
   const headers: Record<string, string> = { accept: ACCEPT };
   if (url.username || url.password) {

@@ -1,5 +1,5 @@
+// Live news for the daemon, and the news checks of `doctor`.
 import { createHash } from 'node:crypto';
-import type { Settings } from '../../config/load.ts';
 import { HeadlineStore } from '../../journal/headlines.ts';
 import type { Journal } from '../../journal/journal.ts';
 import type { StateKey } from '../../journal/state.ts';
@@ -10,128 +10,123 @@ import { minuteText } from '../../lib/time.ts';
 import type { Troubles } from '../../loop/events.ts';
 import type { Clock, News } from '../../loop/ports.ts';
 import { type NewsView, NO_NEWS } from '../../perceive/headline.ts';
-import { MAX_AGE_MS, Stories } from '../../perceive/stories.ts';
-import { type Health, healthAfter, isDown, isDue } from './health.ts';
-import { nameOf, type Reading, read, type Source } from './source.ts';
-import { sourcesOf } from './sources.ts';
+import { HeadlineRanker, MAX_AGE_MS } from '../../perceive/stories.ts';
+import { isDown, isDue, nextPollState, type PollState } from './poll-state.ts';
+import { fetchHeadlines, hostOf, type NewsSource, type PollResult } from './source.ts';
+import { type NewsSettings, sourcesOf } from './sources.ts';
 
 /** The most cached headlines that one view is chosen from. */
 const MAX_CANDIDATES = 2000;
 
-interface Reach extends Settings {
-  fetch?: typeof fetch | undefined;
-}
-
-interface Parts extends Reach {
-  journal: Journal;
+interface NewsDependencies extends NewsSettings {
+  journal: Pick<Journal, 'state' | 'store' | 'transaction'>;
   clock: Clock;
   troubles: Troubles;
 }
 
-interface Watched {
-  source: Source;
-  key: StateKey<Health>;
-  health: Health | undefined;
+interface PolledSource {
+  source: NewsSource;
+  key: StateKey<PollState>;
+  state: PollState | undefined;
   polling: Promise<void> | null;
 }
 
-/** Throws `InputError` if a search needs a key that is missing. */
-export const createNews = (parts: Parts): News & { refresh(): Promise<void> } => new LiveNews(parts);
+/** Creates the daemon's news. Throws `InputError` if a search needs a key that is missing. */
+export const createNews = (parts: NewsDependencies): News & { refresh(): Promise<void> } => new LiveNews(parts);
 
+/** Polls the news sources, caches their headlines in the journal, and serves a selection from that cache. */
 class LiveNews implements News {
-  readonly #watched: Watched[];
-  readonly #stories: Stories;
-  /** The last cached headline that the stories have taken in. */
-  #taken = { id: 0, seenAt: 0 };
-  readonly #parts: Parts;
+  readonly #sources: PolledSource[];
+  readonly #ranker: HeadlineRanker;
+  /** The last cached headline that was passed to the ranker. */
+  #lastRanked = { id: 0, seenAt: 0 };
+  readonly #parts: NewsDependencies;
 
-  constructor(parts: Parts) {
+  constructor(parts: NewsDependencies) {
     this.#parts = parts;
-    this.#stories = new Stories(parts.config.exchange.symbol);
-    this.#watched = sourcesOf(parts).map((source) => {
-      const key: StateKey<Health> = `news:${createHash('sha256').update(source.id).digest('hex').slice(0, 16)}`;
+    this.#ranker = new HeadlineRanker(parts.config.exchange.symbol);
+    this.#sources = sourcesOf(parts).map((source) => {
+      const key: StateKey<PollState> = `news:${createHash('sha256').update(source.id).digest('hex').slice(0, 16)}`;
       const stored = parts.journal.state.get(key);
-      // A restart is how a person says "try again", so free sources are asked at once.
-      const health = stored && !source.keyed ? { ...stored, dueAt: 0 } : stored;
-      return { source, key, health, polling: null };
+      // People restart the daemon to make it try again, so free sources are polled at once.
+      const state = stored && !source.keyed ? { ...stored, dueAt: 0 } : stored;
+      return { source, key, state, polling: null };
     });
   }
 
-  /** Takes in what the cache has gained since the last call, which after a restart is the last two days. */
+  /** Ranks the headlines cached since the last call, or after a restart those of the last two days. */
   at(time: number): NewsView {
-    if (this.#watched.length === 0) return NO_NEWS;
-    const from = Math.max(time - MAX_AGE_MS, this.#taken.seenAt - 1);
+    if (this.#sources.length === 0) return NO_NEWS;
+    const from = Math.max(time - MAX_AGE_MS, this.#lastRanked.seenAt - 1);
     for (const headline of this.#parts.journal.store(HeadlineStore).seenBetween(from, time, MAX_CANDIDATES)) {
-      if (headline.id <= this.#taken.id) continue;
-      this.#stories.add(headline, headline.seenAt);
-      this.#taken = headline;
+      if (headline.id <= this.#lastRanked.id) continue;
+      this.#ranker.add(headline, headline.seenAt);
+      this.#lastRanked = headline;
     }
-    return { status: this.#allDown(time) ? 'down' : 'ok', headlines: this.#stories.chosen(time) };
+    return { status: this.#allDown(time) ? 'down' : 'ok', headlines: this.#ranker.chosen(time) };
   }
 
   /** Polls the sources that are due, and never throws. A call made meanwhile waits for the same requests. */
   async refresh(): Promise<void> {
     const { clock, troubles } = this.#parts;
-    for (const watched of this.#watched) {
-      if (watched.polling || !isDue(watched.health, clock.now())) continue;
-      watched.polling = this.#poll(watched).finally(() => {
-        watched.polling = null;
+    for (const polled of this.#sources) {
+      if (polled.polling || !isDue(polled.state, clock.now())) continue;
+      polled.polling = this.#poll(polled).finally(() => {
+        polled.polling = null;
       });
     }
-    await Promise.all(this.#watched.map(({ polling }) => polling));
+    await Promise.all(this.#sources.map(({ polling }) => polling));
 
     if (!this.#allDown(clock.now())) return troubles.clear('news');
-    const faults = this.#watched.map(({ source, health }) => `${nameOf(source)}: ${health?.failing?.fault}`);
+    const faults = this.#sources.map(({ source, state }) => `${hostOf(source)}: ${state?.failing?.fault}`);
     troubles.raise('news', `Every news source is failing. ${[...new Set(faults)].join('; ')}.`);
   }
 
-  async #poll(watched: Watched): Promise<void> {
+  async #poll(polled: PolledSource): Promise<void> {
     const { clock, journal, fetch: request = fetch } = this.#parts;
-    const { source, key, health: before } = watched;
-    const reading = await read(source, request, before?.conditions);
+    const { source, key, state: before } = polled;
+    const result = await fetchHeadlines(source, request, before?.conditions);
     const now = clock.now();
     try {
-      const health = healthAfter(reading, source, before, now);
+      const state = nextPollState(result, source, before, now);
       journal.transaction(() => {
-        if (reading.ok) journal.store(HeadlineStore).add(reading.items, now);
-        journal.state.set(key, health);
+        if (result.ok) journal.store(HeadlineStore).add(result.items, now);
+        journal.state.set(key, state);
       });
-      watched.health = health;
+      polled.state = state;
     } catch (error) {
-      // Headlines that cannot be stored are never shown, which leaves the conflict check just as blind.
+      // Headlines that cannot be stored never reach the conflict check, so this counts as a failure of the source.
       const fault = `its headlines cannot be stored (${messageOf(error)})`;
-      watched.health = healthAfter({ ok: false, fault, waitMs: 0 }, source, before, now);
+      polled.state = nextPollState({ ok: false, fault }, source, before, now);
     }
   }
 
   #allDown(now: number): boolean {
     const downAfterMs = this.#parts.config.news.down_after;
-    const down = ({ source, health }: Watched) => isDown(health, source, downAfterMs, now);
-    return this.#watched.length > 0 && this.#watched.every(down);
+    const down = ({ source, state }: PolledSource) => isDown(state, source, downAfterMs, now);
+    return this.#sources.length > 0 && this.#sources.every(down);
   }
 }
 
-/** Asks every source once. */
-export async function checkNews({ fetch: request = fetch, ...settings }: Reach): Promise<Check[]> {
-  let sources: Source[];
+/** Polls every source once, and reports on each for `doctor`. */
+export async function checkNews({ fetch: request = fetch, ...settings }: NewsSettings): Promise<Check[]> {
+  let sources: NewsSource[];
   try {
     sources = sourcesOf(settings);
   } catch (error) {
     return [{ name: 'news', ok: false, detail: messageOf(error) }];
   }
   if (sources.length === 0) return [{ name: 'news', ok: true, detail: 'off, since news.feeds is empty' }];
-  return Promise.all(sources.map(async (source) => checkOf(source, await read(source, request))));
+  return Promise.all(sources.map(async (source) => checkOf(source, await fetchHeadlines(source, request))));
 }
 
-function checkOf(source: Source, reading: Reading): Check {
-  const name = `news ${nameOf(source)}`;
-  if (!reading.ok) {
-    const advice = source.keyed
-      ? 'Check its key and quota'
-      : 'Check the URL and the proxy, or list others in news.feeds';
-    return { name, ok: false, detail: `${reading.fault}. ${advice}.` };
+function checkOf(source: NewsSource, result: PollResult): Check {
+  const name = `news ${hostOf(source)}`;
+  if (!result.ok) {
+    const advice = source.keyed ? 'its key and quota' : 'the URL and the proxy, or list others in news.feeds';
+    return { name, ok: false, detail: `${result.fault}. Check ${advice}.` };
   }
-  const newest = reading.items.at(-1)?.publishedAt;
+  const newest = result.items.at(-1)?.publishedAt;
   const latest = newest ? `, the newest from ${minuteText(newest)} UTC` : '';
-  return { name, ok: true, detail: count(reading.items.length, 'headline') + latest };
+  return { name, ok: true, detail: count(result.items.length, 'headline') + latest };
 }

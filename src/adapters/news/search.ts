@@ -1,12 +1,13 @@
+// News sources that run a search query: Google News, Brave and Tavily.
 import * as z from 'zod';
 import type { Env } from '../../config/env.ts';
 import type { Config } from '../../config/schema.ts';
 import { Failure, InputError } from '../../lib/errors.ts';
 import { feedSource } from './feed.ts';
-import type { RawItem, Source } from './source.ts';
+import type { NewsSource, RawHeadline } from './source.ts';
 
 type Engine = NonNullable<Config['news']['search']>;
-type Search = (query: string, news: Config['news'], env: Env) => Source;
+type Search = (query: string, news: Config['news'], env: Env) => NewsSource;
 
 export const isChinese = (text: string): boolean => /\p{sc=Han}/u.test(text);
 
@@ -41,16 +42,9 @@ function keyOf(name: string, { search }: Config['news'], env: Env): string {
   return key;
 }
 
-function keyedSource(url: string, key: string, news: Config['news'], init: Source['init']): Source {
-  return {
-    id: url + (init.body ?? ''),
-    url,
-    init,
-    secrets: [key],
-    keyed: true,
-    everyMs: news.search_every,
-    parse: parseResults,
-  };
+function keyedSource(url: string, key: string, news: Config['news'], init: NewsSource['init']): NewsSource {
+  const id = url + (init.body ?? '');
+  return { id, url, init, secrets: [key], keyed: true, everyMs: news.search_every, parse: parseResults };
 }
 
 const field = z.string().nullish().catch(null);
@@ -59,14 +53,10 @@ const replySchema = z.object({
   results: z.array(z.object({ title: field, url: field, page_age: field, published_date: field })),
 });
 
-function parseResults(body: Uint8Array): RawItem[] {
+function parseResults(body: Uint8Array): RawHeadline[] {
   try {
     const { results } = replySchema.parse(JSON.parse(new TextDecoder().decode(body)));
-    return results.map(({ title, url, page_age, published_date }) => ({
-      title,
-      link: url,
-      date: page_age ?? published_date,
-    }));
+    return results.map((hit) => ({ title: hit.title, link: hit.url, date: hit.page_age ?? hit.published_date }));
   } catch {
     throw new Failure('the reply is not a list of search results');
   }

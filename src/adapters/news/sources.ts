@@ -1,8 +1,11 @@
-import type { Settings } from '../../config/load.ts';
+import type { Env } from '../../config/env.ts';
+import type { Config } from '../../config/schema.ts';
 import { type Instrument, instrumentOf, type Sector } from '../../perceive/instrument.ts';
 import { feedSource } from './feed.ts';
 import { isChinese, SEARCHES } from './search.ts';
-import type { Source } from './source.ts';
+import type { NewsSource } from './source.ts';
+
+export type NewsSettings = { config: Pick<Config, 'news' | 'exchange' | 'language'>; env: Env; fetch?: typeof fetch };
 
 const COMMODITIES = 'https://www.investing.com/rss/news_11.rss';
 
@@ -17,8 +20,8 @@ const PUBLISHERS: Record<Sector, string[]> = {
   energy: ['https://oilprice.com/rss/main', COMMODITIES, 'https://www.eia.gov/rss/todayinenergy.xml'],
 };
 
-/** Throws `InputError` if a search needs a key that is missing. */
-export function sourcesOf({ config: { news, exchange, language }, env }: Settings): Source[] {
+/** Lists the configured or default news sources. Throws `InputError` if a search needs a key that is missing. */
+export function sourcesOf({ config: { news, exchange, language }, env }: NewsSettings): NewsSource[] {
   const instrument = instrumentOf(exchange.symbol);
   const feeds = news.feeds ?? PUBLISHERS[instrument.sector];
   // The publishers write about other coins too seldom for a conflict check, so those are also searched for by name.

@@ -1,6 +1,6 @@
 import { Parser } from 'htmlparser2';
 import { Failure } from '../../lib/errors.ts';
-import type { RawItem } from './source.ts';
+import type { RawHeadline } from './source.ts';
 
 const ROOTS = new Set(['rss', 'feed', 'rdf:rdf']);
 const ITEMS = new Set(['item', 'entry']);
@@ -10,10 +10,10 @@ const MAX_DEPTH = 100;
 type Fields = Record<string, string>;
 
 /**
- * The items of an RSS, RDF or Atom feed. Only the few fields that we use are kept, as article bodies dwarf them.
- * htmlparser2's own `parseFeed` would drop the outlet, read a date with no zone as local time, and accept a feed cut short.
+ * Parses an RSS, RDF or Atom feed, keeping only the fields in use, since article bodies are large. htmlparser2's own
+ * `parseFeed` would drop the outlet, read a date with no zone as local time, and accept a truncated feed.
  */
-export function parseFeed(body: Uint8Array, contentType: string): RawItem[] {
+export function parseFeed(body: Uint8Array, contentType: string): RawHeadline[] {
   const { charset, text } = decode(body, contentType);
   const entries = entriesOf(text);
   if (entries.filter(({ title }) => title?.includes('\ufffd')).length > entries.length / 2) {
@@ -75,7 +75,7 @@ function entriesOf(xml: string): Fields[] {
     },
     { xmlMode: true, lowerCaseTags: true },
   );
-  // Not `end`, which would close the tags that a feed cut short left open.
+  // Calling `end` would close the tags that a truncated feed left open, and so hide the truncation.
   parser.write(xml);
   if (!complete) throw new Failure('the reply is not a complete RSS or Atom feed');
   return entries;

@@ -1,4 +1,4 @@
-// The checks that need no network.
+// The checks of `doctor` that need no network: configuration, `.env`, data folder, journal and page.
 import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { ENV_PATH } from '../../../config/env.ts';
@@ -7,16 +7,17 @@ import type { Config } from '../../../config/schema.ts';
 import { Journal } from '../../../journal/journal.ts';
 import { daemonRuns } from '../../../journal/lock.ts';
 import { examine } from '../../../journal/upkeep.ts';
+import type { Check } from '../../../lib/check.ts';
 import { InputError, messageOf } from '../../../lib/errors.ts';
 import { setupOf } from '../../../loop/setup.ts';
 import { accessOf } from '../../../report/serve/access.ts';
 import { journalPath } from '../journal.ts';
-import { attempt, type Finding, failed, passed, warned } from './finding.ts';
+import { attempt, failed, passed, warned } from './results.ts';
 
 const MIB = 1024 * 1024;
 const LOW_DISK_MIB = 200;
 
-export async function checkLocally(settings: Settings, configPath: string | undefined): Promise<Finding[]> {
+export async function checkLocally(settings: Settings, configPath: string | undefined): Promise<Check[]> {
   return [
     checkConfiguration(settings.config, configPath),
     ...checkEnvFile(),
@@ -26,14 +27,17 @@ export async function checkLocally(settings: Settings, configPath: string | unde
   ];
 }
 
-function checkConfiguration({ mode, exchange, timeframe, analyst }: Config, path = DEFAULT_CONFIG_PATH): Finding {
-  const gist = `${mode}, ${exchange.symbol} on ${exchange.id}, ${timeframe} candles, the ${analyst.kind} analyst`;
+function checkConfiguration({ mode, exchange, timeframe, analyst }: Config, path = DEFAULT_CONFIG_PATH): Check {
+  const summary = `${mode}, ${exchange.symbol} on ${exchange.id}, ${timeframe} candles, the ${analyst.kind} analyst`;
   return existsSync(path)
-    ? passed('configuration', `${path}: ${gist}`)
-    : warned('configuration', `There is no ${path}, so the defaults apply: ${gist}. \`looptrader init\` writes one.`);
+    ? passed('configuration', `${path}: ${summary}`)
+    : warned(
+        'configuration',
+        `There is no ${path}, so the defaults apply: ${summary}. \`looptrader init\` writes one.`,
+      );
 }
 
-function checkEnvFile(): Finding[] {
+function checkEnvFile(): Check[] {
   if (!existsSync(ENV_PATH)) {
     const misnamed = `${ENV_PATH}.txt`;
     return existsSync(misnamed) ? [failed(ENV_PATH, `It was saved as ${misnamed}. Rename it to ${ENV_PATH}.`)] : [];
@@ -42,7 +46,7 @@ function checkEnvFile(): Finding[] {
   return shared ? [warned(ENV_PATH, `Other users of this machine can read it. Run: chmod 600 ${ENV_PATH}`)] : [];
 }
 
-function checkDataFolder(config: Config): Finding {
+function checkDataFolder(config: Config): Check {
   const name = 'data folder';
   const folder = config.data_dir;
   const nearest = nearestExisting(resolve(folder));
@@ -63,7 +67,7 @@ function checkDataFolder(config: Config): Finding {
 const nearestExisting = (path: string): string =>
   existsSync(path) || path === dirname(path) ? path : nearestExisting(dirname(path));
 
-function checkJournal(name: string, config: Config): Finding {
+function checkJournal(name: string, config: Config): Check {
   const path = journalPath(config);
   if (!existsSync(path)) return passed(name, `none yet; the first run creates ${path}`);
   if (isOutdated(path)) return passed(name, `${path} has an older format; the next run backs it up and upgrades it`);
@@ -87,7 +91,7 @@ function isOutdated(path: string): boolean {
   }
 }
 
-function checkPage(name: string, { config, env }: Settings): Finding {
+function checkPage(name: string, { config, env }: Settings): Check {
   if (config.web.port === false) return passed(name, 'off, since web.port is false');
   return passed(name, `will listen on ${accessOf(config, env).host}, port ${config.web.port}`);
 }

@@ -1,3 +1,4 @@
+// The checks of `doctor` on money: the worst stop-out, the capital and the order size.
 import { connect } from '../../../adapters/exchange/connect.ts';
 import { contractOf, loadListing } from '../../../adapters/exchange/listing.ts';
 import { VenueMarket } from '../../../adapters/exchange/market.ts';
@@ -5,13 +6,14 @@ import { worstStopOutPct } from '../../../config/coherence.ts';
 import type { Settings } from '../../../config/load.ts';
 import type { Config } from '../../../config/schema.ts';
 import { sizeOrder, smallestOrder } from '../../../execute/sizing.ts';
+import type { Check } from '../../../lib/check.ts';
 import { figure, money, percent } from '../../../lib/format.ts';
 import { coinOf, paperContract, setupOf } from '../../../loop/setup.ts';
-import { attempt, type Finding, failed, passed, warned } from './finding.ts';
+import { attempt, failed, passed, warned } from './results.ts';
 
 type Terms = Awaited<ReturnType<typeof tradingTerms>>;
 
-export function describeWorstStopOut(config: Config): Finding {
+export function describeWorstStopOut(config: Config): Check {
   const { limits, playbook } = config;
   const lossPct = worstStopOutPct(config);
   return passed(
@@ -23,17 +25,17 @@ export function describeWorstStopOut(config: Config): Finding {
 }
 
 /** Checks the capital and the order size against one reading of the venue. */
-export async function checkFunds(settings: Settings): Promise<Finding[]> {
-  const findings: Finding[] = [];
+export async function checkFunds(settings: Settings): Promise<Check[]> {
+  const capitalChecks: Check[] = [];
   const orderSize = await attempt('order size', async (name) => {
     const terms = await tradingTerms(settings);
-    findings.push(...checkCapital(settings.config, terms));
+    capitalChecks.push(...checkCapital(settings.config, terms));
     return checkOrderSize(name, settings.config, terms);
   });
-  return [...findings, orderSize];
+  return [...capitalChecks, orderSize];
 }
 
-function checkCapital(config: Config, { equity }: Terms): Finding[] {
+function checkCapital(config: Config, { equity }: Terms): Check[] {
   const { capital } = setupOf(config);
   if (equity >= capital) return [];
   const detail =
@@ -43,7 +45,7 @@ function checkCapital(config: Config, { equity }: Terms): Finding[] {
 }
 
 /** Sizes the weakest signal that the starting playbook would trade, as the loop would. */
-function checkOrderSize(name: string, config: Config, { contract, price, equity }: Terms): Finding {
+function checkOrderSize(name: string, config: Config, { contract, price, equity }: Terms): Check {
   const { limits, playbook, exchange, mode } = config;
   const { min_confidence: confidence, base_pos_pct: basePosPct } = playbook.params;
   const request = { equity, freeMargin: equity, price, confidence: confidence.start, basePosPct: basePosPct.start };
@@ -63,7 +65,7 @@ function checkOrderSize(name: string, config: Config, { contract, price, equity 
   );
 }
 
-/** Reads the account directly, since starting a broker would set its leverage. */
+/** Fetches the price, contract and equity. It avoids the broker, whose start would set the account's leverage. */
 async function tradingTerms({ config, env }: Settings) {
   const link = await connect({ config, env, clock: Date });
   const listing = await loadListing(link, config.exchange.symbol);

@@ -1,20 +1,22 @@
+// The checks of `doctor` that use the network: exchange, model, news and notifications.
 import { checkExchange } from '../../../adapters/exchange/index.ts';
 import { checkNews } from '../../../adapters/news/index.ts';
 import { checkNotifiers } from '../../../adapters/notify/index.ts';
 import type { Settings } from '../../../config/load.ts';
-import { type Finding, failed, warned } from './finding.ts';
+import type { Check } from '../../../lib/check.ts';
+import { failed, passed, warned } from './results.ts';
 import { checkFunds, describeWorstStopOut } from './risk.ts';
 
 const UNREACHABLE =
   'Check the network and exchange.base_url. If the venue does not serve this country, try the other exchange.id.';
 
-/** All at once, so that a dead network costs one timeout. */
-export async function checkServices(settings: Settings): Promise<Finding[]> {
+/** Runs the checks concurrently, so that a dead network costs only one timeout. */
+export async function checkServices(settings: Settings): Promise<Check[]> {
   const groups = [venue, model, news, notifiers];
   return (await Promise.all(groups.map((group) => group(settings)))).flat();
 }
 
-async function venue(settings: Settings): Promise<Finding[]> {
+async function venue(settings: Settings): Promise<Check[]> {
   const checks = await checkExchange({ ...settings, clock: Date });
   const sound = checks.every(({ ok }) => ok);
   return [
@@ -26,21 +28,21 @@ async function venue(settings: Settings): Promise<Finding[]> {
   ];
 }
 
-async function model(settings: Settings): Promise<Finding[]> {
+async function model(settings: Settings): Promise<Check[]> {
   if (settings.config.analyst.kind === 'rules') {
-    return [{ name: 'model', ok: true, detail: 'none: the rules analyst needs no key, and costs nothing' }];
+    return [passed('model', 'none: the rules analyst needs no key, and costs nothing')];
   }
   return (await import('../../../adapters/claude/index.ts')).checkClaude(settings);
 }
 
-/** The loop goes on while any one source answers. */
-async function news(settings: Settings): Promise<Finding[]> {
+/** A failing source is only a warning while another answers, since the loop needs just one. */
+async function news(settings: Settings): Promise<Check[]> {
   const checks = await checkNews(settings);
   if (!checks.some(({ ok }) => ok)) return checks;
   return checks.map((check) => (check.ok ? check : warned(check.name, check.detail)));
 }
 
-async function notifiers(settings: Settings): Promise<Finding[]> {
+async function notifiers(settings: Settings): Promise<Check[]> {
   const checks = await checkNotifiers(settings);
   const { TELEGRAM_BOT_TOKEN, WEBHOOK_URL } = settings.env;
   if (TELEGRAM_BOT_TOKEN || WEBHOOK_URL) return checks;

@@ -1,3 +1,4 @@
+// The questions that `init` asks on a terminal.
 import type { Env } from '../../../config/env.ts';
 import type { Config } from '../../../config/schema.ts';
 import { InputError } from '../../../lib/errors.ts';
@@ -12,7 +13,7 @@ const QUESTIONS = {
   language: 'Language: en or zh [en]',
 };
 
-/** Asks for what no flag has given. */
+/** Asks for each choice that no flag has given, and validates each answer. */
 export async function askChoices(prompter: Prompter, flags: Choices): Promise<Choices> {
   let choices = flags;
   const accept = (more: Choices) => {
@@ -37,7 +38,7 @@ function instrumentFrom(answer: string): Choices {
   return { symbol: answer };
 }
 
-/** Asks for what a first notification needs and the environment lacks. Each may be skipped. */
+/** Asks for the API key and notification secrets that the environment lacks. Each question may be skipped. */
 export async function askSecrets(prompter: Prompter, config: Config, given: Env): Promise<Env> {
   let env = given;
   async function ask(name: string, question: string, hidden = true): Promise<void> {

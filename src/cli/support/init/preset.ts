@@ -17,11 +17,12 @@ const KEY_OF_CHOICE = {
   timeframe: 'timeframe',
 };
 
+/** The settings that a person gives to `init`, as flags or as answers. */
 export type Choices = { preset?: Preset } & Partial<Record<keyof typeof KEY_OF_CHOICE, string>>;
 
 const PRESET_OF_SECTOR: Record<Sector, Preset> = { crypto: 'btc', metals: 'gold', energy: 'oil' };
 
-/** A preset with the choices written into it and its comments kept. Throws InputError if `run` would refuse it. */
+/** Writes the choices into a preset, keeping its comments. Throws `InputError` if `run` would refuse the result. */
 export function draftConfig(choices: Choices): { text: string; config: Config } {
   const preset = choices.preset ?? PRESET_OF_SECTOR[instrumentOf(choices.symbol?.toUpperCase() ?? 'BTC').sector];
   const document = parseDocument(readFileSync(packagePath(`config/${preset}.yaml`), 'utf8'));

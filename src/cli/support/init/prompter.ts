@@ -5,7 +5,7 @@ import { remark } from '../output.ts';
 
 const MAX_TRIES = 5;
 
-/** Questions on the terminal. It does its own echoing, so that it can leave a secret out. */
+/** Asks questions on the terminal. It echoes the typing itself, so that it can hide a secret. */
 export class Prompter {
   #hidden = false;
   readonly #terminal = createInterface({
@@ -21,7 +21,7 @@ export class Prompter {
   });
   readonly #lines = this.#terminal[Symbol.asyncIterator]();
 
-  /** Asks until `accept` throws no InputError. A bare Enter is undefined. */
+  /** Repeats the question while `accept` throws `InputError`. An empty answer is passed as undefined. */
   async ask<T>(question: string, accept: (answer: string | undefined) => T, { hidden = false } = {}): Promise<T> {
     for (let tries = 1; ; tries++) {
       const answer = await this.#read(question, hidden);

@@ -6,7 +6,7 @@ import type { Config } from '../../../config/schema.ts';
 import { InputError } from '../../../lib/errors.ts';
 import { packagePath } from '../../../paths.ts';
 
-/** `.env.example` with its blanks filled from `env`. What is commented out there, such as LOOPTRADER_LIVE, stays so. */
+/** Drafts `.env` by filling the blanks of `.env.example`. Commented lines, such as LOOPTRADER_LIVE, stay comments. */
 export function draftEnvFile(env: Env): { text: string; filled: string[] } {
   const filled: string[] = [];
   const text = readFileSync(packagePath('.env.example'), 'utf8').replace(/^(\w+)=$/gm, (blank, name: string) => {
@@ -25,7 +25,7 @@ export function vetSecrets(config: Config, env: Env): void {
   urlFrom(env, 'HEARTBEAT_URL');
 }
 
-/** Compose reads the file too, and it expands a $ anywhere but in single quotes. */
+/** Quotes a value for `.env`. Docker Compose reads the file too, and expands a $ anywhere but in single quotes. */
 function lineFor(name: string, value: string): string {
   const quote = value.includes("'") ? '"' : "'";
   const line = /^[\w:/.@+=-]+$/.test(value) ? `${name}=${value}` : `${name}=${quote}${value}${quote}`;

@@ -1,9 +1,9 @@
-// Whether two titles tell one story. A wrong merge hides news and a missed one only repeats it, so this errs toward two.
+// Detects duplicate titles. A wrong merge hides news and a missed one only repeats it, so doubtful pairs stay apart.
 import type { Headline } from './headline.ts';
 import { DECISIVE, FALLING, FILLER, NEGATIONS, OUTLET, PHRASES, PREFERRED, RISING, stem } from './vocabulary.ts';
 
 /** A title's words in order, in a form that ignores case, punctuation, inflection and the spelling of figures. */
-export type Wording = readonly string[];
+export type TitleTokens = readonly string[];
 
 /** The shorter title must hold this share of the longer one's words. */
 const MIN_SHARE = 0.65;
@@ -18,13 +18,13 @@ const TOKEN = new RegExp(`${FIGURE}|${WORD}`, 'gu');
 
 const LABEL = /^(?:just in|rt @\w+|update \d|【[^】]{1,6}】|快讯|突发)[:| -]*/;
 /** Up to three words after a dash or bar, or in brackets, at the end of a sentence. */
-const SIGNATURE = /(?<=.{12})(?: [-–—] | ?\| ?| \()([^\s|(),]+(?: [^\s|(),]+){0,2})\)?$/;
+const OUTLET_SUFFIX = /(?<=.{12})(?: [-–—] | ?\| ?| \()([^\s|(),]+(?: [^\s|(),]+){0,2})\)?$/;
 
 /** "A sued by B", but not "A dropped by 5%". */
 const PASSIVE = /^(.+?) ([a-z]+ed|bought|sold|hit|beaten|overtaken) by (?!\$?\d)(.+?)(\??)$/;
 
-/** In the active voice, so that the order of the words tells who did what. */
-function plainlyPut(text: string): string {
+/** Standardises phrases and turns the passive voice active, so that word order tells who did what. */
+function normalizePhrasing(text: string): string {
   const spelledOut = text.replace(/n['’]t\b|(?<=can)not\b/g, ' not').replace(/['’]s\b|(?<=\b[a-z])\./g, '');
   const active = spelledOut.replace(PASSIVE, '$3 $2 $1$4');
   return PHRASES.reduce((put, [phrase, word]) => put.replace(phrase, word), active);
@@ -32,7 +32,7 @@ function plainlyPut(text: string): string {
 
 function wordsOf(text: string): string[] {
   const words: string[] = [];
-  for (const [token, minus, digits, scale = ''] of plainlyPut(text).matchAll(TOKEN)) {
+  for (const [token, minus, digits, scale = ''] of normalizePhrasing(text).matchAll(TOKEN)) {
     const amount = digits && Math.round(Number(digits.replaceAll(',', '')) * (SCALES[scale] ?? 1) * 1e9) / 1e9;
     const word = digits ? `${minus ? '-' : ''}${amount}` : stem(token);
     const preferred = PREFERRED.get(word) ?? word;
@@ -42,15 +42,15 @@ function wordsOf(text: string): string[] {
   return words;
 }
 
-export function wordingOf({ title, source }: Pick<Headline, 'title' | 'source'>): Wording {
+export function tokenizeTitle({ title, source }: Pick<Headline, 'title' | 'source'>): TitleTokens {
   const text = title.normalize('NFKC').toLowerCase().replace(LABEL, '');
-  const words = wordsOf(withoutSignature(text, source));
+  const words = wordsOf(withoutOutletSuffix(text, source));
   return words.length > 0 ? words : [text];
 }
 
 /** Drops " - Reuters", but not " - granted". */
-function withoutSignature(text: string, source: string): string {
-  const [ending, name] = SIGNATURE.exec(text) ?? [];
+function withoutOutletSuffix(text: string, source: string): string {
+  const [ending, name] = OUTLET_SUFFIX.exec(text) ?? [];
   if (!ending || !name) return text;
   const squeezed = (words: string) => words.toLowerCase().replace(/^the |[ .]/g, '');
   const isOutlet = OUTLET.test(name) || squeezed(source).startsWith(squeezed(name));
@@ -58,10 +58,11 @@ function withoutSignature(text: string, source: string): string {
 }
 
 /**
- * True if one title is the other with a few harmless words added or moved. Any replaced word but a listed synonym
- * makes two stories, so "approved" and "rejected", or "Binance" and "Kraken", stay apart with no list of opposites or names.
+ * Returns true if one title is the other with a few harmless words added or moved. Replacing a word, except by a listed
+ * synonym, makes titles distinct. So "approved" and "rejected", or "Binance" and "Kraken", stay apart without a list of
+ * opposites or names.
  */
-export function nearIdentical(one: Wording, other: Wording): boolean {
+export function nearIdentical(one: TitleTokens, other: TitleTokens): boolean {
   const shorter = one.length <= other.length ? one : other;
   const longer = shorter === one ? other : one;
   if (shorter.length < longer.length * MIN_SHARE) return false;
@@ -75,16 +76,16 @@ export function nearIdentical(one: Wording, other: Wording): boolean {
   }
   // A figure that only the longer title gives is a detail, and that title is the one shown.
   const isDecisive = (word: string) => DECISIVE.has(word) || (/\d/.test(word) && inShorter.has(word));
-  const claim = (words: Wording) => words.filter(isDecisive).join(' ');
+  const claim = (words: TitleTokens) => words.filter(isDecisive).join(' ');
   return !swapsRoles(places) && claim(one) === claim(other);
 }
 
-const PLACES = new WeakMap<Wording, Map<string, number>>();
+const PLACES = new WeakMap<TitleTokens, Map<string, number>>();
 
-/** Each word's place, in order. A word that repeats is listed as "word", "word 2" and so on. */
-const placesOf = (words: Wording) => PLACES.getOrInsertComputed(words, findPlaces);
+/** Maps each word to its position, in order. A word that repeats is listed as "word", "word 2" and so on. */
+const placesOf = (words: TitleTokens) => PLACES.getOrInsertComputed(words, findPlaces);
 
-function findPlaces(words: Wording): Map<string, number> {
+function findPlaces(words: TitleTokens): Map<string, number> {
   const counts = new Map<string, number>();
   const places = new Map<string, number>();
   for (const [place, word] of words.entries()) {
@@ -107,9 +108,9 @@ function swapsRoles(places: readonly number[]): boolean {
   return false;
 }
 
-/** True if a new title for an article takes back the old one. */
-export function contradicts(one: Wording, other: Wording): boolean {
-  const has = (words: Wording, kind: ReadonlySet<string>) => words.some((word) => kind.has(word));
-  const lean = (words: Wording) => Number(has(words, RISING)) - Number(has(words, FALLING));
-  return has(one, NEGATIONS) !== has(other, NEGATIONS) || lean(one) * lean(other) < 0;
+/** Returns true if an article's new title negates its old one, or reverses its direction. */
+export function contradicts(one: TitleTokens, other: TitleTokens): boolean {
+  const has = (words: TitleTokens, kind: ReadonlySet<string>) => words.some((word) => kind.has(word));
+  const direction = (words: TitleTokens) => Number(has(words, RISING)) - Number(has(words, FALLING));
+  return has(one, NEGATIONS) !== has(other, NEGATIONS) || direction(one) * direction(other) < 0;
 }

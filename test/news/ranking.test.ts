@@ -21,7 +21,7 @@ const titlesOf = (headlines, symbol = BTC) =>
     .headlines.map(({ title }) => title);
 const many = (count, title, hoursAgo) => Array.from({ length: count }, (_, n) => headline(`${title} ${n}`, hoursAgo));
 
-describe('one story', () => {
+describe('duplicate headlines', () => {
   it.each([
     ['SEC approves spot Bitcoin ETFs', 'BREAKING: SEC Approves Spot Bitcoin ETF!'],
     ['SEC approves spot Bitcoin ETFs - Reuters', 'SEC approves spot Bitcoin ETFs | The Block'],
@@ -41,12 +41,12 @@ describe('one story', () => {
     ['比特币站上10万美元', '比特币突破10万美元'],
     ['美国SEC批准比特币现货ETF', '【快讯】美国SEC正式批准比特币现货ＥＴＦ！'],
     ['比特币突破6万美元 - 新浪财经', '比特币突破60000美元'],
-  ])('is told by "%s" and "%s"', (one, other) => {
+  ])('merge when they read "%s" and "%s"', (one, other) => {
     expect(titlesOf([headline(one, 2), headline(other)])).toHaveLength(1);
     expect(titlesOf([headline(other, 2), headline(one)])).toHaveLength(1);
   });
 
-  it('from ten outlets counts once, and outranks a slightly newer one', () => {
+  it('from ten outlets count once, and outrank slightly newer headlines', () => {
     const outlets = Array.from({ length: 10 }, (_, n) =>
       headline(`Bitcoin exchange halts withdrawals - Outlet ${n}`, 3, { source: `Outlet ${n}` }),
     );
@@ -54,24 +54,24 @@ describe('one story', () => {
     expect(titles.filter((title) => title.includes('halts'))).toHaveLength(1);
   });
 
-  it('keeps its fuller title', () => {
+  it('are shown under the longer title', () => {
     const fuller = 'Senator urges: Treasury builds national Bitcoin reserve';
     expect(titlesOf([headline('Treasury builds national Bitcoin reserve', 2), headline(fuller)])).toEqual([fuller]);
   });
 
-  it('is one article however it is linked, under its latest title', () => {
+  it('merge when their links name one article, and show its latest title', () => {
     const first = headline('Live: markets open', 2, { url: 'http://www.example.com/live/?utm_source=rss&b=2&a=1#top' });
     const second = headline('Live: Fed chair speaks', 1, { url: 'https://example.com/live?a=1&b=2' });
     expect(titlesOf([first, second])).toEqual([second.title]);
   });
 
-  it('is fresh news when it happens again a day later', () => {
+  it('count as fresh news when they come over a day apart', () => {
     const again = headline('Bitcoin falls below $60K', 1);
     expect(archivedNews([headline(again.title, 40), again], BTC).at(NOW).headlines).toEqual([again]);
   });
 });
 
-describe('two stories', () => {
+describe('distinct headlines', () => {
   const tail = ' after a long review by the commission and its staff';
   it.each([
     ['ETF approved', 'ETF not approved'],
@@ -108,7 +108,7 @@ describe('two stories', () => {
     ['国际金价今日大幅上涨', '国际金价今日大幅下跌'],
     ['美联储宣布加息25个基点', '美联储宣布降息25个基点'],
     ['🚀🚀', '📉📉'],
-  ])('are told by "%s" and "%s"', (one, other) => {
+  ])('stay apart when they read "%s" and "%s"', (one, other) => {
     expect(titlesOf([headline(one, 2), headline(other)])).toEqual([one, other]);
     expect(titlesOf([headline(other, 2), headline(one)])).toEqual([other, one]);
   });
@@ -118,14 +118,14 @@ describe('two stories', () => {
     ['https://example.com/', 'https://example.com/', 'Miners expand'],
     ['https://example.com/read?id=1', 'https://example.com/read?id=2', 'Miners expand'],
     ['n/a', 'n/a', 'Miners expand'],
-  ])('stay two at %s and %s', (first, second, title) => {
+  ])('stay apart when linked to %s and %s', (first, second, title) => {
     expect(titlesOf([headline('ETF approved', 2, { url: first }), headline(title, 1, { url: second })])).toHaveLength(
       2,
     );
   });
 });
 
-describe('the choice', () => {
+describe('the selection of headlines', () => {
   it.each([
     [BTC, 'Bitcoin miners sell'],
     [BTC, '比特币矿工抛售'],

@@ -1,0 +1,18 @@
+// Builds the results of the checks that `doctor` runs.
+import { VenueError } from '../../../execute/broker.ts';
+import type { Check } from '../../../lib/check.ts';
+import { InputError } from '../../../lib/errors.ts';
+
+export const passed = (name: string, detail: string): Check => ({ name, ok: true, detail });
+export const warned = (name: string, detail: string): Check => ({ name, ok: true, warning: true, detail });
+export const failed = (name: string, detail: string): Check => ({ name, ok: false, detail });
+
+/** Runs a check, and reports an error that would stop the daemon as a failure, so that other checks still show. */
+export async function attempt(name: string, check: (name: string) => Check | Promise<Check>): Promise<Check> {
+  try {
+    return await check(name);
+  } catch (error) {
+    if (error instanceof InputError || error instanceof VenueError) return failed(name, error.message);
+    throw error;
+  }
+}
