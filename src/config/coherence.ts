@@ -1,3 +1,4 @@
+// Checks configuration values against each other, once each has passed the schema.
 import { MAINTENANCE_MARGIN_PCT } from '../execute/simulate.ts';
 import { percent } from '../lib/format.ts';
 import type { Config } from './schema.ts';
@@ -6,12 +7,12 @@ import type { Config } from './schema.ts';
 const STOP_SHARE_OF_LIQUIDATION = 0.75;
 
 /** What a stop-out costs at the size cap and the widest allowed stop, with fees and slippage, in percent of equity. */
-export function worstStopOutPct({ limits, paper, playbook }: Config): number {
+export function worstStopOutPct({ limits, paper, playbook }: Pick<Config, 'limits' | 'paper' | 'playbook'>): number {
   const lossPctOfPrice = playbook.params.hard_stop_pct.max + 2 * (paper.fee_pct + paper.slippage_pct);
   return (limits.max_single_pos_pct * limits.leverage * lossPctOfPrice) / 100;
 }
 
-/** Faults in values that are each valid alone. */
+/** Returns a sentence for each combination of values that is refused although each value is valid alone. */
 export function incoherences(config: Config): string[] {
   const { limits, mode, playbook } = config;
   const faults: string[] = [];

@@ -5,10 +5,10 @@ import { readSettingsFile } from './file.ts';
 
 export const ENV_PATH = '.env';
 
-/** The environment over `.env`, without empty values. Secrets come only from here. */
+/** The variables of `.env`, overridden by the process's own, without empty values. Secrets come only from here. */
 export type Env = Readonly<Record<string, string | undefined>>;
 
-/** A line, or several if a quoted value such as a PEM key runs over them. */
+/** Matches one entry: a line, or several if a quoted value such as a PEM key runs over them. */
 const ENTRY = /^[^#=\n]*= *(?:"[^"]*"|'[^']*').*|^.+/gm;
 
 export function loadEnv(path = ENV_PATH): Env {
@@ -16,7 +16,7 @@ export function loadEnv(path = ENV_PATH): Env {
   return Object.fromEntries(entries.map(([name, value]) => [name, value?.trim()]).filter(([, value]) => value));
 }
 
-/** Entry by entry, since `parseEnv` passes over what it cannot read, and a secret would then be silently missing or cut. */
+/** Parses one entry at a time, since `parseEnv` skips what it cannot read and would silently lose or cut a secret. */
 function readEnvFile(path: string): [name: string, value: string | undefined][] {
   const text = readSettingsFile(path);
   return [...text.matchAll(ENTRY)].flatMap(({ 0: entry, index }) => {
@@ -28,7 +28,7 @@ function readEnvFile(path: string): [name: string, value: string | undefined][] 
   });
 }
 
-/** It quotes nothing, since any part of the line may be a secret. */
+/** Says what is wrong with an entry, without quoting it, since any part of the line may be a secret. */
 function faultIn(entry: string, [name, value]: [string, string?] = ['']): string | null {
   if (value === undefined || /\s/.test(name)) return 'it must be NAME=value, or a comment that begins with #';
   const written = entry.replace(/^[^=]*=/, '');

@@ -1,40 +1,37 @@
+// Turns the schema's validation issues into error messages that never quote a secret.
 import type * as z from 'zod';
 import { nearest, oneLine } from '../lib/text.ts';
 
 const SECRET_KEY = /api_?key|secret|passphrase|token|password|webhook_url|heartbeat/i;
-const SECRETS_GO = 'Secrets belong in the environment or .env.';
+const SECRETS_HINT = 'Secrets belong in the environment or .env.';
 
-/** What may be a secret: anything long, a part of a URL, or a run of characters that is no word. */
+/** Matches text that may be a secret: anything long, a part of a URL, or a run of characters that is not a word. */
 const MAYBE_SECRET = /.{29}|:\/\/|[@?=]|[a-z\d]{16}|^sk-/is;
 
-/** One sentence for each fault: the key, what was given and what is allowed. */
+/** Returns one sentence for each issue, which names the key, the given value and what is allowed. */
 export function explainIssues(issues: z.core.$ZodIssue[], given: unknown): string[] {
   return issues.flatMap((issue) => {
     const where = issue.path.map((step) => (typeof step === 'number' ? ` item ${step + 1}` : `.${String(step)}`));
     const key = where.join('').slice(1);
-    if (issue.code === 'unrecognized_keys')
-      return issue.keys.map((name) => unknown(key, name, issue.message.split(' ')));
+    if (issue.code === 'unrecognized_keys') return issue.keys.map((name) => explainUnknown(key, name, issue.message));
 
-    const value = valueAt(given, issue.path);
-    const glued = typeof value === 'string' && /^[a-z_]+[:：]/.test(value) && issue.message.startsWith('a group');
-    const hint = glued ? ' Each key needs a plain colon and a space after it.' : '';
+    const value = issue.path.reduce((parent, step) => (parent as Record<PropertyKey, unknown>)?.[step], given);
+    const lacksSpace = typeof value === 'string' && /^[a-z_]+[:：]/.test(value) && issue.message.startsWith('a group');
+    const hint = lacksSpace ? ' Each key needs a plain colon and a space after it.' : '';
     return `${key || 'the configuration'} is ${quote(value)}, but must be ${issue.message}.${hint}`;
   });
 }
 
-function unknown(section: string, name: string, known: string[]): string {
+function explainUnknown(section: string, name: string, knownKeys: string): string {
+  const known = knownKeys.split(' ');
   const inSection = (key: string) => (section ? `${section}.${key}` : key);
   const listed = `The keys here are ${known.join(', ')}.`;
   if (MAYBE_SECRET.test(name)) {
     return `${section || 'the configuration'} has an unknown key, not shown since it may be a secret. ${listed}`;
   }
   const [guess = ''] = nearest(name, known);
-  const hint = SECRET_KEY.test(name) && !SECRET_KEY.test(guess) ? SECRETS_GO : `Did you mean ${inSection(guess)}?`;
+  const hint = SECRET_KEY.test(name) && !SECRET_KEY.test(guess) ? SECRETS_HINT : `Did you mean ${inSection(guess)}?`;
   return `${inSection(oneLine(name))} is not a known key. ${hint} ${listed}`;
-}
-
-function valueAt(root: unknown, path: PropertyKey[]): unknown {
-  return path.reduce((value, key) => (value as Record<PropertyKey, unknown> | undefined)?.[key], root);
 }
 
 function quote(value: unknown): string {

@@ -9,7 +9,7 @@ const CAUSES: Record<string, string> = {
   ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8 text. Save it as UTF-8',
 };
 
-/** The text of a file that a person edits by hand, with Unix line ends. */
+/** Reads the configuration or `.env` as UTF-8 with Unix line ends. Throws `InputError` with the cause on failure. */
 export function readSettingsFile(path: string): string {
   try {
     const stats = statSync(path);

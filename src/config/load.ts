@@ -7,12 +7,13 @@ import { type Config, configSchema } from './schema.ts';
 
 export const DEFAULT_CONFIG_PATH = 'config/looptrader.yaml';
 
+/** Everything that a person has set: the parsed configuration and the environment variables. */
 export interface Settings {
   config: Config;
   env: Env;
 }
 
-/** The named file, or the default one if it exists, or the defaults. */
+/** Loads the named configuration file, or else the default file if it exists, or else the default values. */
 export async function loadSettings(path?: string): Promise<Settings> {
   const env = loadEnv();
   const source = path ?? (existsSync(DEFAULT_CONFIG_PATH) ? DEFAULT_CONFIG_PATH : undefined);
@@ -22,6 +23,7 @@ export async function loadSettings(path?: string): Promise<Settings> {
   return { config, env };
 }
 
+/** Validates raw configuration and fills in the defaults. Throws one `InputError` that lists every fault. */
 export function parseConfig(given: unknown, source = 'configuration'): Config {
   const parsed = configSchema.safeParse(given);
   const faults = parsed.success ? incoherences(parsed.data) : explainIssues(parsed.error.issues, given);

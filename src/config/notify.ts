@@ -1,3 +1,4 @@
+// The schema of the configuration's `notify` section.
 import * as z from 'zod';
 import { choice, flag, section, url } from './values.ts';
 

@@ -1,10 +1,8 @@
+// The schema of the configuration file, with each key's range and default.
 import * as z from 'zod';
-import { analystSection } from './analyst.ts';
-import { newsSection } from './news.ts';
 import { notifySection } from './notify.ts';
 import { playbookSection } from './playbook.ts';
 import { choice, duration, number, percent, section, text, url, whole } from './values.ts';
-import { webSection } from './web.ts';
 
 /** The candle lengths that both venues serve. */
 export const TIMEFRAMES = ['1m', '3m', '5m', '15m', '30m', '1h', '2h', '4h', '6h', '12h', '1d'] as const;
@@ -22,6 +20,44 @@ const timeframe = z.preprocess(
   (value) => (typeof value === 'string' ? value.replace(/[HD]$/, (unit) => unit.toLowerCase()) : value),
   z.enum(TIMEFRAMES, { error: `one of ${TIMEFRAMES.join(', ')}` }),
 );
+
+const analystSection = section({
+  kind: choice('claude', 'rules').default('claude'),
+  model: text().default('claude-sonnet-5-6'),
+  effort: choice('low', 'medium', 'high', 'xhigh', 'max').default('low'),
+  max_daily_cost_usd: number(0, 10_000).default(1),
+  timeout: duration('1s', '5m').prefault('2m'),
+  usd_per_million_tokens: section({
+    input: number(0, 10_000).optional(),
+    output: number(0, 10_000).optional(),
+  }),
+});
+
+const FEEDS = 'a list of up to 30 RSS or Atom URLs';
+const QUERIES = 'a list of 1 to 5 search queries';
+
+const newsSection = section({
+  feeds: z.array(url(), { error: FEEDS }).max(30, { error: FEEDS }).optional(),
+  every: duration('1m', '1d').prefault('5m'),
+  search: choice('google', 'brave', 'tavily').optional(),
+  queries: z
+    .array(text().max(400, { error: 'at most 400 characters' }), { error: QUERIES })
+    .min(1, { error: QUERIES })
+    .max(5, { error: QUERIES })
+    .optional(),
+  search_every: duration('5m', '1d').prefault('1h'),
+  down_after: duration('0s', '7d').prefault('2h'),
+});
+
+const hostname = text()
+  .toLowerCase()
+  .regex(/^[\w.-]+$/, { error: 'a host name such as bot.example.com, with no http:// and no port' });
+
+const webSection = section({
+  port: z.union([z.literal(false), whole(1, 65_535)], { error: 'a port from 1 to 65535, or false' }).default(8787),
+  host: text().default('127.0.0.1'),
+  hostnames: z.array(hostname, { error: 'a list of host names' }).default([]),
+});
 
 export const configSchema = section({
   mode: choice('paper', 'testnet', 'live').default('paper'),
@@ -62,6 +98,6 @@ export const configSchema = section({
   web: webSection,
 });
 
-/** Durations are in milliseconds once parsed. */
+/** The parsed configuration, in which durations are milliseconds. */
 export type Config = z.output<typeof configSchema>;
 export type Limits = Config['limits'];

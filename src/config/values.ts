@@ -1,14 +1,12 @@
+// Schemas for the kinds of value in the configuration. Each error text says what is allowed, and `explain.ts` adds the
+// key and the given value.
 import * as z from 'zod';
 import { durationMs } from '../lib/time.ts';
-
-// Each value's error text says what is allowed; `explain.ts` adds the key and what was given.
 
 const fromText = (pattern: RegExp) => (value: unknown) =>
   typeof value === 'string' && pattern.test(value) ? Number.parseFloat(value) : value;
 
-function within(min: number, max: number, error: string) {
-  return z.number({ error }).min(min, { error }).max(max, { error });
-}
+const within = (min: number, max: number, error: string) => z.number({ error }).min(min, { error }).max(max, { error });
 
 export function number(min: number, max: number) {
   return z.preprocess(fromText(/^\d*\.?\d+$/), within(min, max, `a number from ${min} to ${max}`));
@@ -19,12 +17,12 @@ export function whole(min: number, max: number) {
   return z.preprocess(fromText(/^\d+$/), within(min, max, error).refine(Number.isInteger, { error }));
 }
 
-/** In percent, so `2` and `2%` are the same. */
+/** A percentage, for which `2` and `2%` are the same. */
 export function percent(min: number, max: number) {
   return z.preprocess(fromText(/^\d*\.?\d+ ?%?$/), within(min, max, `a percentage from ${min} to ${max}`));
 }
 
-/** Written as `12h`, read as milliseconds. */
+/** A duration that is written like `12h` and parsed to milliseconds. */
 export function duration(min: string, max: string) {
   const error = `a duration from ${min} to ${max}, with a unit: s, m, h or d`;
   return z
@@ -38,21 +36,19 @@ export function choice<const T extends readonly [string, ...string[]]>(...option
   return z.preprocess(lowered, z.enum(options, { error: `one of ${options.join(', ')}` }));
 }
 
+const KEY_OR_BOT_TOKEN = /sk-ant-|\d{6}:[\w-]{30}/;
 const FLAG_WORDS: Record<string, boolean> = { true: true, yes: true, on: true, false: false, no: false, off: false };
 
 export const flag = () =>
   z.preprocess((value) => FLAG_WORDS[String(value).toLowerCase()] ?? value, z.boolean({ error: 'true or false' }));
 
-/** Settings reach the journal, the page and the prompts, so a key pasted into the wrong place is refused. */
+/** Free text. It reaches the journal, the page and the prompts, so a secret pasted into it is refused. */
 export const text = () =>
   z
     .string({ error: 'text' })
     .trim()
     .min(1, { error: 'text', abort: true })
-    .refine((value) => !/sk-ant-|\d{6}:[\w-]{30}/.test(value), {
-      error: 'no secret: those belong in .env',
-      abort: true,
-    });
+    .refine((value) => !KEY_OR_BOT_TOKEN.test(value), { error: 'no secret: those belong in .env', abort: true });
 
 export const url = () => z.url({ protocol: /^https?$/, error: 'an http:// or https:// URL' });
 

@@ -2,7 +2,7 @@ import { type ErrorCode, LineCounter, parseDocument } from 'yaml';
 import { InputError } from '../lib/errors.ts';
 import { readSettingsFile } from './file.ts';
 
-// The library's own messages can quote the file, and with it a secret pasted there.
+// These replace the library's own messages, which can quote the file and any secret pasted into it.
 const CAUSES: Partial<Record<ErrorCode, string>> = {
   TAB_AS_INDENT: 'YAML cannot be indented with a tab. Use spaces',
   DUPLICATE_KEY: 'this key is given twice. Keep one, and put all of a section under one heading',
@@ -15,6 +15,7 @@ const OTHER_CAUSE =
 /** Text copied from a web page is often indented with these, and YAML would take them for part of a key. */
 const ODD_SPACES = /[\u00a0\u3000]/g;
 
+/** Parses the configuration file. Throws `InputError` with the line and the likely fix if it is not valid YAML. */
 export function readYaml(path: string): unknown {
   const lineCounter = new LineCounter();
   const text = readSettingsFile(path).replace(ODD_SPACES, ' ');

@@ -1,4 +1,4 @@
-// The facts of a moment as lines of text, for the decision and review prompts. Each has a bound on its length.
+// Formats market data, news and parameters for the decision and review prompts, within fixed limits on length.
 import { figure, signed } from '../lib/format.ts';
 import { oneLine, truncate } from '../lib/text.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../lib/time.ts';
@@ -6,17 +6,19 @@ import type { NewsView } from '../perceive/headline.ts';
 import type { Snapshot } from '../perceive/snapshot.ts';
 import { PARAM_NAMES, type Params } from '../playbook/playbook.ts';
 
-/** System and user text together. It leaves room under 8,000 characters for the schema. */
+/** The limit on system and user text together. It leaves room under 8,000 characters for the reply's schema. */
 export const MAX_PROMPT_CHARS = 7300;
 
 const MAX_TITLE_CHARS = 200;
 const MAX_SOURCE_CHARS = 40;
 const MAX_HEADLINES = 15;
 
-/** Characters that a model reads but a person cannot see, and halves of characters, which the API refuses. */
+/**
+ * Matches format characters, which a model reads but a person cannot see, and lone surrogates, which the API refuses.
+ */
 const UNSEEN = /[\p{Cf}\p{Surrogate}]/gu;
 
-/** Text that is not ours, on one line in double quotes. It keeps nothing that could close them, or seem to. */
+/** Quotes untrusted text on one line, replacing every character that could close the quotes or seem to. */
 export function quoted(text: string, maxChars: number): string {
   const line = oneLine(text.replace(UNSEEN, ''))
     .replace(/["“”„‟″＂〝〞]/g, "'")
@@ -24,15 +26,14 @@ export function quoted(text: string, maxChars: number): string {
   return `"${truncate(line, maxChars)}"`;
 }
 
-/** A list of as many of the first items as fit, whole, in `maxChars`. */
+/** Formats items as bullets, stopping before the first that would exceed `maxChars`. */
 export function listWithin(items: readonly string[], maxChars: number): string[] {
   let chars = 0;
-  const lines = items.map((item) => `- ${item}`);
-  const overflow = lines.findIndex((line) => {
+  const fits = (line: string) => {
     chars += line.length + 1;
-    return chars > maxChars;
-  });
-  return overflow < 0 ? lines : lines.slice(0, overflow);
+    return chars <= maxChars;
+  };
+  return items.map((item) => `- ${item}`).filter(fits);
 }
 
 export const shortName = (setting: string): string => truncate(oneLine(setting), 40);
@@ -44,7 +45,7 @@ export function spanText(ms: number): string {
   return ms < 2 * DAY_MS ? `${Math.floor(ms / HOUR_MS)} h` : `${Math.floor(ms / DAY_MS)} days`;
 }
 
-/** Under the names that playbook rules use. Distances are worked out here: a model is poor at arithmetic on 0.00001. */
+/** Lists the indicators by the names that rules use. It computes distances, as models handle tiny prices badly. */
 export function marketLines(snapshot: Snapshot, fundingRate: number | null): string[] {
   const { price, trend, momentum, volatility } = snapshot;
   const level = (value: number) => `${figure(value)} (${signedPct((value / price - 1) * 100)})`;
@@ -75,8 +76,8 @@ const NEWS_STATUS = {
   down: 'Every news source is down. Something may have happened unseen, so code blocks new risk.',
 };
 
-/** Newest first, so that the oldest are the ones left out when room runs short. */
-export function newsLines({ status, headlines }: NewsView, now: number, maxChars: number): string[] {
+/** Lists headlines newest first, so that the oldest are left out when room runs short. */
+function newsLines({ status, headlines }: NewsView, now: number, maxChars: number): string[] {
   if (headlines.length === 0) return [NEWS_STATUS[status]];
   const warning = status === 'down' ? [NEWS_STATUS.down] : [];
   const newest = headlines.toSorted((a, b) => b.time - a.time).slice(0, MAX_HEADLINES);
@@ -89,7 +90,7 @@ export function newsLines({ status, headlines }: NewsView, now: number, maxChars
 
 export const section = (title: string, lines: readonly string[]): string => [`# ${title}`, ...lines].join('\n');
 
-/** The sections, then the news in whatever room they and the system prompt leave. */
+/** Joins the sections, and appends as many headlines as fit beside them and the system prompt. */
 export function withNews(system: string, sections: string[], title: string, news: NewsView, now: number): string {
   const usedChars = system.length + [...sections, section(title, [])].join('\n\n').length;
   return [...sections, section(title, newsLines(news, now, MAX_PROMPT_CHARS - usedChars))].join('\n\n');

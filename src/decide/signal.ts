@@ -4,6 +4,7 @@ import type { NewsView } from '../perceive/headline.ts';
 import type { Snapshot } from '../perceive/snapshot.ts';
 import type { Playbook } from '../playbook/playbook.ts';
 
+/** An analyst's answer for one candle. The same schema sets the model's output format and validates its reply. */
 export const signalSchema = z.object({
   action: z.enum(['open_long', 'open_short', 'add_long', 'add_short', 'hold', 'close']),
   direction: z.enum(['long', 'short', 'none']),
@@ -20,7 +21,7 @@ export interface DecisionInput {
   /** When the candle closed. */
   time: number;
   snapshot: Snapshot;
-  /** A fraction of the position's value, paid by longs at each funding time. */
+  /** The funding rate is the fraction of a position's value that longs pay at each funding time. */
   fundingRate: number | null;
   news: NewsView;
   position: Position | null;

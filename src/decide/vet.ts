@@ -1,8 +1,9 @@
+// Checks an analyst's signal against the position, the conflict rule, the confidence floor and the cap on adds.
 import type { Side } from '../execute/position.ts';
 import type { Blocker } from './decision.ts';
 import type { Signal } from './signal.ts';
 
-/** The side on which an action takes new risk; null for hold and close. */
+/** Returns the side on which an action takes new risk, or null for hold and close. */
 export function sideOf(action: Signal['action']): Side | null {
   if (action === 'open_long' || action === 'add_long') return 'long';
   return action === 'open_short' || action === 'add_short' ? 'short' : null;
@@ -11,13 +12,13 @@ export function sideOf(action: Signal['action']): Side | null {
 export const isAdd = (action: Signal['action']): boolean => action === 'add_long' || action === 'add_short';
 
 /** The conflict rule: the chart must point this way, and the news must not point the other. */
-export function viewsAllow(side: Side, signal: Pick<Signal, 'technical_view' | 'news_view'>): boolean {
+function viewsAllow(side: Side, signal: Pick<Signal, 'technical_view' | 'news_view'>): boolean {
   return side === 'long'
     ? signal.technical_view === 'bullish' && signal.news_view !== 'bearish'
     : signal.technical_view === 'bearish' && signal.news_view !== 'bullish';
 }
 
-/** The first rule that a signal breaks, given the position as it is now; null if code may act on it. */
+/** Returns the first rule that a signal breaks, given the current position, or null if it may be executed. */
 export function vet(
   signal: Signal,
   position: { side: Side; adds: number } | null,

@@ -80,7 +80,7 @@ function spellingsOf(secret: string): string[] {
 }
 
 function patternOf(spelling: string): string {
-  const literal = spelling.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  const literal = RegExp.escape(spelling);
   if (ORDINARY.test(spelling)) return `(?<=${LABEL})${literal}(?!\\w)`;
   return spelling.length < DISTINCT_LENGTH ? `(?<![a-z\\d])${literal}(?![a-z\\d])` : literal;
 }

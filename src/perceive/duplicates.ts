@@ -68,12 +68,8 @@ export function nearIdentical(one: TitleTokens, other: TitleTokens): boolean {
   if (shorter.length < longer.length * MIN_SHARE) return false;
   const inShorter = placesOf(shorter);
   const inLonger = placesOf(longer);
-  const places: number[] = [];
-  for (const word of inShorter.keys()) {
-    const place = inLonger.get(word);
-    if (place === undefined) return false;
-    places.push(place);
-  }
+  if (inShorter.keys().some((word) => !inLonger.has(word))) return false;
+  const places = Array.from(inShorter.keys(), (word) => inLonger.get(word) as number);
   // A figure that only the longer title gives is a detail, and that title is the one shown.
   const isDecisive = (word: string) => DECISIVE.has(word) || (/\d/.test(word) && inShorter.has(word));
   const claim = (words: TitleTokens) => words.filter(isDecisive).join(' ');

@@ -8,7 +8,7 @@ export interface Headline {
 
 /** The news chosen for one decision. */
 export interface NewsView {
-  /** `off`: no source is configured. `down`: every source has failed for too long, so the conflict check is blind. */
+  /** `off`: no source is configured. `down`: every source has failed for too long, so opens and adds are blocked. */
   status: 'ok' | 'off' | 'down';
   headlines: readonly Headline[];
 }

@@ -20,9 +20,8 @@ export function mergeSeries(series: Series, timeframeMs: number): Series {
   const { stepMs, time } = series;
   if (timeframeMs === stepMs) return series;
   if (timeframeMs % stepMs !== 0) {
-    throw new InputError(
-      `${durationText(stepMs)} candles cannot make a ${durationText(timeframeMs)} timeframe. Use a whole multiple of ${durationText(stepMs)}.`,
-    );
+    const [step, timeframe] = [stepMs, timeframeMs].map(durationText);
+    throw new InputError(`${step} candles cannot make a ${timeframe} timeframe. Use a whole multiple of ${step}.`);
   }
 
   // Weeks begin on a Monday, and the Unix epoch was a Thursday.

@@ -19,8 +19,8 @@ const HEAD_START_MS = { instrument: 36 * HOUR_MS, macro: 33 * HOUR_MS, sector: 2
 
 /** Matches any of the terms, or its plural, as a whole word. Chinese has no spaces, so it matches anywhere. */
 function anyOf(terms: readonly string[], flags: string): RegExp {
-  const whole = (term: string) => (/^[ -~]+$/.test(term) ? `\\b${term}s?\\b` : term);
-  return new RegExp(terms.map((term) => whole(term.replace(/[!-/:-@[-`{-~]/g, '\\$&'))).join('|'), flags);
+  const pattern = (term: string) => (/^[ -~]+$/.test(term) ? `\\b${RegExp.escape(term)}s?\\b` : term);
+  return new RegExp(terms.map(pattern).join('|'), flags);
 }
 
 /** Returns a function that gives a title's head start in the ranking, in milliseconds, for a trader of `symbol`. */

@@ -43,13 +43,9 @@ export class HeadlineRanker {
     const title = plainText(given.title, MAX_TITLE_CHARS);
     if (!title) return null;
     const headline = { time, title, source: plainText(given.source, MAX_SOURCE_CHARS), url };
-    const group = {
-      headline,
-      tokens: tokenizeTitle(headline),
-      article: canonicalUrl(url),
-      outlets: [headline.source],
-      rank: time + this.#relevance(title),
-    };
+    const rank = time + this.#relevance(title);
+    const article = canonicalUrl(url);
+    const group = { headline, tokens: tokenizeTitle(headline), article, outlets: [headline.source], rank };
 
     const index = this.#groups.findIndex((earlier) => isDuplicate(earlier, group));
     const [earlier] = index < 0 ? [] : this.#groups.splice(index, 1);
@@ -61,11 +57,7 @@ export class HeadlineRanker {
   /** Returns the top headlines, oldest first, as the same array until they change. `time` must not decrease. */
   chosen(time: number): readonly Headline[] {
     this.#expire(time);
-    this.#chosen ??= this.#choose();
-    return this.#chosen;
-  }
-
-  #choose(): Headline[] {
+    if (this.#chosen) return this.#chosen;
     const chosen: Headline[] = [];
     let chars = 0;
     for (const { headline } of this.#groups) {
@@ -73,7 +65,8 @@ export class HeadlineRanker {
       if (chosen.length === MAX_HEADLINES || chars > MAX_TITLES_CHARS) break;
       chosen.push(headline);
     }
-    return chosen.sort((a, b) => a.time - b.time);
+    this.#chosen = chosen.sort((a, b) => a.time - b.time);
+    return chosen;
   }
 
   #insert(group: HeadlineGroup): void {
@@ -94,10 +87,9 @@ export class HeadlineRanker {
 
 const expiryOf = ({ headline }: HeadlineGroup) => headline.time + MAX_AGE_MS;
 
-const sameArticle = (one: HeadlineGroup, other: HeadlineGroup) => one.article !== '' && one.article === other.article;
-
 function isDuplicate(one: HeadlineGroup, other: HeadlineGroup): boolean {
-  return sameArticle(one, other) ? !contradicts(one.tokens, other.tokens) : nearIdentical(one.tokens, other.tokens);
+  const sameArticle = one.article !== '' && one.article === other.article;
+  return sameArticle ? !contradicts(one.tokens, other.tokens) : nearIdentical(one.tokens, other.tokens);
 }
 
 /** Merges two groups. A retitled article keeps its latest title; otherwise the longer is kept, so no word is lost. */

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Decision } from '../decide/decision.ts';
 import type { ClosedTrade } from '../execute/trade.ts';
 
+/** An analyst's review of one closed trade, whose lesson feeds later decisions and the playbook. */
 export const reviewSchema = z.object({
   outcome: z.enum(['win', 'loss', 'breakeven']),
   mistake_type: z.enum([
@@ -23,14 +24,14 @@ export type Review = z.infer<typeof reviewSchema>;
 /** Everything an analyst is shown of a closed trade. */
 export interface ReviewInput {
   trade: ClosedTrade;
-  /** The decision that opened it, with the snapshot, headlines and playbook of that moment; then each add's. */
+  /** The opening decision and then each add's, with the snapshot, headlines and playbook of their moment. */
   entries: Decision[];
-  /** The best and worst that price stood against the average entry, in percent of it; gains are positive. */
+  /** The best and worst gain while the trade was open, in percent of the average entry price. */
   bestPct: number;
   worstPct: number;
 }
 
-/** Less than half a cent either way is breakeven. */
+/** Classifies a trade by its net profit. Less than half a cent either way is breakeven. */
 export function outcomeOf(netPnl: number): Review['outcome'] {
   if (Math.abs(netPnl) < 0.005) return 'breakeven';
   return netPnl > 0 ? 'win' : 'loss';

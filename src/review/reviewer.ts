@@ -1,24 +1,25 @@
 import { gainPct } from '../execute/position.ts';
 import type { ClosedTrade } from '../execute/trade.ts';
 import type { QueuedReview } from '../journal/reviews.ts';
+import { backoffMs } from '../lib/retry.ts';
 import { DAY_MS, MINUTE_MS } from '../lib/time.ts';
 import type { Parts } from '../loop/parts.ts';
 import { outcomeOf, type ReviewInput } from './review.ts';
 
-/** An unusable answer is paid for, so it is retried ever more slowly. An outage costs nothing to retry. */
+/** The back-off cap for each failure. An invalid answer costs money, while retrying an outage is free. */
 const LONGEST_WAIT_MS = { invalid: DAY_MS, unavailable: 30 * MINUTE_MS, budget: 30 * MINUTE_MS };
 
-/** Works through the journal's queue of closed trades. A review can be delayed, but not lost. */
+/** Has the analyst review each closed trade in the journal's queue. A failed review is retried, never lost. */
 export class Reviewer {
-  /** When the queue next needs a look. */
+  /** The time at which the next queued review is due. */
   dueAt = 0;
-  readonly #parts: Parts;
+  readonly #parts: Pick<Parts, 'journal' | 'clock' | 'analyst' | 'learner' | 'emit'>;
 
-  constructor(parts: Parts) {
+  constructor(parts: Pick<Parts, 'journal' | 'clock' | 'analyst' | 'learner' | 'emit'>) {
     this.#parts = parts;
   }
 
-  /** `eager` tries a review that is waiting out a failure, too. It stops at the first failure. */
+  /** Runs the due reviews until one fails. With `eager`, it also runs those that are backing off after a failure. */
   async run(eager = false): Promise<void> {
     const { journal, clock } = this.#parts;
     for (let left = journal.reviews.waiting(); left > 0; left--) {
@@ -33,20 +34,15 @@ export class Reviewer {
     const input = this.#inputFor(journal.trades.get(tradeId) as ClosedTrade);
     const answer = await analyst.review(input);
     if (!answer.ok) {
-      const waitMs = Math.min(MINUTE_MS * 2 ** tries, LONGEST_WAIT_MS[answer.failure]);
+      const waitMs = backoffMs(tries, MINUTE_MS, LONGEST_WAIT_MS[answer.failure]);
       journal.reviews.enqueue({ tradeId, dueAt: clock.now() + waitMs, tries: tries + 1 });
       return false;
     }
 
     const review = { ...answer.value, outcome: outcomeOf(input.trade.netPnl) };
     journal.transaction(() => {
-      journal.reviews.add({
-        ...review,
-        tradeId,
-        createdAt: clock.now(),
-        analyst: analyst.name,
-        costUsd: answer.costUsd,
-      });
+      const { costUsd } = answer;
+      journal.reviews.add({ ...review, tradeId, createdAt: clock.now(), analyst: analyst.name, costUsd });
       learner.reviewed();
       emit({ type: 'review', trade: input.trade, review, analyst: analyst.name });
     });
@@ -55,11 +51,8 @@ export class Reviewer {
 
   #inputFor(trade: ClosedTrade): ReviewInput {
     const { orders, decisions } = this.#parts.journal;
-    const entries = orders
-      .ofTrade(trade.id)
-      .flatMap(
-        ({ role, decisionTime }) => (role === 'entry' && decisionTime !== null && decisions.at(decisionTime)) || [],
-      );
+    const entryOrders = orders.ofTrade(trade.id).filter(({ role }) => role === 'entry');
+    const entries = entryOrders.flatMap(({ decisionTime: time }) => (time !== null && decisions.at(time)) || []);
     return { trade, entries, bestPct: gainPct(trade, trade.bestPrice), worstPct: gainPct(trade, trade.worstPrice) };
   }
 }

@@ -13,13 +13,7 @@ export function feedSource(address: string, everyMs: number): NewsSource {
     url.username = '';
     url.password = '';
   }
-  return {
-    id: address,
-    url: url.href,
-    init: { headers },
-    secrets: credentialsIn(address),
-    keyed: false,
-    everyMs,
-    parse: async (body, contentType) => (await import('./xml.ts')).parseFeed(body, contentType),
-  };
+  const parse: NewsSource['parse'] = async (body, type) => (await import('./xml.ts')).parseFeed(body, type);
+  const secrets = credentialsIn(address);
+  return { id: address, url: url.href, init: { headers }, secrets, keyed: false, everyMs, parse };
 }

@@ -12,7 +12,7 @@ import type { Clock, News } from '../../loop/ports.ts';
 import { type NewsView, NO_NEWS } from '../../perceive/headline.ts';
 import { HeadlineRanker, MAX_AGE_MS } from '../../perceive/stories.ts';
 import { isDown, isDue, nextPollState, type PollState } from './poll-state.ts';
-import { fetchHeadlines, hostOf, type NewsSource, type PollResult } from './source.ts';
+import { fetchHeadlines, hostOf, type NewsSource } from './source.ts';
 import { type NewsSettings, sourcesOf } from './sources.ts';
 
 /** The most cached headlines that one view is chosen from. */
@@ -32,7 +32,7 @@ interface PolledSource {
 }
 
 /** Creates the daemon's news. Throws `InputError` if a search needs a key that is missing. */
-export const createNews = (parts: NewsDependencies): News & { refresh(): Promise<void> } => new LiveNews(parts);
+export const createNews = (parts: NewsDependencies) => new LiveNews(parts);
 
 /** Polls the news sources, caches their headlines in the journal, and serves a selection from that cache. */
 class LiveNews implements News {
@@ -117,10 +117,11 @@ export async function checkNews({ fetch: request = fetch, ...settings }: NewsSet
     return [{ name: 'news', ok: false, detail: messageOf(error) }];
   }
   if (sources.length === 0) return [{ name: 'news', ok: true, detail: 'off, since news.feeds is empty' }];
-  return Promise.all(sources.map(async (source) => checkOf(source, await fetchHeadlines(source, request))));
+  return Promise.all(sources.map((source) => checkSource(source, request)));
 }
 
-function checkOf(source: NewsSource, result: PollResult): Check {
+async function checkSource(source: NewsSource, request: typeof fetch): Promise<Check> {
+  const result = await fetchHeadlines(source, request);
   const name = `news ${hostOf(source)}`;
   if (!result.ok) {
     const advice = source.keyed ? 'its key and quota' : 'the URL and the proxy, or list others in news.feeds';

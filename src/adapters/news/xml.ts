@@ -29,9 +29,8 @@ export function parseFeed(body: Uint8Array, contentType: string): RawHeadline[] 
 
 /** The document's own declaration comes first, since servers often put one charset on everything they send. */
 function decode(body: Uint8Array, contentType: string): { charset: string; text: string } {
-  const declared = /<\?xml[^>]*\sencoding\s*=\s*["']([\w.:-]{1,40})/.exec(
-    String.fromCharCode(...body.subarray(0, 200)),
-  );
+  const head = String.fromCharCode(...body.subarray(0, 200));
+  const declared = /<\?xml[^>]*\sencoding\s*=\s*["']([\w.:-]{1,40})/.exec(head);
   const charset = (declared ?? /charset="?([\w.:-]{1,40})/i.exec(contentType))?.[1] ?? 'UTF-8';
   try {
     return { charset, text: new TextDecoder(charset).decode(body) };

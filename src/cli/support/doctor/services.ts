@@ -18,14 +18,10 @@ export async function checkServices(settings: Settings): Promise<Check[]> {
 
 async function venue(settings: Settings): Promise<Check[]> {
   const checks = await checkExchange({ ...settings, clock: Date });
-  const sound = checks.every(({ ok }) => ok);
-  return [
-    ...checks.map((check) =>
-      check.name === 'exchange' && !check.ok ? failed(check.name, `${UNREACHABLE} Cause: ${check.detail}`) : check,
-    ),
-    ...(sound ? await checkFunds(settings) : []),
-    describeWorstStopOut(settings.config),
-  ];
+  const funds = checks.every(({ ok }) => ok) ? await checkFunds(settings) : [];
+  const withAdvice = (check: Check) =>
+    check.name === 'exchange' && !check.ok ? failed(check.name, `${UNREACHABLE} Cause: ${check.detail}`) : check;
+  return [...checks.map(withAdvice), ...funds, describeWorstStopOut(settings.config)];
 }
 
 async function model(settings: Settings): Promise<Check[]> {

@@ -21,9 +21,8 @@ export async function askChoices(prompter: Prompter, flags: Choices): Promise<Ch
     choices = { ...choices, ...more };
   };
   if (!flags.preset && !flags.symbol) {
-    await prompter.ask('Trade btc, gold, oil, or a symbol such as ETH/USDT:USDT [btc]', (answer = 'btc') =>
-      accept(instrumentFrom(answer)),
-    );
+    const question = 'Trade btc, gold, oil, or a symbol such as ETH/USDT:USDT [btc]';
+    await prompter.ask(question, (answer = 'btc') => accept(instrumentFrom(answer)));
   }
   for (const [choice, question] of Object.entries(QUESTIONS)) {
     if (!(choice in flags)) await prompter.ask(question, (answer) => accept({ [choice]: answer }));
