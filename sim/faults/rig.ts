@@ -1,11 +1,10 @@
-import { createExchange } from '../../src/adapters/exchange/index.ts';
+import Database from 'better-sqlite3';
 import { createLogger } from '../../src/adapters/log/logger.ts';
-import { wire } from '../../src/cli/support/daemon.ts';
+import { exchangeFor, wire } from '../../src/cli/support/daemon.ts';
 import { parseConfig } from '../../src/config/load.ts';
 import type { Config } from '../../src/config/schema.ts';
 import type { DecisionInput, Signal } from '../../src/decide/signal.ts';
 import { sideOf } from '../../src/decide/vet.ts';
-import type { Broker } from '../../src/execute/broker.ts';
 import { Journal } from '../../src/journal/journal.ts';
 import { floorTo, MINUTE_MS, SECOND_MS } from '../../src/lib/time.ts';
 import type { Daemon } from '../../src/loop/daemon.ts';
@@ -13,6 +12,7 @@ import { setupOf } from '../../src/loop/setup.ts';
 import { WARM_UP_CANDLES } from '../../src/perceive/snapshot.ts';
 import { createVenue, type Venue, type VenueOptions } from '../venue/index.ts';
 import { Life, type Reaper } from './life.ts';
+import type { Sabotage } from './sabotage.ts';
 
 export const START_PRICE = 50_000;
 export const ROUND_MS = 5 * SECOND_MS;
@@ -25,8 +25,10 @@ export interface RigOptions {
   exchange: VenueOptions['exchange'];
   venue?: Partial<VenueOptions>;
   limits?: object;
-  /** Stands between the desk and the real broker. */
-  wrapBroker?: ((broker: Broker) => Broker) | undefined;
+  /** Makes this a second machine, on that rig's venue and time. */
+  beside?: Rig;
+  /** Changes the parts of each process as they are built, in this order. */
+  changes?: Sabotage[];
   /** Gets each line of the daemon's log. */
   onLog?: ((line: string) => void) | undefined;
 }
@@ -40,13 +42,18 @@ export function signalFor(action: Signal['action'], confidence = 100): Signal {
 /** The daemon as `run` wires it, in live mode, on a simulated venue and a clock that moves only when told. */
 export class Rig {
   timeMs = START_MS;
-  readonly clock = { now: () => this.timeMs };
-  readonly journal = new Journal();
+  readonly clock = { now: (): number => (this.#options.beside ?? this).timeMs };
+  /** How far the machine's wall clock is ahead of the true time, and how long its monotonic clock has stood still. */
+  wallAheadMs = 0;
+  sleptMs = 0;
+  journal = new Journal();
   readonly venue: Venue;
   readonly config: Config;
   reaper: Reaper = () => false;
   /** Makes every transaction that changes something fail. */
   diskFull = false;
+  /** Makes every read and write of the loop's tables fail, as on a damaged file. */
+  journalDamaged = false;
   analyst: (input: DecisionInput) => Signal | Promise<Signal> = () => signalFor('hold');
   #life: Life | null = null;
   #daemon: Daemon | null = null;
@@ -55,8 +62,12 @@ export class Rig {
   constructor(options: RigOptions) {
     this.#options = options;
     const { exchange, limits } = options;
-    this.venue = createVenue({ exchange, now: this.clock.now, candles: warmUpCandles(), ...options.venue });
-    this.venue.setPrice(START_PRICE);
+    this.venue =
+      options.beside?.venue ??
+      createVenue({ exchange, now: this.clock.now, candles: warmUpCandles(), ...options.venue });
+    if (!options.beside) this.venue.setPrice(START_PRICE);
+    const { state, trades, orders, decisions, candles } = this.journal;
+    for (const store of [state, trades, orders, decisions, candles]) this.#makeDamageable(store);
     this.config = parseConfig({
       mode: 'live',
       timeframe: '1m',
@@ -84,6 +95,37 @@ export class Rig {
     this.#life?.kill();
   }
 
+  /** Copies every table, and returns a function that puts the copy in place of a journal's contents. */
+  backUp(): (into?: Journal) => void {
+    const names = this.journal.db.prepare<[], string>("SELECT name FROM sqlite_schema WHERE type = 'table'").pluck();
+    const tables = names.all().map((name) => ({
+      name,
+      rows: this.journal.db.prepare<[], unknown[]>(`SELECT * FROM ${name}`).raw().all(),
+    }));
+    return ({ db } = this.journal) => {
+      db.exec('PRAGMA query_only = OFF; PRAGMA foreign_keys = OFF');
+      for (const { name, rows } of tables) {
+        db.exec(`DELETE FROM ${name}`);
+        const insert = rows[0] && db.prepare(`INSERT INTO ${name} VALUES (${rows[0].map(() => '?')})`);
+        for (const row of rows) insert?.run(row);
+      }
+      db.exec('PRAGMA foreign_keys = ON');
+    };
+  }
+
+  #makeDamageable(store: object): void {
+    const sql = Reflect.get(store, 'sql').bind(store);
+    Reflect.set(store, 'sql', (source: string) => {
+      if (this.journalDamaged) throw new Database.SqliteError('database disk image is malformed', 'SQLITE_CORRUPT');
+      return sql(source);
+    });
+  }
+
+  /** The process that is running, if one is. */
+  get daemon(): Daemon | null {
+    return this.running ? this.#daemon : null;
+  }
+
   /** Does nothing unless a process is running. */
   async run(job: (daemon: Daemon) => Promise<void>): Promise<void> {
     if (this.#daemon && this.running) await this.#life?.run(job(this.#daemon));
@@ -101,17 +143,22 @@ export class Rig {
   }
 
   async #boot(life: Life): Promise<Daemon> {
-    const { config, clock, journal } = this;
-    const { wrapBroker = (broker) => broker, onLog } = this.#options;
+    const { journal } = this;
+    const config = structuredClone(this.config);
+    const { changes = [], onLog } = this.#options;
+    const clock = { now: () => this.clock.now() + this.wallAheadMs, monotonic: () => this.clock.now() - this.sleptMs };
     const env = { ...KEYS, LOOPTRADER_LIVE: 'yes', LOG_LEVEL: onLog ? 'info' : 'silent' };
     const out = { write: (line: string) => life.dead || onLog?.(line), on() {}, writableLength: 0 };
     const log = createLogger({ env, config, out: out as unknown as typeof process.stdout });
     const around = { config, env, clock, log, fetch: life.fetch };
 
-    const exchange = await createExchange(around);
-    const broker = wrapBroker(await exchange.broker());
+    for (const change of changes) change.machine?.(around, journal);
+    const exchange = await exchangeFor(around, () => journal);
+    for (const change of changes) change.exchange?.(exchange, around);
+    const broker = changes.reduce((real, change) => change.broker?.(real) ?? real, await exchange.broker());
     const setup = setupOf(config, { contract: broker.contract });
     const { daemon } = await wire(around, journal, exchange, { setup, broker });
+    for (const change of changes) change.loop?.(daemon.loop);
     daemon.loop.parts.analyst.decide = async (input) => {
       const value = await this.analyst(input);
       return life.dead ? life.hang() : { ok: true, value, costUsd: 0, callId: null };

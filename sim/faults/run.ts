@@ -66,12 +66,17 @@ export class Run {
         fundingRate: dice.pick([0.001, -0.001]),
       },
       limits: { max_single_pos_pct: dice.pick([15, 20, 35]), max_total_add_count: dice.whole(1, 2) },
-      wrapBroker: (real) => {
-        const broker = watchingLimits(real, () => {
-          this.#heldBack = true;
-        });
-        return options.without ? SABOTAGE[options.without](broker) : broker;
-      },
+      changes: [
+        {
+          broker: (real) => {
+            const broker = watchingLimits(real, () => {
+              this.#heldBack = true;
+            });
+            return broker;
+          },
+        },
+        ...(options.without ? [SABOTAGE[options.without]] : []),
+      ],
       onLog: options.trace && ((line) => this.#tell(`  log: ${JSON.parse(line).msg}`)),
     });
     this.#rig.venue.setFault((request) => this.#intercept(request));

@@ -1,5 +1,6 @@
 import type { StateKey } from '../journal/state.ts';
 import { type Breakers, freshBreakers } from './breakers.ts';
+import { prefixAt } from './client-id.ts';
 import type { Order } from './order.ts';
 import { type Position, profitAt } from './position.ts';
 import type { ExitReason } from './trade.ts';
@@ -9,6 +10,8 @@ export interface Account {
   position: Position | null;
   /** Net profit booked so far, over all trades. */
   realised: number;
+  /** The part of a past loss that no longer counts against equity, because the capital was lowered after it. */
+  writtenOff?: number;
   breakers: Breakers;
   /** The last price seen, and when. */
   price: number;
@@ -23,7 +26,12 @@ export interface Account {
   idPrefix: string;
 
   /** The venue's ledger is booked up to `from`, and beyond it for the ids listed. Null until it is first read. */
-  ledger: { from: number; booked: { id: string; time: number }[] } | null;
+  ledger: {
+    from: number;
+    booked: { id: string; time: number }[];
+    /** Missing where version 0.1 stored the times, which it took from the machine's clock. */
+    onVenueTime?: true;
+  } | null;
   /** Signed size, and the number of orders, on our symbol that are someone else's. */
   foreignSize: number;
   foreignOrders: number;
@@ -32,6 +40,8 @@ export interface Account {
 
   /** How many of a person's commands have been carried out, and whether the last one paused. */
   obeyed: { resumes: number; flattens: number; paused: boolean };
+  /** Set while a pause is in force that the journal does not hold yet. */
+  pauseUnstored?: boolean;
 }
 
 export const ACCOUNT: StateKey<Account> = 'account';
@@ -46,7 +56,7 @@ export function freshAccount(now: number): Account {
     exitWanted: null,
     orders: [],
     orderCount: 0,
-    idPrefix: `lt${now.toString(36)}`,
+    idPrefix: prefixAt(now),
     ledger: null,
     foreignSize: 0,
     foreignOrders: 0,
@@ -58,6 +68,38 @@ export function freshAccount(now: number): Account {
 export const openProfit = ({ position, price }: Account): number =>
   position ? profitAt(position, price, position.quantity) : 0;
 
-/** Capital plus the bot's own net profit, open profit included. */
+/** The bot's own net profit, open profit included. */
+export const ownProfit = (account: Account): number => account.realised + openProfit(account);
+
+/** Capital plus the bot's own net profit, less any loss that was written off. */
 export const ownEquity = (account: Account, capital: number): number =>
-  capital + account.realised + openProfit(account);
+  capital + (account.writtenOff ?? 0) + account.realised + openProfit(account);
+
+/** What the bot's profit is added to, to give the equity that sizing and the breakers use. */
+export const equityBase = ({ writtenOff = 0, backing }: Account, capital: number): number =>
+  Math.min(capital + writtenOff, backing ?? Number.POSITIVE_INFINITY);
+
+/** Moves a ledger position that version 0.1 stored onto the venue's clock, which is `aheadMs` ahead of the machine's. */
+export function moveLedgerToVenueTime({ ledger }: Account, aheadMs: number): void {
+  if (!ledger || ledger.onVenueTime) return;
+  ledger.from += aheadMs;
+  for (const entry of ledger.booked) entry.time += aheadMs;
+  ledger.onVenueTime = true;
+}
+
+/** Notes what the venue says that the whole account is worth. */
+export function noteBalance(account: Account, total: number): void {
+  account.backing = Math.round((total - ownProfit(account)) * 100) / 100;
+}
+
+/**
+ * Carries the account over to another capital. If that is lower, a past loss shrinks with it and stays the same share.
+ * Returns true in that case, and false if the profit or loss carries over whole.
+ */
+export function changeCapital(account: Account, from: number, to: number): boolean {
+  const loss = from - ownEquity(account, from);
+  const shrinks = to < from && loss > 0;
+  account.breakers.base ??= equityBase(account, from);
+  if (shrinks) account.writtenOff = (account.writtenOff ?? 0) + loss * (1 - to / from);
+  return shrinks;
+}

@@ -78,6 +78,8 @@ export class Bookkeeper {
 
   #increase(fill: VenueFill, order: Order): 0 {
     const { account, journal } = this.#books;
+    // A fill that is booked late is newer than the last price seen, and earlier prices say nothing of this position.
+    if (fill.time > account.priceAt) Object.assign(account, { price: fill.price, priceAt: fill.time });
     const opening = !account.position || !this.#books.trade;
     const { position, trade } = this.#current() ?? this.#open(fill, order);
     if (!opening) {
@@ -106,7 +108,7 @@ export class Bookkeeper {
   #open({ side: orderSide, quantity, price, time }: VenueFill, { decisionTime }: Order) {
     const side = orderSide === 'buy' ? 'long' : 'short';
     const tradeId = this.#books.nextTradeId();
-    const thesis = this.#books.journal.decisions.reasonAt(decisionTime);
+    const thesis = this.#books.read(() => this.#books.journal.decisions.reasonAt(decisionTime)) ?? '';
     const position: Position = {
       ...openExposure(side, quantity, price, this.#params()),
       tradeId,
@@ -163,6 +165,9 @@ export class Bookkeeper {
     });
     account.position = null;
     this.#books.trade = null;
+    // The exit was wanted for this trade. After a restore, the ledger may go on to open the next one.
+    if (account.exitWanted?.reason !== 'flatten' && !account.orders.some(({ role }) => role === 'entry'))
+      account.exitWanted = null;
     countTrade(account.breakers, time, trade.netPnl, this.#setup.limits);
     this.#books.write(() => journal.reviews.enqueue({ tradeId: trade.id, dueAt: 0, tries: 0 }));
     this.#books.tell({ type: 'close', trade: closed, equity: ownEquity(account, this.#setup.capital) });

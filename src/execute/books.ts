@@ -1,3 +1,4 @@
+import { isPassing } from '../journal/database.ts';
 import type { Journal } from '../journal/journal.ts';
 import { messageOf } from '../lib/errors.ts';
 import type { Emit, LoopEvent, Troubles } from '../loop/events.ts';
@@ -19,8 +20,11 @@ export class Books {
   readonly #trades = new Map<number, Trade>();
   #writes: (() => void)[] = [];
   #events: LoopEvent[] = [];
-  /** True while the journal cannot be written. */
+  /** True while the journal cannot be relied on. */
   failing = false;
+  /** Why the journal is taken to be damaged. Only a restart forgets this, since a write that succeeds proves nothing. */
+  #damage: string | null = null;
+  #nextTradeId: number;
   readonly journal: Journal;
   readonly #emit: Emit;
   readonly #troubles: Troubles;
@@ -33,6 +37,7 @@ export class Books {
     this.#lean = lean;
     this.account = journal.state.get(ACCOUNT) ?? freshAccount(now);
     this.trade = this.account.position && journal.trades.get(this.account.position.tradeId);
+    this.#nextTradeId = journal.trades.nextId();
   }
 
   orderChanged(order: Order, changes: Partial<Order>): void {
@@ -47,13 +52,31 @@ export class Books {
   }
 
   nextTradeId(): number {
-    return Math.max(this.journal.trades.nextId(), ...[...this.#trades.keys()].map((id) => id + 1));
+    return this.#nextTradeId++;
+  }
+
+  /** Reads from the journal. If that fails, new risk is blocked and the caller goes on without the answer. */
+  read<T>(fromJournal: () => T): T | undefined {
+    try {
+      return fromJournal();
+    } catch (error) {
+      this.fail(error);
+      return undefined;
+    }
+  }
+
+  /** Reports an error of the journal's. A full disk or a lock can pass, and anything else is damage. */
+  fail(error: unknown): void {
+    if (!isPassing(error)) this.#damage ??= messageOf(error);
+    this.failing = true;
+    this.journal.waitForLocks(false);
+    this.#troubles.raise('journal', messageOf(error));
   }
 
   /** The last trade opened before `time`, saved or not. */
   tradeBefore(time: number): Trade | null {
     const unsaved = [this.trade, ...this.#trades.values()].filter((trade) => trade !== null);
-    const known = [...unsaved, this.journal.trades.openedBefore(time)];
+    const known = [...unsaved, this.read(() => this.journal.trades.openedBefore(time)) ?? null];
     return known.reduce(
       (best, trade) => (trade && trade.openedAt < time && trade.id > (best?.id ?? 0) ? trade : best),
       null,
@@ -68,7 +91,7 @@ export class Books {
     this.#events.push(event);
   }
 
-  /** False if the journal could not be written. An order's intent is saved `durably`, to outlive a power cut. */
+  /** False if the journal could not be written, or is damaged. An order's intent is saved `durably`, to outlive a power cut. */
   save(how: 'durably' | 'transaction' = 'transaction'): boolean {
     const events = this.#events;
     this.#events = [];
@@ -76,6 +99,7 @@ export class Books {
       for (const event of events) this.#emit(event);
     };
     try {
+      this.journal.assertInPlace();
       this.journal[how](() => {
         this.#store();
         // Inside the transaction, so that a trade and the message about it are stored together.
@@ -83,16 +107,17 @@ export class Books {
       });
     } catch (error) {
       // A full disk shows only at the commit, which takes the messages with it.
+      this.fail(error);
       announce();
-      this.failing = true;
-      this.#troubles.raise('journal', messageOf(error));
       return false;
     }
     if (this.failing) announce();
-    this.failing = false;
     this.#trades.clear();
     this.#orders.clear();
     this.#writes = [];
+    if (this.#damage !== null) return false;
+    if (this.failing) this.journal.waitForLocks(true);
+    this.failing = false;
     this.#troubles.clear('journal');
     return true;
   }

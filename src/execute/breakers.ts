@@ -9,6 +9,8 @@ export type Breaker = 'daily_loss' | 'drawdown' | 'loss_streak';
  */
 export interface Breakers {
   profit: number;
+  /** The equity, apart from profit, that the falls below were last measured against. */
+  base?: number;
   dayEndsAt: number;
   dayStartProfit: number;
   dailyTripped: boolean;
@@ -44,6 +46,17 @@ export const dailyLossPct = (state: Breakers, capital: number): number =>
 
 export const drawdownPct = (state: Breakers, capital: number): number =>
   fallPct(capital, state.peakProfit, state.profit);
+
+/** When equity changes for a reason other than trading, each fall so far stays the same share of it. */
+export function rebase(state: Breakers, base: number): void {
+  const { profit } = state;
+  if (base === state.base || base + profit <= 0) return;
+  const before = (state.base ?? base) + profit;
+  state.base = base;
+  if (before <= 0) return;
+  for (const mark of ['dayStartProfit', 'peakProfit', 'recordProfit'] as const)
+    state[mark] += (state[mark] - profit) * ((base + profit) / before - 1);
+}
 
 export function markProfit(state: Breakers, time: number, profit: number, capital: number, limits: Limits): void {
   if (time >= state.dayEndsAt) {

@@ -6,7 +6,7 @@ import type { Setup } from '../loop/setup.ts';
 import type { Params } from '../playbook/playbook.ts';
 import { Bookkeeper } from './bookkeeper.ts';
 import type { Books } from './books.ts';
-import { type Broker, VenueError } from './broker.ts';
+import { type Broker, ExitBlocked, VenueError } from './broker.ts';
 import { type AtRisk, atRisk, ownOnVenue } from './exposure.ts';
 import { Intents } from './intents.ts';
 import { isResting } from './order.ts';
@@ -14,6 +14,7 @@ import { exitSide } from './position.ts';
 import { Protector } from './protect.ts';
 import { Reconciler } from './reconcile.ts';
 import { behind, crosses } from './stops.ts';
+import { Strays } from './strays.ts';
 import type { ExitReason } from './trade.ts';
 
 /** Beside someone else's size a second exit would close theirs, so a crossed stop gets this long to fire by itself. */
@@ -39,6 +40,7 @@ export interface DeskParts {
 export class Desk {
   readonly intents: Intents;
   readonly reconciler: Reconciler;
+  readonly #strays: Strays;
   readonly #protector: Protector;
   #error: VenueError | null = null;
   /** The size of this pass's last exit. The same one is not tried twice in a pass. */
@@ -51,11 +53,34 @@ export class Desk {
     this.intents = new Intents(books, broker, clock);
     const bookkeeper = new Bookkeeper(books, parts.setup, parts.params);
     this.reconciler = new Reconciler(books, bookkeeper, this.intents, broker, clock, troubles);
-    this.#protector = new Protector(books, this.intents, broker, troubles);
+    this.#strays = new Strays(books, this.intents, broker, clock, troubles);
+    this.#protector = new Protector(books, this.intents, this.#strays, broker, troubles);
   }
 
   wantExit(reason: ExitReason): void {
-    this.#parts.books.account.exitWanted ??= { reason, since: this.#parts.clock.now() };
+    const { account } = this.#parts.books;
+    account.exitWanted ??= { reason, since: this.#parts.clock.now() };
+    // Any other exit ends with its trade. A flatten stands until the venue has been read flat.
+    if (reason === 'flatten') account.exitWanted.reason = reason;
+  }
+
+  /** Places the stop for an entry that was just sent, with no read in between. The next `settle` corrects its size. */
+  async protectEntry(): Promise<void> {
+    const risk = atRisk(this.#parts.books.account, null, this.#parts.params(), true);
+    if (risk) await this.#protector.place(risk);
+  }
+
+  /** True if size may be on the venue with no confirmed stop, or an exit is still owed. */
+  exposed(): boolean {
+    const { account } = this.#parts.books;
+    const risk = atRisk(account, null, this.#parts.params(), true);
+    return risk !== null && (account.exitWanted !== null || !this.#protector.covering(risk));
+  }
+
+  /** True if the venue's last answer listed a stop of ours that is not wanted. */
+  straysRest(): boolean {
+    const { book } = this.reconciler;
+    return book !== null && this.#strays.on(book).length > 0;
   }
 
   /** True when no order is in doubt, the venue holds what the books say, and a position has exactly one stop. */
@@ -72,13 +97,22 @@ export class Desk {
     this.#triedQuantity = 0;
     if (this.#mayExitUnread()) await this.#exit();
     await this.#reconcile();
+    if (this.#mayBeOutdated()) return this.#error;
     await this.#close();
-    const refused = await this.#protect(this.#atRisk());
+    const refused = await this.#protect(this.#atRisk(true));
     const closed = await this.#close();
     const left = this.#atRisk();
     if (closed && !left) await this.#protect(null);
     else if (left && refused === left.stopReason) await this.#protect(this.#lastDitch(left));
+    if (!this.#parts.books.account.exitWanted) this.#parts.troubles.clear('exit_blocked');
     return this.#error;
+  }
+
+  /** Books from a backup must not move the stop of a later trade, or close it. A stop on the venue guards meanwhile. */
+  #mayBeOutdated(): boolean {
+    const { exitWanted, orders } = this.#parts.books.account;
+    if (this.reconciler.current || exitWanted?.reason === 'flatten') return false;
+    return this.reconciler.book !== null || orders.some(({ role, status }) => role === 'stop' && status === 'working');
   }
 
   /** An exit goes out before any read, unless the stop may have fired and left a position that is not ours. */
@@ -110,15 +144,18 @@ export class Desk {
     return sent > 0;
   }
 
-  #atRisk(): AtRisk | null {
+  #atRisk(assumeFilled = false): AtRisk | null {
     const { book, emptied } = this.reconciler;
-    return emptied ? null : atRisk(this.#parts.books.account, book, this.#parts.params());
+    return emptied ? null : atRisk(this.#parts.books.account, book, this.#parts.params(), assumeFilled);
   }
 
   async #reconcile(): Promise<void> {
     const { account } = this.#parts.books;
     await this.reconciler.run().catch(this.#note);
-    if (!account.position && !account.orders.some(({ role }) => role === 'entry')) account.exitWanted = null;
+    const { book, agreed } = this.reconciler;
+    if (book) this.#strays.watch(book);
+    const holding = account.position || account.orders.some(({ role }) => role === 'entry');
+    if (!holding && (agreed || account.exitWanted?.reason !== 'flatten')) account.exitWanted = null;
   }
 
   /** Returns why the position must be closed, if its stop was refused. */
@@ -142,7 +179,8 @@ export class Desk {
       price,
       exitReason: exitWanted.reason,
     });
-    this.#error ??= error;
+    if (error instanceof ExitBlocked) this.#parts.troubles.raise('exit_blocked', error.message);
+    else this.#error ??= error;
     return true;
   }
 

@@ -14,12 +14,15 @@ export interface AtRisk {
   stopReason: ExitReason;
 }
 
-/** What a stop must cover and an exit must close: the position, and an entry that has filled but is not booked yet. */
-export function atRisk(account: Account, book: Book | null, params: Params): AtRisk | null {
+/**
+ * What a stop must cover and an exit must close: the position, and an entry that has filled but is not booked yet.
+ * With `assumeFilled`, an entry of unknown outcome counts in full until the venue has been read.
+ */
+export function atRisk(account: Account, book: Book | null, params: Params, assumeFilled: boolean): AtRisk | null {
   const { position } = account;
   const entry = account.orders.find((order) => order.role === 'entry');
   const side = position?.side ?? (entry?.side === 'buy' ? 'long' : 'short');
-  const quantity = tidy((position?.quantity ?? 0) + (entry ? unbooked(entry, account, book) : 0));
+  const quantity = tidy((position?.quantity ?? 0) + (entry ? unbooked(entry, account, book, assumeFilled) : 0));
   if (quantity === 0) return null;
   return {
     side,
@@ -33,11 +36,11 @@ export function atRisk(account: Account, book: Book | null, params: Params): AtR
 export const ownOnVenue = (account: Account, book: Book, side: Side): number =>
   tidy(signOf(side) * (book.position - account.foreignSize));
 
-function unbooked(entry: Order, account: Account, book: Book | null): number {
+function unbooked(entry: Order, account: Account, book: Book | null, assumeFilled: boolean): number {
   if (entry.status === 'ended') return Math.max(0, entry.filled - entry.booked);
   const most = entry.quantity - entry.booked;
   if (entry.status === 'working') return most;
-  if (!book) return 0;
+  if (!book) return assumeFilled ? most : 0;
   const surplus =
     ownOnVenue(account, book, entry.side === 'buy' ? 'long' : 'short') - (account.position?.quantity ?? 0);
   return clamp(surplus, 0, most);

@@ -2,20 +2,24 @@ import { HOUR_MS } from '../lib/time.ts';
 import type { Clock } from '../loop/ports.ts';
 import type { Books } from './books.ts';
 import { type Broker, VenueError, type VenueFill } from './broker.ts';
+import { formatClientId, parseClientId, tagAt } from './client-id.ts';
 import type { Order } from './order.ts';
+import { venueError } from './venue-error.ts';
 
 export type Intent = Pick<Order, 'role' | 'side' | 'quantity' | 'price'> &
   Partial<Pick<Order, 'exitReason' | 'decisionTime'>>;
 
 export type Ownership = 'ours' | 'theirs' | 'unknown';
 
-const ROLES: Record<string, Order['role']> = { en: 'entry', ex: 'exit', st: 'stop' };
-
 /** How long to keep asking after an order that the venue accepted and then cannot find. */
 const ACCEPTED_DOUBT_MS = HOUR_MS;
 
 /** Each order's life: stored, sent once, and looked up by its id until its outcome is sure. */
 export class Intents {
+  /** The client id of an order that a second daemon sent from a copy of this journal, once one has been seen. */
+  rivalOrder: string | null = null;
+  readonly #startedAt: number;
+  readonly #tag: string;
   readonly #books: Books;
   readonly #broker: Broker;
   readonly #clock: Clock;
@@ -24,10 +28,27 @@ export class Intents {
     this.#books = books;
     this.#broker = broker;
     this.#clock = clock;
+    this.#startedAt = clock.now();
+    this.#tag = tagAt(this.#startedAt);
   }
 
   isOurs(clientId: string): boolean {
     return clientId.startsWith(this.#books.account.idPrefix);
+  }
+
+  /** Whether another process wrote this id of ours while this one was running. A person's `flatten` is no rival. */
+  isRivals(clientId: string): boolean {
+    const id = parseClientId(clientId);
+    return id !== null && id.tag !== undefined && id.tag !== this.#tag && id.time > this.#startedAt && !id.flatten;
+  }
+
+  noticeRival(clientId: string): void {
+    if (this.isRivals(clientId)) this.rivalOrder = clientId;
+  }
+
+  /** Takes into the books an order of ours that rests on the venue. */
+  adopt(clientId: string, intent: Intent): void {
+    this.#books.orderChanged(this.#draft(intent), { clientId, status: 'working' });
   }
 
   /** Stores the intent, then sends it. The order's status tells what is known; the error, why it is not `working`. */
@@ -53,9 +74,17 @@ export class Intents {
     return error;
   }
 
-  async cancelStop(stop: Order): Promise<void> {
-    await this.#broker.cancelStop(stop.clientId);
-    this.#books.orderChanged(stop, { status: 'ended', sentAt: this.#clock.now() });
+  async cancelStop(stop: Order): Promise<VenueError | null> {
+    const error = await venueError(this.#broker.cancelStop(stop.clientId));
+    if (!error) this.#books.orderChanged(stop, { status: 'ended', sentAt: this.#clock.now() });
+    return error;
+  }
+
+  async amendStop(stop: Order, changes: Pick<Order, 'price' | 'quantity' | 'exitReason'>): Promise<VenueError | null> {
+    const { price, quantity } = changes;
+    const error = await venueError(this.#broker.amendStop?.({ id: stop.clientId, side: stop.side, price, quantity }));
+    if (!error) this.#books.orderChanged(stop, changes);
+    return error;
   }
 
   async lookUpOrder(order: Order): Promise<void> {
@@ -89,11 +118,16 @@ export class Intents {
   async trace({ venueId, side, quantity, price }: VenueFill): Promise<Ownership> {
     const clientId = this.#broker.clientIdOf ? await this.#broker.clientIdOf(venueId) : '';
     if (clientId === null) return 'unknown';
-    const role = this.isOurs(clientId) && ROLES[/(en|ex|st)\d+$/.exec(clientId)?.[1] ?? ''];
-    if (!role) return 'theirs';
+    const id = this.isOurs(clientId) && parseClientId(clientId);
+    if (!id) return 'theirs';
+    const { role, flatten } = id;
 
     const known = this.#books.account.orders.find((order) => order.clientId === clientId && order.venueId === null);
-    const order = known ?? this.#draft({ role, side, quantity, price, exitReason: this.#lostReason(role) });
+    if (!known) this.noticeRival(clientId);
+    // A `flatten` that could not write to the journal has closed the position itself, and it also means a pause.
+    if (!known && flatten) this.#books.account.pauseUnstored = true;
+    const exitReason = flatten ? 'flatten' : this.#lostReason(role);
+    const order = known ?? this.#draft({ role, side, quantity, price, exitReason });
     if (known && role !== 'stop') this.#books.orderChanged(order, { venueId, status: 'working' });
     else
       this.#books.orderChanged(order, { venueId, status: 'ended', filled: order.quantity, sentAt: this.#clock.now() });
@@ -110,11 +144,12 @@ export class Intents {
     const { account } = this.#books;
     const now = this.#clock.now();
     const id = ++account.orderCount;
+    const { role } = intent;
+    const flatten = intent.exitReason === 'flatten';
     const order: Order = {
       id,
-      // The time keeps an id from being used again after a journal is restored from a backup.
-      clientId: `${account.idPrefix}${now.toString(36)}${intent.role.slice(0, 2)}${id}`,
-      role: intent.role,
+      clientId: formatClientId({ prefix: account.idPrefix, time: now, tag: this.#tag, role, flatten }, id),
+      role,
       side: intent.side,
       quantity: intent.quantity,
       price: intent.price,

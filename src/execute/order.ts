@@ -31,4 +31,10 @@ export interface Order {
 export const isResting = (order: Order): boolean =>
   order.role === 'stop' && (order.status === 'working' || order.status === 'unknown');
 
+/** The level of the tightest stop that the venue has confirmed, or undefined if there is none. */
+export function restingLevel(orders: Order[]): number | undefined {
+  const stops = orders.filter(({ role, status }) => role === 'stop' && status === 'working');
+  return stops.sort((a, b) => (a.side === 'sell' ? b.price - a.price : a.price - b.price))[0]?.price;
+}
+
 export const isFinal = ({ status }: Order): boolean => status === 'done' || status === 'failed';

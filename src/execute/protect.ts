@@ -6,46 +6,109 @@ import type { Intents } from './intents.ts';
 import { isResting, type Order } from './order.ts';
 import { exitSide } from './position.ts';
 import { onStep, tighter } from './stops.ts';
+import type { Strays } from './strays.ts';
 import type { ExitReason } from './trade.ts';
 
 /** How many times in a row a first stop may fail to go through, on a venue that otherwise answers. */
 const MAX_FAILED_PLACEMENTS = 3;
+/** While this many old stops cannot be cancelled, the resting stop is not moved, since each move would add another. */
+const MAX_STRAYS = 3;
 
 /** Keeps exactly one reduce-only stop resting on the venue, at the position's size and level. */
 export class Protector {
   #failures = 0;
   readonly #books: Books;
   readonly #intents: Intents;
+  readonly #strays: Strays;
   readonly #broker: Broker;
   readonly #troubles: Troubles;
 
-  constructor(books: Books, intents: Intents, broker: Broker, troubles: Troubles) {
+  constructor(books: Books, intents: Intents, strays: Strays, broker: Broker, troubles: Troubles) {
     this.#books = books;
     this.#intents = intents;
+    this.#strays = strays;
     this.#broker = broker;
     this.#troubles = troubles;
   }
 
   /** Returns a reason if the position has to be closed instead. A new stop rests before the old one is cancelled. */
   async run(risk: AtRisk | null, book: Book | null): Promise<ExitReason | null> {
+    const { account } = this.#books;
     if (!risk) {
       this.#succeeded();
       // Size that the books cannot explain yet may be ours, and a stray may be all that protects it.
-      await this.#cancelAllBut(null, book?.position === this.#books.account.foreignSize ? book : null);
+      await this.#strays.cancelAllBut(null, book?.position === account.foreignSize ? book : null);
       return null;
     }
     if (this.#closing(risk, book)) return null;
+    if (book) this.#strays.adopt(risk, book);
 
-    const { stop, error } = await this.#place(risk);
+    const held = this.#strays.lingering >= MAX_STRAYS ? this.covering(risk) : undefined;
+    let { stop, error } = held ? { stop: held, error: null } : await this.place(risk);
+    if (error?.kind === 'rejected' && book && ownOnVenue(account, book, risk.side) > 0)
+      ({ stop, error } = await this.#moveOld(risk, { stop, error }));
     if (error) return this.#failed(error, risk, book);
     this.#succeeded();
-    const { position } = this.#books.account;
+    const { position } = account;
     if (position) {
       position.stopPrice = tighter(position.side, position.stopPrice, stop.price);
       if (stop.tradeId === null) this.#books.orderChanged(stop, { tradeId: position.tradeId });
     }
-    await this.#cancelAllBut(stop, book);
+    // OKX refuses a stop that fires for more than is held, so the old one stays until the venue has shown the size.
+    if (book || !account.orders.some(({ role }) => role === 'entry')) await this.#strays.cancelAllBut(stop, book);
     return null;
+  }
+
+  /** The newest stop that the venue has confirmed, and that covers the whole size. */
+  covering({ side, quantity }: AtRisk): Order | undefined {
+    return this.#working().findLast((stop) => stop.side === exitSide(side) && stop.quantity >= quantity);
+  }
+
+  /** Sends at most one request, and cancels nothing. */
+  async place(risk: AtRisk): Promise<Placement> {
+    const side = exitSide(risk.side);
+    const { quantity } = risk;
+    const resting = this.#books.account.orders.filter((order) => isResting(order) && order.side === side);
+    const tightest = resting.reduce((level, stop) => tighter(risk.side, level, stop.price), risk.stopPrice);
+
+    const sized = resting.filter((stop) => stop.quantity === quantity);
+    const level = this.#onStep(risk, tightest);
+    const tightEnough = sized.findLast(({ price }) => price === level || tighter(risk.side, price, tightest) === price);
+    if (tightEnough?.status === 'working') return { stop: tightEnough, error: null };
+    // One that is in doubt is settled first, so that a flaky venue cannot make them pile up.
+    const doubtful = tightEnough ?? sized.findLast((stop) => stop.status === 'unknown');
+    if (doubtful) return { stop: doubtful, error: await this.#intents.resendStop(doubtful) };
+    return this.#submit(risk, level);
+  }
+
+  async #submit({ side, quantity, stopReason }: AtRisk, price: number): Promise<Placement> {
+    const intent = { role: 'stop', side: exitSide(side), quantity, price, exitReason: stopReason } as const;
+    const { order, error } = await this.#intents.submit(intent);
+    return { stop: order, error };
+  }
+
+  /** The venue has refused a second stop, so the first is amended or, where that cannot be done, replaced. */
+  async #moveOld(risk: AtRisk, refused: Placement): Promise<Placement> {
+    const old = this.#working().findLast(({ side }) => side === exitSide(risk.side));
+    if (!old) return refused;
+    const { price } = refused.stop;
+    if (this.#broker.amendStop) {
+      const changes = { price, quantity: risk.quantity, exitReason: risk.stopReason };
+      return { stop: old, error: await this.#intents.amendStop(old, changes) };
+    }
+    const failure = await this.#intents.cancelStop(old);
+    if (failure) return { stop: old, error: failure };
+    const replaced = await this.#submit(risk, price);
+    if (replaced.error && replaced.error.kind !== 'would_trigger') await this.#submit(risk, old.price);
+    return replaced;
+  }
+
+  #onStep({ side }: AtRisk, level: number): number {
+    return onStep(side, level, this.#broker.contract.priceStep);
+  }
+
+  #working(): Order[] {
+    return this.#books.account.orders.filter(({ role, status }) => role === 'stop' && status === 'working');
   }
 
   /** The position is gone from the venue for a reason we know, and only its fills are still to come. */
@@ -55,55 +118,23 @@ export class Protector {
     return closed && book !== null && ownOnVenue(account, book, risk.side) <= 0;
   }
 
-  async #place(risk: AtRisk): Promise<{ stop: Order; error: VenueError | null }> {
-    const side = exitSide(risk.side);
-    const { quantity } = risk;
-    const resting = this.#books.account.orders.filter((order) => isResting(order) && order.side === side);
-    const level = onStep(risk.side, risk.stopPrice, this.#broker.contract.priceStep);
-
-    const sized = resting.filter((stop) => stop.quantity === quantity);
-    const tightEnough = sized.findLast((stop) => tighter(risk.side, stop.price, level) === stop.price);
-    if (tightEnough?.status === 'working') return { stop: tightEnough, error: null };
-    // One that is in doubt is settled first, so that a flaky venue cannot make them pile up.
-    const doubtful = tightEnough ?? sized.findLast((stop) => stop.status === 'unknown');
-    if (doubtful) return { stop: doubtful, error: await this.#intents.resendStop(doubtful) };
-
-    const { order, error } = await this.#intents.submit({
-      role: 'stop',
-      side,
-      quantity,
-      price: level,
-      exitReason: risk.stopReason,
-    });
-    return { stop: order, error };
-  }
-
   #failed(error: VenueError, risk: AtRisk, book: Book | null): ExitReason | null {
     if (error.kind === 'would_trigger') return risk.stopReason;
-    const { account } = this.#books;
-    if (!book || ownOnVenue(account, book, risk.side) <= 0) return null;
-    if (error.kind !== 'rejected' && ++this.#failures < MAX_FAILED_PLACEMENTS) return null;
-
-    this.#troubles.raise('stop_failed', error.message);
+    if (book && ownOnVenue(this.#books.account, book, risk.side) <= 0) return null;
     // An older stop that covers the whole size still protects, and the guard watches the tighter level itself.
-    const covered = account.orders.some(
-      (order) => order.role === 'stop' && order.status === 'working' && order.quantity >= risk.quantity,
-    );
-    return covered ? null : 'unprotected';
+    const covered = this.covering(risk) !== undefined;
+    const givenUp = book !== null && (error.kind === 'rejected' || ++this.#failures >= MAX_FAILED_PLACEMENTS);
+    if (givenUp || !covered) this.#troubles.raise('stop_failed', error.message);
+    return givenUp && !covered ? 'unprotected' : null;
   }
 
   #succeeded(): void {
     this.#failures = 0;
     this.#troubles.clear('stop_failed');
   }
+}
 
-  async #cancelAllBut(keep: Order | null, book: Book | null): Promise<void> {
-    const { orders } = this.#books.account;
-    const tracked = (id: string) =>
-      orders.some((order) => order.clientId === id && (isResting(order) || order.role !== 'stop'));
-    // A stray is a stop of ours that reached the venue after we had given it up.
-    const strays = book?.restingIds.filter((id) => this.#intents.isOurs(id) && !tracked(id)) ?? [];
-    for (const order of orders) if (isResting(order) && order !== keep) await this.#intents.cancelStop(order);
-    for (const id of strays) await this.#broker.cancelStop(id);
-  }
+interface Placement {
+  stop: Order;
+  error: VenueError | null;
 }

@@ -30,6 +30,11 @@ export class Reconciler {
   agreedAt = Number.NEGATIVE_INFINITY;
   /** True when position and ledger both show that nothing is held, though the closing fills await their owner. */
   emptied = false;
+  /**
+   * False from the start of the process until the books are known to describe the trade that is on the venue. Those
+   * of a restored backup may describe an earlier one.
+   */
+  current: boolean;
   /** Set when the broker is known to have new entries. */
   ledgerChanged = false;
   #ledgerReadAt = Number.NEGATIVE_INFINITY;
@@ -58,6 +63,7 @@ export class Reconciler {
     this.#broker = broker;
     this.#clock = clock;
     this.#troubles = troubles;
+    this.current = broker.simulation !== undefined;
     this.#claims = new Claims(books.account, intents, clock, broker.doubtMs);
   }
 
@@ -71,6 +77,7 @@ export class Reconciler {
     const book = await this.#broker.book();
     this.book = book;
     account.foreignOrders = book.restingIds.filter((id) => !this.#intents.isOurs(id)).length;
+    this.current ||= this.#knowsEveryStop(book);
     account.ledger ??= await this.#baseline(book);
 
     const read = this.#ledgerDue(book, unexplained);
@@ -84,6 +91,7 @@ export class Reconciler {
     if (entries.length > 0) await this.#claims.trace(entries);
     const waiting = this.#book(entries, account.ledger);
     const complete = waiting.length === 0;
+    this.current ||= read && complete;
     this.#retire(complete && this.#difference(book) === 0);
 
     this.agreed = complete && this.#difference(book) === 0 && !this.#inFlight();
@@ -93,12 +101,17 @@ export class Reconciler {
     if (!this.agreed && complete && !this.#inFlight()) this.#outwait(this.#difference(book), unexplained);
   }
 
+  #knowsEveryStop({ restingIds }: Book): boolean {
+    const { orders } = this.#books.account;
+    return restingIds.every((id) => !this.#intents.isOurs(id) || orders.some(({ clientId }) => clientId === id));
+  }
+
   /** Whatever is there before our first order is someone else's. */
-  async #baseline(book: Book) {
+  async #baseline(book: Book): Promise<Cursor> {
     const from = this.#clock.now() - LEDGER_OVERLAP_MS;
     const booked = (await this.#broker.ledger(from)).map(({ id, time }) => ({ id, time }));
     this.#books.account.foreignSize = book.position;
-    return { from, booked };
+    return { from, booked, onVenueTime: true };
   }
 
   #ledgerDue(book: Book, unexplained: Unexplained | null): boolean {
@@ -113,7 +126,12 @@ export class Reconciler {
     const entries = await this.#broker.ledger(ledger.from);
     this.#ledgerReadAt = this.#clock.now();
     this.ledgerChanged = false;
-    return entries.filter((entry) => entry.time >= ledger.from && !ledger.booked.some(({ id }) => id === entry.id));
+    return entries.filter(({ id, time }) => {
+      const booked = ledger.booked.find((entry) => entry.id === id);
+      // An id is remembered for as long as a read can return it, whatever time it was first given.
+      if (booked) booked.time = time;
+      return !booked && time >= ledger.from;
+    });
   }
 
   async #lookUp(book: Book, entries: LedgerEntry[]): Promise<void> {
@@ -125,6 +143,9 @@ export class Reconciler {
     for (const stop of orders) {
       if (stop.role !== 'stop' || stop.venueId !== null) continue;
       const listed = book.restingIds.includes(stop.clientId);
+      // The venue may hold a stop at a tighter level than was asked: on a wider price step, or amended after a backup.
+      const level = book.orders?.find(({ id }) => id === stop.clientId)?.price;
+      if (level && signOf(stop.side) * (level - stop.price) < 0) this.#books.orderChanged(stop, { price: level });
       if (ownerless || (isResting(stop) && !listed)) await this.#intents.lookUpStop(stop, listed);
       else if (listed && stop.status === 'unknown') this.#books.orderChanged(stop, { status: 'working' });
     }

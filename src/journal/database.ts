@@ -37,6 +37,13 @@ export function openDatabase(path: string, migrationsDir = packagePath('migratio
   return db;
 }
 
+/** Whether SQLite raised the error. */
+export const isJournalError = (error: unknown): boolean => error instanceof Database.SqliteError;
+
+/** False for an error which shows that the file, or a value in it, is damaged. */
+export const isPassing = (error: unknown): boolean =>
+  !(error instanceof SyntaxError || /^SQLITE_(CORRUPT|NOTADB)/.test(String((error as { code?: string }).code)));
+
 /** A consistent single-file copy, safe while another process writes. */
 export function copyDatabase(db: Db, destination: string): void {
   if (existsSync(destination)) rmSync(destination);

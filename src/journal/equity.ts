@@ -17,6 +17,10 @@ export class EquityStore extends Store {
     this.sql('UPDATE equity SET equity = equity + ?').run(amount);
   }
 
+  scale(factor: number): void {
+    this.sql('UPDATE equity SET equity = equity * ?').run(factor);
+  }
+
   all(): EquityPoint[] {
     return this.sql<EquityPoint>('SELECT * FROM equity ORDER BY time').all();
   }

@@ -1,3 +1,5 @@
+import { statSync } from 'node:fs';
+import { ACCOUNT, changeCapital } from '../execute/account.ts';
 import { InputError } from '../lib/errors.ts';
 import type { Setup } from '../loop/setup.ts';
 import { CandleStore } from './candles.ts';
@@ -11,6 +13,10 @@ import type { Store } from './store.ts';
 import { TradeStore } from './trades.ts';
 
 const SETUP: StateKey<Setup> = 'setup';
+
+const LOCK_WAIT_MS = 5000;
+
+const inodeOf = (path: string) => statSync(path, { throwIfNoEntry: false })?.ino;
 
 /** Everything the bot remembers, in one SQLite file. */
 export class Journal {
@@ -26,11 +32,13 @@ export class Journal {
   bulk = false;
   readonly #stores = new Map<unknown, Store>();
   readonly #transaction: { immediate(work: () => unknown): unknown };
+  readonly #inode: number | undefined;
   readonly path: string;
 
   constructor(path: string = IN_MEMORY) {
     this.path = path;
     this.db = openDatabase(path);
+    this.#inode = this.db.memory ? undefined : inodeOf(path);
     this.state = new StateStore(this.db);
     this.candles = new CandleStore(this.db);
     this.decisions = new DecisionStore(this.db);
@@ -45,6 +53,17 @@ export class Journal {
   store<T extends Store>(Kind: new (db: Db) => T): T {
     if (!this.#stores.has(Kind)) this.#stores.set(Kind, new Kind(this.db));
     return this.#stores.get(Kind) as T;
+  }
+
+  /** SQLite goes on writing to a file that was deleted or replaced, where nobody will read it again. */
+  assertInPlace(): void {
+    if (this.#inode === undefined || this.bulk || inodeOf(this.path) === this.#inode) return;
+    throw new Error(`${this.path} was deleted or replaced while in use`);
+  }
+
+  /** Waiting for another process's lock holds up the whole thread, which stops and exits cannot afford twice. */
+  waitForLocks(wait: boolean): void {
+    this.db.pragma(`busy_timeout = ${wait ? LOCK_WAIT_MS : 0}`);
   }
 
   /** All of `work` is stored, or none of it. */
@@ -96,11 +115,18 @@ export class Journal {
     // A restart with the same settings writes nothing here, so that it works on a full disk.
     if (JSON.stringify(setup) === JSON.stringify(this.setup())) return;
     this.transaction(() => {
-      // Equity is capital plus profit, so a new capital must not show in its history as a gain or a loss.
-      const added = setup.capital - (this.setup()?.capital ?? setup.capital);
-      if (added) this.equity.shift(added);
+      const before = this.setup()?.capital ?? setup.capital;
+      if (before !== setup.capital) this.#changeCapital(before, setup.capital);
       this.state.set(SETUP, setup);
     });
+  }
+
+  /** A new capital must not show as a gain or a loss, in the account or in the history of its equity. */
+  #changeCapital(from: number, to: number): void {
+    const account = this.state.get(ACCOUNT);
+    if (account && changeCapital(account, from, to)) this.equity.scale(to / from);
+    else this.equity.shift(to - from);
+    if (account) this.state.set(ACCOUNT, account);
   }
 
   close(): void {

@@ -1,4 +1,4 @@
-import { ownEquity } from '../execute/account.ts';
+import { noteBalance } from '../execute/account.ts';
 import { DAY_MS, MINUTE_MS } from '../lib/time.ts';
 import { impossibility } from '../perceive/series.ts';
 import type { Loop } from './loop.ts';
@@ -28,5 +28,5 @@ export async function recordFunding({ parts: { journal, market, broker, clock },
 
 export async function recordBalance({ parts: { broker }, books: { account }, desk }: Loop): Promise<void> {
   const { total } = await broker.balance();
-  if (desk.reconciler.agreed) account.backing = Math.round((total - ownEquity(account, 0)) * 100) / 100;
+  if (desk.reconciler.agreed) noteBalance(account, total);
 }

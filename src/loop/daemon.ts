@@ -1,7 +1,10 @@
-import { ownEquity } from '../execute/account.ts';
+import { equityBase, ownProfit } from '../execute/account.ts';
 import { VenueError } from '../execute/broker.ts';
+import { restingLevel } from '../execute/order.ts';
+import { isJournalError } from '../journal/database.ts';
 import { durationText, floorTo, MINUTE_MS, minuteText } from '../lib/time.ts';
 import { recordBalance, recordFunding, recordMinutes } from './chronicle.ts';
+import type { Trouble } from './events.ts';
 import { Loop } from './loop.ts';
 import type { Parts } from './parts.ts';
 import type { News } from './ports.ts';
@@ -11,9 +14,11 @@ const PATIENCE_MS = 5 * MINUTE_MS;
 
 export interface DaemonParts extends Parts {
   news: News & { refresh(): Promise<void> };
+  /** The settings that differ from the last run's. */
+  changes?: string[];
 }
 
-/** The loop's jobs as the daemon runs them. Whoever holds the clock calls them: node-cron, or a test. */
+/** The loop's jobs as the daemon runs them. The scheduler calls them, or a test does. */
 export class Daemon {
   readonly loop: Loop;
   readonly pulse: JobTimes;
@@ -26,10 +31,16 @@ export class Daemon {
     this.pulse = { startedAt: parts.clock.now(), guardAt: null, cycleAt: null };
   }
 
+  get settingsChanged(): boolean {
+    return Boolean(this.#parts.changes?.length);
+  }
+
   announce(): void {
     const { mode, venue, symbol, analyst, timeframeMs, capital } = this.#parts.setup;
-    const equity = ownEquity(this.loop.books.account, capital);
-    this.#parts.emit({ type: 'started', mode, venue, symbol, timeframe: durationText(timeframeMs), analyst, equity });
+    const { account } = this.loop.books;
+    const equity = equityBase(account, capital) + ownProfit(account);
+    const { emit, changes = [] } = this.#parts;
+    emit({ type: 'started', mode, venue, symbol, timeframe: durationText(timeframeMs), analyst, equity, changes });
   }
 
   /** Every few seconds. */
@@ -37,7 +48,7 @@ export class Daemon {
     const { journal, learner, troubles, clock } = this.#parts;
     const { guard, cycle, books } = this.loop;
     return guard.exclusive(async () => {
-      learner.refresh();
+      books.read(() => learner.refresh());
       await guard.round();
       const doubt = guard.feed.outage() ?? cycle.doubt ?? this.#clockDoubt();
       if (doubt) troubles.raise('market_data', doubt);
@@ -64,8 +75,8 @@ export class Daemon {
     const { cycle, guard } = this.loop;
     if (this.undecided()) {
       this.#firstTryAt ??= clock.now();
-      await news.refresh();
-      await cycle.run(clock.now() - this.#firstTryAt < patienceMs, guard.feed.outage());
+      await news.refresh().catch(this.#journalFailed);
+      await cycle.run(clock.now() - this.#firstTryAt < patienceMs, guard.feed.outage()).catch(this.#journalFailed);
     }
     if (this.undecided()) return;
     this.#firstTryAt = null;
@@ -75,40 +86,58 @@ export class Daemon {
   /** Whenever it is idle: queued reviews, then the playbook. */
   async learn(): Promise<void> {
     // An answer that cannot be stored would be paid for again and again.
-    if (!this.loop.books.failing && this.loop.learningDue()) await this.loop.learn();
+    if (!this.loop.books.failing && this.loop.learningDue()) await this.loop.learn().catch(this.#journalFailed);
   }
 
   /** Every minute. */
   async chronicle(): Promise<void> {
     for (const record of [recordFunding, recordMinutes, recordBalance]) {
       await record(this.loop).catch((error) => {
-        if (!(error instanceof VenueError)) throw error;
+        if (!(error instanceof VenueError)) this.#journalFailed(error);
       });
     }
   }
 
   /** Every minute, so that a headline's first sight is close to when it appeared. */
   refreshNews(): Promise<void> {
-    return this.#parts.news.refresh();
+    return this.#parts.news.refresh().catch(this.#journalFailed);
   }
 
-  /** Waits for an order in progress, then lets no other start. The resting stop stays. */
-  stop(): Promise<void> {
-    const { guard, books } = this.loop;
-    return new Promise((stopped) => {
-      void guard.exclusive(() => {
-        books.tell({ type: 'stopped', position: books.account.position });
-        books.save();
-        stopped();
-        return new Promise(() => {});
-      });
+  /** Lets no new entry start, waits for an order in progress, and guards what is exposed for as long as `wait` allows. */
+  windDown(wait: () => Promise<boolean>): Promise<void> {
+    const { guard, desk, execution } = this.loop;
+    execution.stopping = true;
+    return guard.exclusive(async () => {
+      for (let more = true; more && desk.exposed(); more = desk.exposed() && (await wait())) await guard.settle();
     });
   }
+
+  /** Tells what the process leaves behind as it ends. Returns false, after an alert, if that may not be safe. */
+  signOff(): boolean {
+    const { desk, books } = this.loop;
+    const { position, orders } = books.account;
+    const safe = !desk.exposed();
+    const stopPrice = restingLevel(orders) ?? 0;
+    if (safe) books.tell({ type: 'stopped', position: position && { ...position, stopPrice } });
+    else this.alert('unsafe_shutdown', '');
+    books.save();
+    return safe;
+  }
+
+  alert(trouble: Trouble, detail: string): void {
+    this.#parts.troubles.raise(trouble, detail);
+  }
+
+  /** Whichever job meets a fault in the journal, a person hears of it and no new risk is taken. */
+  readonly #journalFailed = (error: unknown): void => {
+    if (!isJournalError(error)) throw error;
+    this.loop.books.fail(error);
+  };
 
   /** After a clock that ran ahead is put right, no candle is new until it has caught up. */
   #clockDoubt(): string | null {
     const { decidedAt } = this.loop.cycle;
     if (decidedAt <= this.#parts.clock.now() + MINUTE_MS) return null;
-    return `This machine's clock is behind the last decision, and nothing is decided until ${minuteText(decidedAt)} UTC.`;
+    return `The clock is behind the last decision, and nothing is decided until ${minuteText(decidedAt)} UTC.`;
   }
 }

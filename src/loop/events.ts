@@ -12,6 +12,11 @@ export type Trouble =
   | 'foreign_activity'
   | 'books_disagree'
   | 'stop_failed'
+  | 'stray_stop'
+  | 'exit_blocked'
+  | 'second_daemon'
+  | 'unsafe_shutdown'
+  | 'stalled'
   | 'model'
   | 'budget'
   | 'news'
@@ -19,7 +24,17 @@ export type Trouble =
 
 /** What happened, as data. Logs and notifications put it into words. */
 export type LoopEvent =
-  | { type: 'started'; mode: string; venue: string; symbol: string; timeframe: string; analyst: string; equity: number }
+  | {
+      type: 'started';
+      mode: string;
+      venue: string;
+      symbol: string;
+      timeframe: string;
+      analyst: string;
+      equity: number;
+      /** The settings that differ from the last run's, one a line. */
+      changes?: string[];
+    }
   | { type: 'stopped'; position: Position | null }
   /** `order` is what was sent for an executed open or add, so that a person can follow it by hand. */
   | { type: 'decision'; decision: Decision; order: { quantity: number; price: number; stopPrice: number } | null }

@@ -1,6 +1,6 @@
 import type { Block, Decision } from '../decide/decision.ts';
 import { sideOf, vet } from '../decide/vet.ts';
-import { ownEquity } from '../execute/account.ts';
+import { noteBalance, ownEquity } from '../execute/account.ts';
 import type { Books } from '../execute/books.ts';
 import { activeBreaker } from '../execute/breakers.ts';
 import { VenueError } from '../execute/broker.ts';
@@ -18,6 +18,8 @@ const FINEST_QUANTITY = 1e-9;
 
 /** The one road from a signal to an order. Every limit is checked here, against things as they are now. */
 export class Execution {
+  /** Set once the daemon has been told to stop. */
+  stopping = false;
   readonly #parts: Parts;
   readonly #books: Books;
   readonly #desk: Desk;
@@ -41,6 +43,8 @@ export class Execution {
       const books = this.#books;
       const { journal, setup, lean } = this.#parts;
       const priceDoubt = await this.#guard.round();
+      // A stop that this round cancelled is still in the list that it read.
+      if (this.#desk.straysRest()) await this.#guard.settle();
       const side = sideOf(decision.signal.action);
       const plan = this.#ruleAgainst(decision) ?? (side && (await this.#plan(decision, side, priceDoubt)));
 
@@ -78,7 +82,7 @@ export class Execution {
     if (broken) return { rule: broken };
     if (signal.action === 'close') return null;
 
-    if (account.obeyed.paused) return { rule: 'paused' };
+    if (account.obeyed.paused || account.pauseUnstored) return { rule: 'paused' };
     const breaker = activeBreaker(account.breakers, clock.now());
     if (breaker) return { rule: breaker };
     return input?.news.status === 'down' ? { rule: 'news_down' } : null;
@@ -93,11 +97,16 @@ export class Execution {
 
     let balance: Awaited<ReturnType<typeof broker.balance>>;
     try {
+      if (broker.checkEntry) await broker.checkEntry();
       balance = await broker.balance();
     } catch (error) {
-      if (error instanceof VenueError) return { rule: 'venue', detail: error.message };
-      throw error;
+      if (!(error instanceof VenueError)) throw error;
+      if (error.kind === 'config') this.#guard.entryRefusal = error;
+      return { rule: 'venue', detail: error.message };
     }
+    if (this.stopping) return { rule: 'interrupted' };
+    // The breakers count against the equity that this order is sized from.
+    if (!broker.simulation) noteBalance(account, balance.total);
     const { params } = learner.playbook();
     const equity = Math.min(ownEquity(account, setup.capital), balance.total);
     const { confidence } = decision.signal;
@@ -126,6 +135,8 @@ export class Execution {
   #venueUnfit({ input }: Decision): Block | null {
     const { account } = this.#books;
     if (account.foreignSize !== 0 || account.foreignOrders > 0) return { rule: 'foreign_activity' };
+    if (this.#desk.intents.rivalOrder) return { rule: 'foreign_activity', detail: 'A second daemon is running.' };
+    if (this.#desk.straysRest()) return { rule: 'unsettled', detail: 'An old stop still rests on the venue.' };
     if (!this.#desk.reconciler.book) return { rule: 'venue' };
     if (!this.#desk.settled()) return { rule: 'unsettled' };
 
@@ -146,6 +157,9 @@ export class Execution {
       price,
       decisionTime: time,
     });
+    // A simulated account cannot be left without its stop, so it waits for the fill's price.
+    if (!this.#parts.broker.simulation && (!error || error.kind === 'unknown')) await this.#desk.protectEntry();
+    if (!error || error.kind === 'config') this.#guard.entryRefusal = error;
     if (!error) return null;
     if (error.kind !== 'unknown') return { rule: 'venue', detail: error.message };
     return { rule: 'unsettled', detail: `The order's outcome is being looked up: ${error.message}` };

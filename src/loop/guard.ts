@@ -1,18 +1,20 @@
-import { openProfit } from '../execute/account.ts';
+import { equityBase, ownProfit } from '../execute/account.ts';
 import type { Books } from '../execute/books.ts';
-import { activeBreaker, type Breaker, liftDrawdown, markProfit } from '../execute/breakers.ts';
-import type { VenueError } from '../execute/broker.ts';
+import { activeBreaker, type Breaker, liftDrawdown, markProfit, rebase } from '../execute/breakers.ts';
+import { CancelDenied, type VenueError } from '../execute/broker.ts';
 import type { Desk } from '../execute/desk.ts';
 import type { Tick } from '../execute/simulate.ts';
 import { crosses, follow } from '../execute/stops.ts';
 import { figure } from '../lib/format.ts';
-import { readControl } from './control.ts';
+import { command, readControl } from './control.ts';
 import type { Parts } from './parts.ts';
 import { OUTAGE_MS, PriceFeed } from './price-feed.ts';
 
 /** Stops, breakers, a person's commands and reconciliation. It never waits for the model, the news or a notifier. */
 export class Guard {
   readonly feed: PriceFeed;
+  /** Why the venue last refused an entry for a setting that a person must fix. The next entry or `resume` lifts it. */
+  entryRefusal: VenueError | null = null;
   #turn: Promise<unknown> = Promise.resolve();
   #breaker: Breaker | null;
   #failingSince: number | null = null;
@@ -39,16 +41,27 @@ export class Guard {
   async round(): Promise<string | null> {
     this.#obey();
     // A real exit needs no price, so it does not wait for one, or let that request use up a rate limit.
-    if (this.#books.account.exitWanted && !this.#parts.broker.simulation) await this.settle();
+    // Nor is a price of any use before the books are known to be current.
+    const { current } = this.#desk.reconciler;
+    if (!current || (this.#books.account.exitWanted && !this.#parts.broker.simulation)) await this.settle();
     const doubt = await this.feed.poll();
     await this.settle();
     return doubt;
+  }
+
+  /** Carries out a person's command that the journal could not store. The pause is stored once that is possible. */
+  obeyUnstored(name: 'pause' | 'flatten'): void {
+    this.#books.account.pauseUnstored = true;
+    if (name === 'pause') return;
+    this.#desk.wantExit('flatten');
+    this.#books.tell({ type: 'control', command: 'flatten' });
   }
 
   /** Takes in one price, with no request and no write. True if `settle` has something to do. */
   see(tick: Tick): boolean {
     const { account } = this.#books;
     const { position } = account;
+    if (!this.#desk.reconciler.current) return false;
     account.price = tick.price;
     account.priceAt = tick.time;
     let urgent = this.#parts.broker.simulation?.mark(tick) ?? false;
@@ -80,7 +93,8 @@ export class Guard {
     const { account } = this.#books;
     const { breakers, priceAt } = account;
     const { capital, limits } = this.#parts.setup;
-    markProfit(breakers, priceAt, account.realised + openProfit(account), capital, limits);
+    rebase(breakers, equityBase(account, capital));
+    markProfit(breakers, priceAt, ownProfit(account), breakers.base ?? capital, limits);
 
     const breaker = activeBreaker(breakers, priceAt);
     if (breaker === this.#breaker) return false;
@@ -94,14 +108,24 @@ export class Guard {
 
   #obey(): void {
     const { account } = this.#books;
-    const asked = readControl(this.#parts.journal);
+    const { journal } = this.#parts;
     const done = account.obeyed;
+    if (account.pauseUnstored) {
+      this.#books.read(() => {
+        command(journal, 'pause');
+        account.pauseUnstored = false;
+      });
+    }
+    const stored = this.#books.read(() => readControl(journal)) ?? done;
+    const asked = account.pauseUnstored ? { ...stored, paused: true } : stored;
     if (asked.flattens > done.flattens) {
       this.#desk.wantExit('flatten');
       this.#books.tell({ type: 'control', command: 'flatten' });
     }
     if (asked.resumes > done.resumes) {
       liftDrawdown(account.breakers);
+      this.entryRefusal = null;
+      this.#desk.intents.rivalOrder = null;
       if (!asked.paused) this.#books.tell({ type: 'control', command: 'resume' });
     }
     if (asked.paused && !done.paused && asked.flattens === done.flattens)
@@ -115,13 +139,19 @@ export class Guard {
     if (foreignSize === 0 && foreignOrders === 0) troubles.clear('foreign_activity');
     else troubles.raise('foreign_activity', `Size ${figure(foreignSize)}, open orders ${foreignOrders}.`);
 
+    const { rivalOrder } = this.#desk.intents;
+    if (rivalOrder) troubles.raise('second_daemon', `It sent the order ${rivalOrder}.`);
+    else troubles.clear('second_daemon');
+
+    if (this.entryRefusal) troubles.raise('venue_config', this.entryRefusal.message);
     if (!error) {
       this.#failingSince = null;
       troubles.clear('venue');
-      troubles.clear('venue_config');
+      if (!this.entryRefusal) troubles.clear('venue_config');
       return;
     }
     this.#failingSince ??= clock.now();
+    if (error instanceof CancelDenied) return;
     if (error.kind === 'config') troubles.raise('venue_config', error.message);
     else if (clock.now() - this.#failingSince >= OUTAGE_MS) troubles.raise('venue', error.message);
   }

@@ -18,6 +18,7 @@ export class Loop {
   readonly books: Books;
   readonly desk: Desk;
   readonly guard: Guard;
+  readonly execution: Execution;
   readonly cycle: Cycle;
   readonly #reviewer: Reviewer;
   readonly parts: Parts;
@@ -33,7 +34,8 @@ export class Loop {
     this.books = new Books(journal, emit, troubles, clock.now(), parts.lean);
     this.desk = new Desk({ ...parts, books: this.books, params: () => learner.playbook().params });
     this.guard = new Guard(parts, this.books, this.desk);
-    this.cycle = new Cycle(parts, this.books, new Execution(parts, this.books, this.desk, this.guard));
+    this.execution = new Execution(parts, this.books, this.desk, this.guard);
+    this.cycle = new Cycle(parts, this.books, this.execution);
   }
 
   learningDue(): boolean {

@@ -10,6 +10,8 @@ import type { Review, ReviewInput } from '../review/review.ts';
 
 export interface Clock {
   now(): number;
+  /** Milliseconds from any starting point, on a clock that is never set. It may stand still while the machine sleeps. */
+  monotonic?(): number;
 }
 
 /** Methods throw `VenueError` when they cannot answer. */

@@ -1,6 +1,7 @@
 import type { Account } from '../execute/account.ts';
 import { VenueError } from '../execute/broker.ts';
 import { isResting } from '../execute/order.ts';
+import { signOf } from '../execute/position.ts';
 import { openTick, type Tick, ticksWithin } from '../execute/simulate.ts';
 import { figure } from '../lib/format.ts';
 import { floorTo, MINUTE_MS, SECOND_MS } from '../lib/time.ts';
@@ -13,6 +14,10 @@ const FROZEN_MS = 10 * MINUTE_MS;
 export const OUTAGE_MS = 30 * SECOND_MS;
 /** After this many failed tries, guarding the present price matters more than the missed ones. */
 const MAX_CATCH_UP_TRIES = 24;
+/** A price this far from the last one is asked for again before anything is done on it. */
+const IMPLAUSIBLE_MOVE_PCT = 5;
+
+const near = (a: number, b: number) => Math.abs(a / b - 1) * 100 <= IMPLAUSIBLE_MOVE_PCT;
 
 interface Watcher {
   see(tick: Tick): boolean;
@@ -38,17 +43,17 @@ export class PriceFeed {
   }
 
   async poll(): Promise<string | null> {
-    const { clock, market, broker } = this.#parts;
+    const { clock, broker } = this.#parts;
     // However short a restart was, a paper account must hear of any funding that fell due in it.
     const restarted = !this.#last && broker.simulation;
     const missedPrices = () => this.#account.position && (restarted || clock.now() - this.#account.priceAt > MINUTE_MS);
     try {
-      let tick = await market.price();
+      let tick = await this.#confirmedPrice();
       if (missedPrices()) {
         // A real position may have been closed meanwhile, and must not be marked to prices that it never saw.
         if (!broker.simulation) await this.#guard.settle();
         if (missedPrices()) await this.#catchUp();
-        tick = await market.price();
+        tick = await this.#confirmedPrice();
       }
       this.#guard.see(tick);
       this.#failingSince = null;
@@ -64,6 +69,18 @@ export class PriceFeed {
   /** The doubt, once it has lasted long enough to tell a person. */
   outage(): string | null {
     return this.#failingSince === null || this.#parts.clock.now() - this.#failingSince >= OUTAGE_MS ? this.doubt : null;
+  }
+
+  /** One wrong reply is outvoted by the next two, and a real crash is confirmed by the next one. */
+  async #confirmedPrice(): Promise<Tick> {
+    const { market } = this.#parts;
+    const first = await market.price();
+    if (near(first.price, this.#account.price)) return first;
+    const second = await market.price();
+    if (near(second.price, first.price) || near(second.price, this.#account.price)) return second;
+    const third = await market.price();
+    const [, median] = [first.price, second.price, third.price].sort((a, b) => a - b);
+    return { ...third, price: median as number };
   }
 
   #frozen(tick: Tick): boolean {
@@ -89,8 +106,12 @@ export class PriceFeed {
     broker.simulation?.expectFunding(await market.funding(account.priceAt).catch(doWithout));
     this.#catchUpTries = 0;
 
-    // A real venue has lived through these prices already; it only needs to hear where they left the stop.
-    const step = async (tick: Tick) => guard.see(tick) && broker.simulation && (await guard.settle());
+    // A real stop has lived through these prices already. They can still trail it, but only the present one can cross it.
+    const step = async (tick: Tick) => {
+      const { position } = account;
+      if (broker.simulation) return guard.see(tick) && guard.settle();
+      if (position && signOf(position.side) * (tick.price - position.bestPrice) > 0) guard.see(tick);
+    };
     for (const candle of candles) {
       if (!account.position || (account.exitWanted && !broker.simulation)) break;
       if (impossibility(candle)) continue;

@@ -80,10 +80,18 @@ const TROUBLES: Record<Trouble, [began: string, ended: string]> = {
   ],
   books_disagree: ['账本与交易所不一致，暂停开仓和加仓。', '账本与交易所已恢复一致。'],
   stop_failed: ['止损单未能挂出，请立即到交易所检查持仓。', '止损单的问题已解除。'],
+  stray_stop: ['交易所未能撤销本程序的旧止损单，它可能平掉之后的仓位。撤销之前暂停开仓和加仓。', '旧止损单已清除。'],
+  exit_blocked: ['另一笔挂单挡住了平仓，请立即到交易所撤销该挂单。', '平仓不再受阻。'],
+  second_daemon: [
+    '另一个程序正用数据库的副本交易同一账户，暂停开仓和加仓。请停止其中一个，再恢复另一个。',
+    '重复运行的警报已解除。',
+  ],
+  unsafe_shutdown: ['程序正在停止，但持仓可能没有止损单或尚未平掉，请立即到交易所检查。', '持仓已重新受到保护。'],
+  stalled: ['程序已卡住，即将退出以便重启。', '程序已恢复运行。'],
   model: ['模型没有响应。止损照常工作，复盘顺延。', '模型已恢复响应。'],
   budget: ['模型预算已用完，不再产生新信号。止损照常工作。', '模型预算已恢复。'],
   news: ['无法获取新闻，暂停开仓和加仓。', '新闻已恢复。'],
-  journal: ['数据库无法写入，暂停开仓和加仓。请检查磁盘。', '数据库已恢复写入。'],
+  journal: ['数据库无法使用，暂停开仓和加仓。止损和平仓照常工作。请检查磁盘和数据目录。', '数据库已恢复写入。'],
 };
 
 const MODES: Record<string, string> = { ...ACCOUNTS, replay: '回放', demo: '演示' };
@@ -97,6 +105,7 @@ export const chinese: Words = {
 
   started: ({ mode, venue, symbol, timeframe, analyst, equity }) =>
     `已启动（${MODES[mode] ?? mode}）：${venue} ${symbol}，${timeframe} K线，分析师 ${analyst}，权益 ${money(equity)} USDT。`,
+  changed: (changes) => `设置自上次运行后有改动，对现有持仓同样生效：${changes.join('，')}。`,
   stopped: ({ account, coin }, position) => {
     if (!position) return '已停止，当前没有持仓。';
     const stop = account === 'paper' ? '将在下次启动时按错过的K线核对' : '仍挂在交易所，但不再移动';

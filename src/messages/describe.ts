@@ -39,7 +39,7 @@ function sentences(event: LoopEvent, setup: Setup): Sentences {
   const subject = subjectOf(setup);
   switch (event.type) {
     case 'started':
-      return [words.started(event)];
+      return [words.started(event), event.changes?.length ? words.changed(event.changes) : null];
     case 'stopped':
       return [words.stopped(subject, event.position)];
     case 'decision':

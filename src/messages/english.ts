@@ -41,6 +41,23 @@ const TROUBLES: Record<Trouble, [began: string, ended: string]> = {
     'A stop could not be placed. Check the position on the venue now.',
     'The trouble with the stop is over.',
   ],
+  stray_stop: [
+    "The venue will not cancel an old stop of this bot's, which could close a later trade. No new risk is taken while it rests.",
+    'The old stops are gone.',
+  ],
+  exit_blocked: [
+    'The position cannot be closed, because another order is in the way. Cancel that order on the venue now.',
+    'The exit is no longer blocked.',
+  ],
+  second_daemon: [
+    'A second daemon is trading this account from a copy of the journal. No new risk is taken. Stop one of them, then resume the other.',
+    'The alert about a second daemon is lifted.',
+  ],
+  unsafe_shutdown: [
+    'The daemon is stopping while the position may have no stop, or is not closed yet. Check it on the venue now.',
+    'The position is guarded again.',
+  ],
+  stalled: ['The daemon has stalled, and is exiting so that it can be restarted.', 'The daemon runs again.'],
   model: ['The model is not answering. Stops keep working, and reviews wait.', 'The model answers again.'],
   budget: [
     'The model budget is spent, so there are no new signals. Stops keep working.',
@@ -48,7 +65,7 @@ const TROUBLES: Record<Trouble, [began: string, ended: string]> = {
   ],
   news: ['News cannot be fetched, so no new risk is taken.', 'News is back.'],
   journal: [
-    'The journal cannot be written, so no new risk is taken. Check the disk.',
+    'The journal cannot be used, so no new risk is taken. Stops and exits keep working. Check the disk and the data folder.',
     'The journal can be written again.',
   ],
 };
@@ -72,6 +89,8 @@ export const english = {
 
   started: ({ mode, venue, symbol, timeframe, analyst, equity }: EventOf<'started'>) =>
     `Started in ${mode} mode: ${symbol} on ${venue}, ${timeframe} candles, analyst ${analyst}, equity ${money(equity)} USDT.`,
+  changed: (changes: string[]) =>
+    `Settings changed since the last run, and apply to any open position: ${changes.join(', ')}.`,
   stopped: ({ account, coin }: Subject, position: Position | null) => {
     if (!position) return 'Stopped, with no position open.';
     const stop =

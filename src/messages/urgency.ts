@@ -6,6 +6,11 @@ const NEEDS_A_PERSON: readonly Trouble[] = [
   'foreign_activity',
   'books_disagree',
   'stop_failed',
+  'stray_stop',
+  'exit_blocked',
+  'second_daemon',
+  'unsafe_shutdown',
+  'stalled',
   'journal',
 ];
 

@@ -1,7 +1,8 @@
-import { ACCOUNT, freshAccount, openProfit, ownEquity } from '../execute/account.ts';
-import { activeBreaker, dailyLossPct, drawdownPct, liftDrawdown } from '../execute/breakers.ts';
-import { isResting } from '../execute/order.ts';
+import { ACCOUNT, equityBase, freshAccount, openProfit, ownProfit } from '../execute/account.ts';
+import { activeBreaker, dailyLossPct, drawdownPct, liftDrawdown, rebase } from '../execute/breakers.ts';
+import { restingLevel } from '../execute/order.ts';
 import type { Journal } from '../journal/journal.ts';
+import { tidy } from '../lib/numbers.ts';
 import { durationText, iso } from '../lib/time.ts';
 import { readControl } from '../loop/control.ts';
 import { PULSE } from '../loop/pulse.ts';
@@ -26,13 +27,17 @@ export function statusOf(journal: Journal, setup: Setup, now: number) {
   const blockedBy = [
     control.paused && 'paused',
     activeBreaker(breakers, at),
-    (account.foreignSize !== 0 || account.foreignOrders > 0) && 'foreign_activity',
+    (account.foreignSize !== 0 || account.foreignOrders > 0 || troubles.second_daemon !== undefined) &&
+      'foreign_activity',
     troubles.market_data !== undefined && 'stale_data',
     troubles.news !== undefined && 'news_down',
-    troubles.books_disagree !== undefined && 'unsettled',
+    (troubles.books_disagree ?? troubles.stray_stop) !== undefined && 'unsettled',
     troubles.venue !== undefined && 'venue',
   ].filter((reason) => typeof reason === 'string');
-  const equity = ownEquity(account, Math.min(setup.capital, account.backing ?? setup.capital));
+  const equity = equityBase(account, setup.capital) + ownProfit(account);
+  rebase(breakers, equityBase(account, setup.capital));
+  const base = breakers.base ?? setup.capital;
+  const stopLevel = restingLevel(account.orders);
   const lastDecision = journal.decisions.lastTime();
 
   return {
@@ -52,8 +57,8 @@ export function statusOf(journal: Journal, setup: Setup, now: number) {
       side: position.side,
       quantity: position.quantity,
       entry_price: position.entryPrice,
-      stop_price: position.stopPrice,
-      stop_resting: account.orders.some((order) => isResting(order) && order.status === 'working'),
+      stop_price: stopLevel ?? position.stopPrice,
+      stop_resting: stopLevel !== undefined,
       trailing: position.trailing,
       best_price: position.bestPrice,
       adds: position.adds,
@@ -62,8 +67,8 @@ export function statusOf(journal: Journal, setup: Setup, now: number) {
       size_pct: ((position.quantity * price) / setup.limits.leverage / equity) * 100,
       thesis: position.thesis,
     },
-    daily_loss_pct: at < breakers.dayEndsAt ? dailyLossPct(breakers, setup.capital) : 0,
-    drawdown_pct: drawdownPct(breakers, setup.capital),
+    daily_loss_pct: at < breakers.dayEndsAt ? tidy(dailyLossPct(breakers, base)) : 0,
+    drawdown_pct: tidy(drawdownPct(breakers, base)),
     losses_in_a_row: breakers.lossesInARow,
     reviews_waiting: journal.reviews.waiting(),
     last_guard_at: pulse ? iso(pulse.guardAt) : null,

@@ -71,8 +71,12 @@ export class Courier {
   #next(): { outbox: Outbox; waiting: Waiting } | undefined {
     const { channel, clock, outboxes } = this.#parts;
     for (const outbox of outboxes()) {
-      const waiting = this.#record(outbox) && outbox.next(channel.name, clock.now());
-      if (waiting) return { outbox, waiting };
+      try {
+        const waiting = this.#record(outbox) && outbox.next(channel.name, clock.now());
+        if (waiting) return { outbox, waiting };
+      } catch {
+        // A damaged journal must not hold up the alert about it, which waits in the next outbox.
+      }
     }
   }
 

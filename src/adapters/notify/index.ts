@@ -14,7 +14,7 @@ import type { Logger } from '../log/logger.ts';
 import type { Channel, Message } from './channel.ts';
 import { telegramChannel } from './channels/telegram.ts';
 import { webhookChannel } from './channels/webhook.ts';
-import { Commands } from './commands/commands.ts';
+import { Commands, type ObeyUnstored } from './commands/commands.ts';
 import { Listener } from './commands/listener.ts';
 import { Courier } from './courier.ts';
 import { createHeartbeat } from './heartbeat.ts';
@@ -80,6 +80,8 @@ export class Notifier {
     const text = this.#storable(describeInLines(event, setup));
     const notice = { event: event.type, happenedAt: timeOf(event) ?? clock.now(), text, fold: foldOf(event) };
     try {
+      // A damaged outbox may take a message and never give it back.
+      for (const { name } of this.#channels) this.#outbox.next(name, clock.now());
       this.#store(this.#outbox, notice);
     } catch {
       this.#attempt('A notification could not be queued', () => {
@@ -102,7 +104,7 @@ export class Notifier {
   }
 
   /** Starts taking Telegram commands, until `stop`. */
-  listen(): void {
+  listen(obeyUnstored?: ObeyUnstored): void {
     const { config, setup, journal, clock, log } = this.#parts;
     if (!this.#telegram) return;
     const { bot, chatId } = this.#telegram;
@@ -115,7 +117,7 @@ export class Notifier {
         'Nobody may steer from this Telegram chat, since notify.telegram.user_ids is empty.',
       );
     }
-    const commands = new Commands({ setup, journal, clock, log, redact: this.#redact, steerers });
+    const commands = new Commands({ setup, journal, clock, log, redact: this.#redact, steerers, obeyUnstored });
     this.#listening ??= new Listener({ bot, chatId, commands, journal, clock, log }).run(this.#running.signal);
   }
 

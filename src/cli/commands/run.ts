@@ -3,27 +3,35 @@ import { createLogger } from '../../adapters/log/logger.ts';
 import { useProxy } from '../../adapters/proxy.ts';
 import { loadSettings } from '../../config/load.ts';
 import { Failure } from '../../lib/errors.ts';
-import { SECOND_MS } from '../../lib/time.ts';
+import { MINUTE_MS, SECOND_MS } from '../../lib/time.ts';
 import { accessOf } from '../../report/serve/access.ts';
 import { stallOf } from '../../report/serve/health.ts';
 import { type PageServer, startServer } from '../../report/server.ts';
-import { openDaemon, type Surroundings, type Wired } from '../support/daemon.ts';
+import { openDaemon, type Surroundings, systemClock, type Wired } from '../support/daemon.ts';
 import type { CommonOptions } from '../support/output.ts';
 import { schedule } from '../support/schedule.ts';
-import { guardUntilSettled } from '../support/settle.ts';
+import { guardUntilSettled, secondsUpTo } from '../support/settle.ts';
 
-/** Docker and systemd wait 10 s or more before they kill. An order cut short is picked up at the next start. */
-const SHUTDOWN_MS = 8 * SECOND_MS;
+/** Docker waits 10 s before it kills, and these two must fit in that. The next start picks up an order cut short. */
+const WIND_DOWN_SECONDS = 7;
+const LAST_MESSAGES_MS = 2500;
+/** A guard round in which every request times out takes about two minutes. */
+const GUARD_STALL_MS = 4 * MINUTE_MS;
+const CYCLE_STALL_MS = 30 * MINUTE_MS;
 
 export default async function run(options: CommonOptions & { once?: boolean }): Promise<void> {
   const settings = await loadSettings(options.config);
-  const around = { ...settings, clock: Date, log: createLogger(settings) };
+  const around = { ...settings, clock: systemClock, log: createLogger(settings) };
   useProxy(settings.config, settings.env);
   await (options.once ? runOnce(around) : runUntilStopped(around));
 }
 
 async function runOnce(around: Surroundings): Promise<void> {
-  const { daemon, notifier, close } = await openDaemon(around);
+  const wired = await openDaemon(around);
+  const { daemon, notifier, close } = wired;
+  // The run did not finish, so the status is 1 even if the position is left safe.
+  void signalled().then(() => shutDown(wired).finally(() => process.exit(1)));
+  if (daemon.settingsChanged) daemon.announce();
   await daemon.guard();
   await daemon.chronicle();
   await decideNow(daemon);
@@ -56,10 +64,9 @@ async function runUntilStopped(around: Surroundings): Promise<void> {
     );
     await sleep(waitSeconds * SECOND_MS);
   });
-  const { daemon, notifier } = wired;
-  const signalled = new Promise((resolve) => {
-    for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, resolve);
-  });
+  const { daemon, notifier, clock } = wired;
+  const stall = Promise.withResolvers<string>();
+  const ending = Promise.race([signalled(), stall.promise]);
 
   const page = await servePage(around, wired);
   daemon.announce();
@@ -67,36 +74,54 @@ async function runUntilStopped(around: Surroundings): Promise<void> {
   const guarded = daemon.guard().catch(() => {});
   const ready = guarded.then(() => daemon.chronicle()).catch(() => {});
   const heartbeat = async () => {
-    if (!stallOf(daemon.pulse, wired.setup.timeframeMs, Date.now())) await notifier.heartbeat();
+    if (!stallOf(daemon.pulse, wired.setup.timeframeMs, clock.now())) await notifier.heartbeat();
   };
-  const everyRound = `*/${Math.round(config.guard_interval / SECOND_MS)}`;
+  const round = { everyMs: config.guard_interval };
+  const minute = (second: number) => ({ everyMs: MINUTE_MS, offsetMs: second * SECOND_MS });
+  const afterClose = { everyMs: 10 * SECOND_MS, offsetMs: 2 * SECOND_MS };
   const unschedule = schedule(
     [
-      { name: 'guard', seconds: everyRound, run: () => daemon.guard() },
-      { name: 'cycle', seconds: '2,12,22,32,42,52', run: () => ready.then(() => daemon.cycle()) },
-      { name: 'learning', seconds: everyRound, run: () => daemon.learn() },
-      { name: 'chronicle', seconds: '7', run: () => ready.then(() => daemon.chronicle()) },
-      { name: 'news', seconds: '45', run: () => daemon.refreshNews() },
-      { name: 'notifications', seconds: '*', run: () => notifier.deliver() },
-      { name: 'heartbeat', seconds: '20', run: heartbeat },
+      { name: 'guard', ...round, stallMs: GUARD_STALL_MS, run: () => daemon.guard() },
+      { name: 'cycle', ...afterClose, stallMs: CYCLE_STALL_MS, run: () => ready.then(() => daemon.cycle()) },
+      { name: 'learning', ...round, run: () => daemon.learn() },
+      { name: 'chronicle', ...minute(7), run: () => ready.then(() => daemon.chronicle()) },
+      { name: 'news', ...minute(45), run: () => daemon.refreshNews() },
+      { name: 'notifications', everyMs: SECOND_MS, run: () => notifier.deliver() },
+      { name: 'heartbeat', ...minute(20), run: heartbeat },
     ],
-    log,
+    { clock, log, onStall: stall.resolve },
   );
-  notifier.listen();
+  notifier.listen((name) => daemon.loop.guard.obeyUnstored(name));
 
-  await signalled;
+  const stalledJob = await ending;
   unschedule();
-  await Promise.race([daemon.stop().then(() => notifier.deliver()), sleep(SHUTDOWN_MS)]);
+  if (stalledJob) daemon.alert('stalled', `The ${stalledJob} job has not finished for minutes.`);
+  const safe = await shutDown(wired);
   await Promise.all([notifier.stop(), page?.close()]);
   wired.close();
   // A model call may still be open, and its answer must not be traded.
-  process.exit(0);
+  process.exit(safe && !stalledJob ? 0 : 1);
+}
+
+/** The handlers stay, so that a second signal cannot end the process between an entry and its stop. */
+function signalled(): Promise<void> {
+  return new Promise((resolve) => {
+    for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => resolve());
+  });
+}
+
+/** Returns false if the position may be left without its stop. */
+async function shutDown({ daemon, notifier }: Wired): Promise<boolean> {
+  await Promise.race([daemon.windDown(secondsUpTo(WIND_DOWN_SECONDS)), sleep(WIND_DOWN_SECONDS * SECOND_MS)]);
+  const safe = daemon.signOff();
+  await Promise.race([notifier.deliver(), sleep(LAST_MESSAGES_MS)]);
+  return safe;
 }
 
 /** The page is a convenience: a port that is taken does not keep the bot from guarding its position. */
-async function servePage(around: Surroundings, { daemon, journal, setup }: Wired): Promise<PageServer | null> {
+async function servePage(around: Surroundings, { daemon, journal, setup, clock }: Wired): Promise<PageServer | null> {
   try {
-    const server = await startServer({ ...around, journal, setup, pulse: () => daemon.pulse });
+    const server = await startServer({ ...around, clock, journal, setup, pulse: () => daemon.pulse });
     if (server) around.log.info({ event: 'page', url: server.url }, `The page is at ${server.url}`);
     return server;
   } catch (error) {

@@ -6,27 +6,38 @@ import { createNotifier } from '../../adapters/notify/index.ts';
 import { PaperBroker } from '../../adapters/paper/broker.ts';
 import { journalStorage } from '../../adapters/paper/storage.ts';
 import type { Settings } from '../../config/load.ts';
+import { ACCOUNT, moveLedgerToVenueTime } from '../../execute/account.ts';
 import { type Broker, VenueError } from '../../execute/broker.ts';
 import { Journal } from '../../journal/journal.ts';
 import { tryLock } from '../../journal/lock.ts';
+import type { StateKey } from '../../journal/state.ts';
 import { Failure, InputError } from '../../lib/errors.ts';
+import { command } from '../../loop/control.ts';
 import { Daemon } from '../../loop/daemon.ts';
 import { type Emit, Troubles } from '../../loop/events.ts';
 import type { Clock } from '../../loop/ports.ts';
 import { PULSE } from '../../loop/pulse.ts';
+import { changedSettings } from '../../loop/settings-change.ts';
 import { paperContract, type Setup, setupOf } from '../../loop/setup.ts';
 import { NO_NEWS } from '../../perceive/headline.ts';
 import { createLearner } from '../../playbook/learner.ts';
 import { journalPath } from './journal.ts';
 import { thinkersFor } from './thinkers.ts';
 
+/** The venue's bans and rate limits, which a restart must still wait out. */
+const HOLDS: StateKey<unknown> = 'venue_holds';
+
+export const systemClock: Clock = { now: () => Date.now(), monotonic: () => Number(process.hrtime.bigint()) / 1e6 };
+
 export interface Surroundings extends Settings {
   clock: Clock;
   log: Logger;
   fetch?: typeof fetch;
-  /** For `flatten`, which asks no analyst and reads no news, and so must not need their keys. */
+  /** For `flatten`, which needs no analyst, news or start-up check, and keeps to the settings of the last run. */
   guardOnly?: boolean;
 }
+
+type WaitOut = (error: VenueError, tries: number) => Promise<void>;
 
 export type Wired = Awaited<ReturnType<typeof wire>> & { close(): void };
 
@@ -34,16 +45,13 @@ export type Wired = Awaited<ReturnType<typeof wire>> & { close(): void };
  * Builds the daemon from a configuration. Every check comes before the journal is created, so a mistake writes
  * nothing. A venue that is merely down is offered to `waitOut`, which resolves when it is time to try again.
  */
-export async function openDaemon(
-  around: Surroundings,
-  waitOut: (error: VenueError, tries: number) => Promise<void> = giveUp,
-): Promise<Wired> {
+export async function openDaemon(around: Surroundings, waitOut: WaitOut = giveUp): Promise<Wired> {
   const { config } = around;
   const path = journalPath(config);
   await rehearse(around);
   let claimed = existsSync(path) ? claim(path, setupOf(config)) : undefined;
   try {
-    const exchange = await createExchange(around);
+    const exchange = await exchangeFor(around, () => claimed?.journal);
     const account = await reach(exchange, around, waitOut);
     claimed ??= claim(path, account.setup);
     return { ...(await wire(around, claimed.journal, exchange, account)), close: claimed.close };
@@ -53,15 +61,49 @@ export async function openDaemon(
   }
 }
 
-/** Plugs the parts into the loop. Without a real broker, it trades on paper. */
+/**
+ * Builds a daemon that is flattening, on a copy in memory of whatever account can be read from `source`. It writes no
+ * file and sends no message. The real journal later learns of its orders from the venue.
+ */
+export async function openCopy(given: Surroundings, source: Journal | undefined, waitOut: WaitOut): Promise<Wired> {
+  const around = { ...given, guardOnly: true };
+  const journal = new Journal();
+  try {
+    const account = source?.state.get(ACCOUNT);
+    const trade = account?.position && source?.trades.get(account.position.tradeId);
+    if (trade) journal.trades.save(trade);
+    journal.state.set(HOLDS, source?.state.get(HOLDS) ?? null);
+    if (account) journal.state.set(ACCOUNT, { ...account, obeyed: { resumes: 0, flattens: 0, paused: false } });
+  } catch {
+    // Without an account, the bot's size is known from the stop that rests on it.
+  }
+  command(journal, 'flatten');
+  const exchange = await exchangeFor(around, () => journal);
+  const wired = await wire({ ...around, env: {} }, journal, exchange, await reach(exchange, around, waitOut));
+  return { ...wired, close: () => journal.close() };
+}
+
+export function exchangeFor(around: Surroundings, journal: () => Journal | undefined): Promise<Exchange> {
+  const holdStore = {
+    load: () => journal()?.state.get(HOLDS),
+    save: (holds: unknown) => journal()?.state.set(HOLDS, holds),
+  };
+  return createExchange({ ...around, holdStore });
+}
+
+/** Plugs the parts into the loop, which runs on the venue's clock. Without a real broker, it trades on paper. */
 export async function wire(
-  around: Surroundings,
+  machine: Surroundings,
   journal: Journal,
-  { market }: Pick<Exchange, 'market'>,
-  { setup, broker }: { setup: Setup; broker?: Broker },
+  { market, clock }: Pick<Exchange, 'market' | 'clock'>,
+  { setup: configured, broker }: { setup: Setup; broker?: Broker },
 ) {
-  const { clock, log } = around;
+  const around = { ...machine, clock };
+  const { log } = around;
+  const last = journal.setup();
+  const setup = (around.guardOnly && last) || configured;
   journal.claim(setup);
+  const capital = setup.capital + (journal.state.get(ACCOUNT)?.writtenOff ?? 0);
   const notifier = createNotifier({ ...around, setup, journal });
   const emit: Emit = (event) => {
     logEvent(log, event, setup);
@@ -79,9 +121,11 @@ export async function wire(
     troubles,
     news,
     learner: createLearner({ setup, journal, clock, proposer, emit }),
-    broker: broker ?? new PaperBroker(setup, journalStorage(journal, troubles), clock),
+    broker: broker ?? new PaperBroker({ ...setup, capital }, journalStorage(journal, troubles), clock),
+    changes: last ? changedSettings(last, setup) : [],
   });
-  return { daemon, notifier, journal, setup };
+  if (broker) moveLedgerToVenueTime(daemon.loop.books.account, clock.now() - machine.clock.now());
+  return { daemon, notifier, journal, setup, clock };
 }
 
 /** Each part checks its own secrets as it is built, so build them once on a journal that is thrown away. */
@@ -120,14 +164,14 @@ function claim(path: string, setup: Setup): { journal: Journal; close(): void } 
 
 async function reach(
   exchange: Exchange,
-  { config }: Settings,
-  waitOut: (error: VenueError, tries: number) => Promise<void>,
+  { config, guardOnly }: Surroundings,
+  waitOut: WaitOut,
 ): Promise<{ setup: Setup; broker?: Broker }> {
   for (let tries = 1; ; tries++) {
     try {
       if (config.mode === 'paper')
         return { setup: setupOf(config, { contract: paperContract(config, await exchange.contract()) }) };
-      const broker = await exchange.broker();
+      const broker = await (guardOnly ? exchange.exitBroker() : exchange.broker());
       return { setup: setupOf(config, { contract: broker.contract }), broker };
     } catch (error) {
       if (!(error instanceof VenueError)) throw error;

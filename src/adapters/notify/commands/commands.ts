@@ -4,7 +4,7 @@ import { clamp } from '../../../lib/numbers.ts';
 import type { Redact } from '../../../lib/secrets.ts';
 import { oneLine } from '../../../lib/text.ts';
 import { MINUTE_MS, SECOND_MS } from '../../../lib/time.ts';
-import { command as control } from '../../../loop/control.ts';
+import { type Command, command as control } from '../../../loop/control.ts';
 import type { Clock } from '../../../loop/ports.ts';
 import type { Setup } from '../../../loop/setup.ts';
 import type { ChatWords } from '../../../messages/chat/english.ts';
@@ -30,12 +30,16 @@ export interface Answer {
   trusted: boolean;
 }
 
+/** Hands a command straight to the guard, for when the journal cannot store it. */
+export type ObeyUnstored = (name: 'pause' | 'flatten') => void;
+
 interface Parts {
   setup: Setup;
   journal: Journal;
   clock: Clock;
   log: Logger;
   redact: Redact;
+  obeyUnstored?: ObeyUnstored | undefined;
   /** The users who may do more than read. In a private chat, that is whoever writes. */
   steerers: readonly number[] | 'anyone';
 }
@@ -108,7 +112,7 @@ export class Commands {
       }
       case 'pause':
       case 'resume':
-        control(journal, name);
+        this.#control(name);
         return [name === 'pause' ? words.paused : words.resumed];
       case 'flatten':
         return this.#askToFlatten(userId);
@@ -127,17 +131,32 @@ export class Commands {
   #askToFlatten(userId: number | undefined): string[] {
     const { clock, journal, setup } = this.#parts;
     this.#flatten = { userId, expiresAt: clock.now() + CONFIRM_WITHIN_MS };
-    const position = this.#words.position(subjectOf(setup), statusOf(journal, setup, clock.now()));
-    return [position, this.#words.confirmFlatten(CONFIRM_WITHIN_MS / SECOND_MS)];
+    const question = this.#words.confirmFlatten(CONFIRM_WITHIN_MS / SECOND_MS);
+    try {
+      return [this.#words.position(subjectOf(setup), statusOf(journal, setup, clock.now())), question];
+    } catch {
+      // A journal that cannot be read must not stand in the way of an exit.
+      return [question];
+    }
   }
 
   #confirmFlatten(userId: number | undefined): string {
-    const { clock, journal } = this.#parts;
+    const { clock } = this.#parts;
     const asked = this.#flatten;
     if (!asked || asked.userId !== userId || clock.now() > asked.expiresAt) return this.#words.nothingToConfirm;
     this.#flatten = null;
-    control(journal, 'flatten');
+    this.#control('flatten');
     return this.#words.flattening;
+  }
+
+  #control(name: Command): void {
+    const { journal, obeyUnstored } = this.#parts;
+    try {
+      control(journal, name);
+    } catch (error) {
+      if (name === 'resume' || !obeyUnstored) throw error;
+      obeyUnstored(name);
+    }
   }
 
   #answerOf(lines: string[], trusted: boolean): Answer {

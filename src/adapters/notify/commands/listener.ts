@@ -102,12 +102,12 @@ export class Listener {
   /** False for an update that was taken before. It is marked before it is acted on, so a crash cannot repeat it. */
   #take({ update_id: id }: Update, date: number): boolean {
     const { journal, log } = this.#parts;
-    const last = journal.state.get(LAST_TAKEN);
-    if (last && id <= last.id && date <= last.date) return false;
     try {
+      const last = journal.state.get(LAST_TAKEN);
+      if (last && id <= last.id && date <= last.date) return false;
       journal.state.set(LAST_TAKEN, { id, date });
     } catch (error) {
-      // On a full disk /status should still answer. The offset and the backlog rule also prevent a repeat.
+      // Commands must work without the journal. The offset and the backlog rule also prevent a repeat.
       log.debug(LOG_FIELDS, `A Telegram command could not be marked as taken: ${messageOf(error)}`);
     }
     return true;

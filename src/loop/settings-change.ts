@@ -1,0 +1,26 @@
+import { durationText } from '../lib/time.ts';
+import type { Setup } from './setup.ts';
+
+const DURATIONS = new Set(['timeframe', 'limits.loss_streak.pause', 'playbook.update.every']);
+
+/** One line for each setting that bears on trading and differs, named as in the configuration. */
+export function changedSettings(before: Setup, after: Setup): string[] {
+  const [old, now] = [settingsOf(before), settingsOf(after)];
+  return [...new Set([...old.keys(), ...now.keys()])]
+    .filter((name) => old.get(name) !== now.get(name))
+    .map((name) => `${name} ${old.get(name) ?? 'unset'} → ${now.get(name) ?? 'unset'}`);
+}
+
+function settingsOf({ mode, capital, timeframeMs, analyst, limits, playbook }: Setup): Map<string, string> {
+  const paper = mode === 'paper' ? { equity: capital } : undefined;
+  return new Map(leaves({ timeframe: timeframeMs, analyst, paper, limits, playbook }, ''));
+}
+
+function* leaves(section: object, prefix: string): Generator<[string, string]> {
+  for (const [key, value] of Object.entries(section)) {
+    const name = prefix + key;
+    if (value === undefined || value === null) continue;
+    if (typeof value === 'object') yield* leaves(value, `${name}.`);
+    else yield [name, DURATIONS.has(name) ? durationText(value) : String(value)];
+  }
+}
