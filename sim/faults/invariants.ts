@@ -1,12 +1,28 @@
 import type { Signal } from '../../src/decide/signal.ts';
 import { isAdd } from '../../src/decide/vet.ts';
-import type { Fill } from '../venue/index.ts';
+import type { Fill, Venue } from '../venue/index.ts';
 import { round8, sum } from '../venue/numbers.ts';
 import type { Rig } from './rig.ts';
 import { isEntry, type Shares, sharesOn, signed } from './shares.ts';
 
 export type Invariant =
-  'duplicate entry' | 'cap' | 'reversal' | 'stop left behind' | 'no stop' | 'profit' | 'early request' | 'recovery';
+  | 'duplicate entry'
+  | 'cap'
+  | 'reversal'
+  | 'stop left behind'
+  | 'no stop'
+  | 'profit'
+  | 'early request'
+  | 'recovery'
+  | 'late stop'
+  | 'loosened stop'
+  | 'stop level'
+  | 'needless exit'
+  | 'silent shutdown'
+  | 'entry in a pause'
+  | 'leverage'
+  | 'breaker'
+  | 'false flat';
 
 export class Violation extends Error {
   readonly invariant: Invariant;
@@ -23,15 +39,15 @@ export interface Cause {
   action: Signal['action'];
   /** The last price that the daemon had been told. */
   quote: number;
-  /** The bot's own profit at that price, by the venue's records. */
-  profit: number;
+  /** The capital in force, plus the bot's own profit at that price by the venue's records. */
+  equity: number;
 }
 
 const HALF_A_CENT = 0.005;
 /** Equity can move between the daemon's last read and its order, by a funding payment or a close by hand. */
 const EQUITY_ALLOWANCE = 1.001;
 
-function demand(holds: boolean, invariant: Invariant, detail: string): void {
+export function demand(holds: boolean, invariant: Invariant, detail: string): void {
   if (!holds) throw new Violation(invariant, detail);
 }
 
@@ -40,7 +56,7 @@ export function checkFills({ venue, config: { limits } }: Rig, causes: ReadonlyM
   const orderOfCandle = new Map<number, string>();
   let entries = new Set<string>();
 
-  function checkEntry(fill: Fill, shares: Shares, { candleMs, action, quote, profit }: Cause): void {
+  function checkEntry(fill: Fill, shares: Shares, { candleMs, action, quote, equity }: Cause): void {
     const first = orderOfCandle.get(candleMs) ?? fill.orderId;
     orderOfCandle.set(candleMs, first);
     demand(first === fill.orderId, 'duplicate entry', `orders ${first} and ${fill.orderId} come from one candle`);
@@ -52,7 +68,7 @@ export function checkFills({ venue, config: { limits } }: Rig, causes: ReadonlyM
     demand(entries.size - 1 <= limits.max_total_add_count, 'cap', `${entries.size - 1} adds`);
 
     const margin = ((Math.abs(shares.bot) + fill.quantity) * quote) / limits.leverage;
-    const cap = (((limits.capital ?? 0) + profit) * limits.max_single_pos_pct) / 100;
+    const cap = (equity * limits.max_single_pos_pct) / 100;
     demand(margin <= cap * EQUITY_ALLOWANCE, 'cap', `margin of ${margin} against a cap of ${cap}`);
   }
 
@@ -67,31 +83,36 @@ export function checkFills({ venue, config: { limits } }: Rig, causes: ReadonlyM
   });
 }
 
-/** Holds after every guard round that the venue answered in full. */
-export function checkStops({ venue }: Rig, { bot, owner }: Shares): void {
-  const stops = venue.restingStops('BTC').filter(({ origin }) => origin === 'api');
-  const working = venue.openOrders('BTC').filter(({ origin }) => origin === 'api');
-  const mayHold = bot !== 0 || owner !== 0 || working.some(({ clientId }) => isEntry(clientId));
-  demand(stops.length <= Number(mayHold), 'stop left behind', `${stops.length} rest on a position of ${bot}`);
-  if (bot === 0) return;
+export const botStops = (venue: Venue) => venue.restingStops('BTC').filter(({ origin }) => origin === 'api');
 
-  // Once price is past the level no venue takes a stop, and a market exit that is still filling stands in for it.
-  const closing = working.map((order) => ({ ...order, quantity: order.quantity - order.filledQuantity }));
-  const covers = [...stops, ...closing].filter((order) => order.reduceOnly && signed(order) * bot < 0);
-  const covered = round8(sum(covers, ({ quantity }) => quantity));
-  demand(covered >= Math.abs(bot), 'no stop', `${covered} of the bot's ${bot} is covered`);
+const botOrders = (venue: Venue) => venue.openOrders('BTC').filter(({ origin }) => origin === 'api');
+
+/** Once price is past the level no venue takes a stop, and a market exit that is still filling stands in for it. */
+export function isCovered(venue: Venue, { bot }: Shares): boolean {
+  if (bot === 0) return true;
+  const closing = botOrders(venue).map((order) => ({ ...order, quantity: order.quantity - order.filledQuantity }));
+  const covers = [...botStops(venue), ...closing].filter((order) => order.reduceOnly && signed(order) * bot < 0);
+  return round8(sum(covers, ({ quantity }) => quantity)) >= Math.abs(bot);
 }
 
-/** Holds for a process that was never killed, since the next one has not heard the `Retry-After`. */
+/** Holds after every guard round that the venue answered in full. */
+export function checkStops({ venue }: Rig, shares: Shares, cancelsDenied: boolean): void {
+  const { bot, owner } = shares;
+  const stops = botStops(venue).length;
+  const mayHold = bot !== 0 || owner !== 0 || botOrders(venue).some(({ clientId }) => isEntry(clientId));
+  demand(cancelsDenied || stops <= Number(mayHold), 'stop left behind', `${stops} rest on a position of ${bot}`);
+  demand(isCovered(venue, shares), 'no stop', `the bot's ${bot} is not covered`);
+}
+
+/** Holds across restarts too, unless a `Retry-After` was never heard or was lost with the journal. */
 export function checkPatience({ venue }: Rig): void {
   demand(venue.earlyRequests() === 0, 'early request', `${venue.earlyRequests()} came before their Retry-After`);
 }
 
 /** Holds once the faults have ended and `flatten` has been carried out. */
 export function checkEnd({ venue, journal }: Rig, shares: Shares): void {
-  const stops = venue.restingStops('BTC').filter(({ origin }) => origin === 'api');
   demand(shares.bot === 0, 'recovery', `flatten left ${shares.bot}`);
-  demand(stops.length === 0, 'stop left behind', `${stops.length} rest after flatten`);
+  demand(botStops(venue).length === 0, 'stop left behind', `${botStops(venue).length} rest after flatten`);
 
   const crossed = venue.fills('BTC').some(({ marginMode }) => marginMode === 'cross');
   const onVenue = shares.shared || crossed ? shares.cash : venue.account().netPnl;

@@ -33,5 +33,7 @@ console.log(
 console.log(
   `${tally.byHand} acts by the owner or the venue; the owner held size of their own in ${tally.shared} runs.`,
 );
-console.log(`Stops were checked after ${tally.calmRounds} guard rounds.`);
+console.log(`${tally.byOperator} acts by the operator or the machine; ${tally.shutdowns} shutdowns by SIGTERM.`);
+console.log(`Stops were checked after ${tally.rounds} guard rounds, ${tally.calmRounds} of them undisturbed.`);
+console.log(`The longest time with no stop, while the venue would have taken one, was ${tally.longestBareMs} ms.`);
 process.exitCode = failed > 0 ? 1 : 0;

@@ -60,8 +60,10 @@ export const MISHAPS: Event[] = [
     const position = isolated(venue);
     const quantity = floorToStep((position?.quantity ?? 0) * dice.between(0.2, 0.8), 0.001);
     if (!position || quantity === 0) return null;
-    venue.tradeByHand({ side: position.size > 0 ? 'sell' : 'buy', quantity, reduceOnly: true, marginMode: 'isolated' });
-    return `reduced by hand by ${quantity}`;
+    const side = position.size > 0 ? 'sell' : 'buy';
+    return unlessRefused(`reduced by hand by ${quantity}`, () =>
+      venue.tradeByHand({ side, quantity, reduceOnly: true, marginMode: 'isolated' }),
+    );
   },
   (venue) => {
     const [stop] = venue.restingStops();

@@ -1,6 +1,6 @@
 import Database from 'better-sqlite3';
 import { createLogger } from '../../src/adapters/log/logger.ts';
-import { exchangeFor, wire } from '../../src/cli/support/daemon.ts';
+import { checkedBroker, exchangeFor, wire } from '../../src/cli/support/daemon.ts';
 import { parseConfig } from '../../src/config/load.ts';
 import type { Config } from '../../src/config/schema.ts';
 import type { DecisionInput, Signal } from '../../src/decide/signal.ts';
@@ -83,16 +83,21 @@ export class Rig {
   }
 
   /** Starts a new process, which shares nothing with the last but the journal. Throws what start-up throws. */
-  async start(): Promise<void> {
+  async start({ exitsOnly = false } = {}): Promise<void> {
     this.kill();
     this.#daemon = null;
     const life = new Life(this.journal, this.venue.fetch, this);
     this.#life = life;
-    this.#daemon = (await life.run(this.#boot(life))) ?? null;
+    this.#daemon = (await life.run(this.#boot(life, exitsOnly))) ?? null;
   }
 
   kill(): void {
     this.#life?.kill();
+  }
+
+  /** A second machine with the same settings, on the same venue, with an empty journal. */
+  twin(): Rig {
+    return new Rig({ ...this.#options, beside: this });
   }
 
   /** Copies every table, and returns a function that puts the copy in place of a journal's contents. */
@@ -142,7 +147,7 @@ export class Rig {
     await this.run((daemon) => daemon.cycle());
   }
 
-  async #boot(life: Life): Promise<Daemon> {
+  async #boot(life: Life, exitsOnly: boolean): Promise<Daemon> {
     const { journal } = this;
     const config = structuredClone(this.config);
     const { changes = [], onLog } = this.#options;
@@ -155,9 +160,10 @@ export class Rig {
     for (const change of changes) change.machine?.(around, journal);
     const exchange = await exchangeFor(around, () => journal);
     for (const change of changes) change.exchange?.(exchange, around);
-    const broker = changes.reduce((real, change) => change.broker?.(real) ?? real, await exchange.broker());
+    const checked = exitsOnly ? { broker: await exchange.exitBroker() } : await checkedBroker(exchange, journal);
+    const broker = changes.reduce((real, change) => change.broker?.(real) ?? real, checked.broker);
     const setup = setupOf(config, { contract: broker.contract });
-    const { daemon } = await wire(around, journal, exchange, { setup, broker });
+    const { daemon } = await wire(around, journal, exchange, { ...checked, setup, broker });
     for (const change of changes) change.loop?.(daemon.loop);
     daemon.loop.parts.analyst.decide = async (input) => {
       const value = await this.analyst(input);

@@ -89,6 +89,8 @@ export function moveLedgerToVenueTime({ ledger }: Account, aheadMs: number): voi
 
 /** Notes what the venue says that the whole account is worth. */
 export function noteBalance(account: Account, total: number): void {
+  // The first reading is no deposit or withdrawal. It shows what the losses so far were really a share of.
+  if (account.backing === null) delete account.breakers.base;
   account.backing = Math.round((total - ownProfit(account)) * 100) / 100;
 }
 

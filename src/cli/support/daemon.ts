@@ -8,6 +8,7 @@ import { journalStorage } from '../../adapters/paper/storage.ts';
 import type { Settings } from '../../config/load.ts';
 import { ACCOUNT, moveLedgerToVenueTime } from '../../execute/account.ts';
 import { type Broker, VenueError } from '../../execute/broker.ts';
+import { looptraderStops } from '../../execute/orphan.ts';
 import { Journal } from '../../journal/journal.ts';
 import { tryLock } from '../../journal/lock.ts';
 import type { StateKey } from '../../journal/state.ts';
@@ -39,6 +40,13 @@ export interface Surroundings extends Settings {
 
 type WaitOut = (error: VenueError, tries: number) => Promise<void>;
 
+interface Reached {
+  setup: Setup;
+  broker?: Broker;
+  /** The start-up check that failed, if the broker may only guard and close. */
+  refusal?: VenueError;
+}
+
 export type Wired = Awaited<ReturnType<typeof wire>> & { close(): void };
 
 /**
@@ -52,7 +60,7 @@ export async function openDaemon(around: Surroundings, waitOut: WaitOut = giveUp
   let claimed = existsSync(path) ? claim(path, setupOf(config)) : undefined;
   try {
     const exchange = await exchangeFor(around, () => claimed?.journal);
-    const account = await reach(exchange, around, waitOut);
+    const account = await reach(exchange, around, claimed?.journal, waitOut);
     claimed ??= claim(path, account.setup);
     return { ...(await wire(around, claimed.journal, exchange, account)), close: claimed.close };
   } catch (error) {
@@ -79,7 +87,7 @@ export async function openCopy(given: Surroundings, source: Journal | undefined,
   }
   command(journal, 'flatten');
   const exchange = await exchangeFor(around, () => journal);
-  const wired = await wire({ ...around, env: {} }, journal, exchange, await reach(exchange, around, waitOut));
+  const wired = await wire({ ...around, env: {} }, journal, exchange, await reach(exchange, around, journal, waitOut));
   return { ...wired, close: () => journal.close() };
 }
 
@@ -96,7 +104,7 @@ export async function wire(
   machine: Surroundings,
   journal: Journal,
   { market, clock }: Pick<Exchange, 'market' | 'clock'>,
-  { setup: configured, broker }: { setup: Setup; broker?: Broker },
+  { setup: configured, broker, refusal }: Reached,
 ) {
   const around = { ...machine, clock };
   const { log } = around;
@@ -124,6 +132,7 @@ export async function wire(
     broker: broker ?? new PaperBroker({ ...setup, capital }, journalStorage(journal, troubles), clock),
     changes: last ? changedSettings(last, setup) : [],
   });
+  if (refusal) daemon.loop.guard.entryRefusal = refusal;
   if (broker) moveLedgerToVenueTime(daemon.loop.books.account, clock.now() - machine.clock.now());
   return { daemon, notifier, journal, setup, clock };
 }
@@ -165,19 +174,38 @@ function claim(path: string, setup: Setup): { journal: Journal; close(): void } 
 async function reach(
   exchange: Exchange,
   { config, guardOnly }: Surroundings,
+  journal: Journal | undefined,
   waitOut: WaitOut,
-): Promise<{ setup: Setup; broker?: Broker }> {
+): Promise<Reached> {
   for (let tries = 1; ; tries++) {
     try {
       if (config.mode === 'paper')
         return { setup: setupOf(config, { contract: paperContract(config, await exchange.contract()) }) };
-      const broker = await (guardOnly ? exchange.exitBroker() : exchange.broker());
-      return { setup: setupOf(config, { contract: broker.contract }), broker };
+      const real = guardOnly ? { broker: await exchange.exitBroker() } : await checkedBroker(exchange, journal);
+      return { setup: setupOf(config, { contract: real.broker.contract }), ...real };
     } catch (error) {
       if (!(error instanceof VenueError)) throw error;
       if (error.kind === 'config' || error.kind === 'rejected') throw new InputError(error.message);
       await waitOut(error, tries);
     }
+  }
+}
+
+/** A failed start-up check keeps the bot from starting, unless it has size or orders that it must go on guarding. */
+export async function checkedBroker(
+  exchange: Exchange,
+  journal: Journal | undefined,
+): Promise<{ broker: Broker; refusal?: VenueError }> {
+  try {
+    return { broker: await exchange.broker() };
+  } catch (error) {
+    const account = journal?.state.get(ACCOUNT);
+    if (!(error instanceof VenueError) || error.kind !== 'config' || !account) throw error;
+    const broker = await exchange.exitBroker();
+    // A restored backup may not know of the position, but the venue still shows its stop.
+    if (!account.position && account.orders.length === 0 && looptraderStops(await broker.book()).length === 0)
+      throw error;
+    return { broker, refusal: new VenueError('config', `${error.message} Then restart the daemon.`) };
   }
 }
 
