@@ -105,6 +105,8 @@ export class Operator {
     if (before === null || bot !== 0 || audit.disturbed || !rig.daemon?.loop.desk.settled()) return null;
     if (rig.daemon.loop.books.failing || audit.heldUntilMs > rig.timeMs) return null;
 
+    if (rig.venue.leverage() !== rig.config.limits.leverage) return null;
+
     const [from, to] = [rig.config.limits.capital ?? 0, this.#dice.pick([2000, 5000, 20_000])];
     audit.writtenOff += Math.max(0, -cash - audit.writtenOff) * Math.max(0, 1 - to / from);
     audit.fundsChanged = true;

@@ -105,9 +105,9 @@ export class Run {
       await this.#rig.start();
       await this.#rig.guard();
       await this.#rig.run((daemon) => recordBalance(daemon.loop));
+      await this.#rig.guard(0);
       this.#operator.backUp();
       for (let candle = 0; candle < CANDLES; candle++) {
-        await this.#guardWhileBare(() => this.#step('guard'));
         await this.#step('cycle');
         for (let rounds = this.#dice.whole(1, 3); rounds > 0; rounds--) await this.#step('guard');
       }
@@ -119,9 +119,9 @@ export class Run {
   }
 
   /** A run skips the rounds in which nothing happens. It must not skip one while the position has no stop. */
-  async #guardWhileBare(round: () => Promise<void>): Promise<void> {
+  async #guardWhileBare(): Promise<void> {
     for (let left = ROUNDS_IN_A_CANDLE; left > 0 && this.#rig.running && !this.#audit.isCovered(); left--)
-      await round();
+      await this.#guard(ROUND_MS);
   }
 
   async #step(job: 'cycle' | 'guard'): Promise<void> {
@@ -153,6 +153,7 @@ export class Run {
     if (job === 'guard') await this.#guard(ROUND_MS);
     else {
       await this.#revive();
+      await this.#guardWhileBare();
       if (audit.refusesStops) this.#disturb();
       await rig.cycle();
     }
@@ -183,9 +184,9 @@ export class Run {
     rig.venue.configure({ rejectStops: false, failTriggeredStops: false, denyCancels: false });
     if (rig.journalDamaged) this.#tell(this.#operator.restore());
     this.#tell('— the faults end, and a person flattens');
-    await this.#guardWhileBare(() => this.#guard(ROUND_MS));
     for (let round = 0, flattenedAt = MAX_CLOSING_ROUNDS; ; round++) {
       if (round === MAX_CLOSING_ROUNDS) throw new Violation('recovery', 'the desk never settled');
+      await this.#guardWhileBare();
       await this.#guard(CLOSING_ROUND_MS);
       // Two rounds after the command, the ledger has been read again whether or not anything seemed to happen.
       if (round >= flattenedAt + 2 && rig.daemon?.loop.desk.settled()) break;

@@ -105,7 +105,11 @@ export class Bookkeeper {
     return account.position && trade && { position: account.position, trade };
   }
 
-  #open({ side: orderSide, quantity, price, time }: VenueFill, { decisionTime }: Order) {
+  #open({ side: orderSide, quantity, price, time }: VenueFill, { decisionTime, createdAt }: Order) {
+    const { account } = this.#books;
+    // A restored backup may still want the exit of an earlier trade, which must not close this one.
+    if (account.exitWanted && account.exitWanted.reason !== 'flatten' && account.exitWanted.since < createdAt)
+      account.exitWanted = null;
     const side = orderSide === 'buy' ? 'long' : 'short';
     const tradeId = this.#books.nextTradeId();
     const thesis = this.#books.read(() => this.#books.journal.decisions.reasonAt(decisionTime)) ?? '';
@@ -132,7 +136,7 @@ export class Bookkeeper {
       exitReason: null,
       decisionTime,
     };
-    this.#books.account.position = position;
+    account.position = position;
     this.#books.trade = trade;
     return { position, trade };
   }
@@ -165,9 +169,6 @@ export class Bookkeeper {
     });
     account.position = null;
     this.#books.trade = null;
-    // The exit was wanted for this trade. After a restore, the ledger may go on to open the next one.
-    if (account.exitWanted?.reason !== 'flatten' && !account.orders.some(({ role }) => role === 'entry'))
-      account.exitWanted = null;
     countTrade(account.breakers, time, trade.netPnl, this.#setup.limits);
     this.#books.write(() => journal.reviews.enqueue({ tradeId: trade.id, dueAt: 0, tries: 0 }));
     this.#books.tell({ type: 'close', trade: closed, equity: ownEquity(account, this.#setup.capital) });

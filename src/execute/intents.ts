@@ -4,6 +4,7 @@ import type { Books } from './books.ts';
 import { type Broker, VenueError, type VenueFill } from './broker.ts';
 import { formatClientId, parseClientId, tagAt } from './client-id.ts';
 import type { Order } from './order.ts';
+import { onStep } from './stops.ts';
 import { venueError } from './venue-error.ts';
 
 export type Intent = Pick<Order, 'role' | 'side' | 'quantity' | 'price'> &
@@ -83,7 +84,7 @@ export class Intents {
   async amendStop(stop: Order, changes: Pick<Order, 'price' | 'quantity' | 'exitReason'>): Promise<VenueError | null> {
     const { price, quantity } = changes;
     const error = await venueError(this.#broker.amendStop?.({ id: stop.clientId, side: stop.side, price, quantity }));
-    if (!error) this.#books.orderChanged(stop, changes);
+    if (!error) this.#books.orderChanged(stop, { ...changes, price: this.#asHeld(stop, price) });
     return error;
   }
 
@@ -177,7 +178,12 @@ export class Intents {
       if (error instanceof VenueError) return error;
       throw error;
     }
-    this.#books.orderChanged(order, { status: 'working' });
+    this.#books.orderChanged(order, { status: 'working', price: role === 'stop' ? this.#asHeld(order, price) : price });
     return null;
+  }
+
+  /** The broker may have met a wider price step while it placed the stop, and moved the level onto it. */
+  #asHeld({ side }: Order, level: number): number {
+    return onStep(side === 'sell' ? 'long' : 'short', level, this.#broker.contract.priceStep);
   }
 }

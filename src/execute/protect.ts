@@ -64,7 +64,7 @@ export class Protector {
     return this.#working().findLast((stop) => stop.side === exitSide(side) && stop.quantity >= quantity);
   }
 
-  /** Sends at most one request, and cancels nothing. */
+  /** Makes sure of a stop at the right size and level. It reads nothing and cancels nothing. */
   async place(risk: AtRisk): Promise<Placement> {
     const side = exitSide(risk.side);
     const { quantity } = risk;
@@ -77,7 +77,10 @@ export class Protector {
     if (tightEnough?.status === 'working') return { stop: tightEnough, error: null };
     // One that is in doubt is settled first, so that a flaky venue cannot make them pile up.
     const doubtful = tightEnough ?? sized.findLast((stop) => stop.status === 'unknown');
-    if (doubtful) return { stop: doubtful, error: await this.#intents.resendStop(doubtful) };
+    if (doubtful) {
+      const error = await this.#intents.resendStop(doubtful);
+      if (error || tightEnough) return { stop: doubtful, error };
+    }
     return this.#submit(risk, level);
   }
 
@@ -91,13 +94,12 @@ export class Protector {
   async #moveOld(risk: AtRisk, refused: Placement): Promise<Placement> {
     const old = this.#working().findLast(({ side }) => side === exitSide(risk.side));
     if (!old) return refused;
-    const { price } = refused.stop;
+    const price = this.#onStep(risk, tighter(risk.side, risk.stopPrice, refused.stop.price));
     if (this.#broker.amendStop) {
       const changes = { price, quantity: risk.quantity, exitReason: risk.stopReason };
       return { stop: old, error: await this.#intents.amendStop(old, changes) };
     }
-    const failure = await this.#intents.cancelStop(old);
-    if (failure) return { stop: old, error: failure };
+    if (await this.#intents.cancelStop(old)) return refused;
     const replaced = await this.#submit(risk, price);
     if (replaced.error && replaced.error.kind !== 'would_trigger') await this.#submit(risk, old.price);
     return replaced;

@@ -143,9 +143,9 @@ export class Reconciler {
     for (const stop of orders) {
       if (stop.role !== 'stop' || stop.venueId !== null) continue;
       const listed = book.restingIds.includes(stop.clientId);
-      // The venue may hold a stop at a tighter level than was asked: on a wider price step, or amended after a backup.
+      // The venue may hold a stop at another level than the books do, as when it was amended after a backup.
       const level = book.orders?.find(({ id }) => id === stop.clientId)?.price;
-      if (level && signOf(stop.side) * (level - stop.price) < 0) this.#books.orderChanged(stop, { price: level });
+      if (level && level !== stop.price) this.#books.orderChanged(stop, { price: level });
       if (ownerless || (isResting(stop) && !listed)) await this.#intents.lookUpStop(stop, listed);
       else if (listed && stop.status === 'unknown') this.#books.orderChanged(stop, { status: 'working' });
     }
