@@ -16,57 +16,63 @@ import type { Contract } from '../../execute/sizing.ts';
 import { figure } from '../../lib/format.ts';
 import { ceilToStep, floorToStep } from '../../lib/numbers.ts';
 import { DAY_MS, SECOND_MS } from '../../lib/time.ts';
-import { CLOCK_REFRESH_MS, type Link, SIGN_AGAIN_WITHIN_MS } from './link.ts';
-import { coinsOf, contractOf, contractsOf, type Listing, loadListing } from './listing.ts';
+import { CLOCK_REFRESH_MS, type ExchangeClient, SIGN_AGAIN_WITHIN_MS } from './client/client.ts';
+import type { AccountFill, OrderParams, VenueAccount } from './client/venue.ts';
+import { coinsOf, contractOf, contractsOf, loadListing, type MarketListing } from './listing.ts';
 import { means, unless } from './refusal.ts';
 import { requireActive, requireUsableModes, useIsolatedLeverage } from './startup.ts';
-import type { Account, AccountFill, Ticket } from './venue.ts';
 
-/** For error in the clock offset, and for look-ups that lag behind the order book. */
+/** This margin covers error in the clock offset, and order look-ups that lag behind the matching engine. */
 const DOUBT_MARGIN_MS = 5 * SECOND_MS;
-/** Both venues keep three months. */
+/** Both venues keep three months of fills and payments. */
 const LEDGER_KEPT_MS = 89 * DAY_MS;
 
-/** Turns a venue's contracts and error codes into the loop's coins and sure answers. */
+/** The `Broker` for a real exchange. It converts between contracts and coins, and double-checks unreliable replies. */
 export class VenueBroker implements Broker {
   readonly doubtMs: number;
-  readonly #link: Link;
-  readonly #account: Account;
+  readonly #client: ExchangeClient;
+  readonly #account: VenueAccount;
   readonly #leverage: number;
   readonly #takerFeeRate: number;
-  #listing: Listing;
+  #listing: MarketListing;
   contract: Contract;
   readonly amendStop?: (stop: StopOrder) => Promise<void>;
 
-  constructor(link: Link, account: Account, listing: Listing, leverage: number, takerFeeRate: number) {
-    this.#link = link;
+  constructor(
+    client: ExchangeClient,
+    account: VenueAccount,
+    listing: MarketListing,
+    leverage: number,
+    takerFeeRate: number,
+  ) {
+    this.#client = client;
     this.#account = account;
     this.#listing = listing;
     this.#leverage = leverage;
     this.#takerFeeRate = takerFeeRate;
     this.contract = contractOf(listing, takerFeeRate);
-    this.doubtMs = link.venue.requestWindowMs + SIGN_AGAIN_WITHIN_MS + DOUBT_MARGIN_MS;
+    this.doubtMs = client.venue.requestWindowMs + SIGN_AGAIN_WITHIN_MS + DOUBT_MARGIN_MS;
     const { amendStop } = account;
-    if (amendStop) this.amendStop = (stop) => this.#onCurrentRules(() => amendStop(this.#stopTicket(stop)));
+    if (amendStop) this.amendStop = (stop) => this.#onCurrentRules(() => amendStop(this.#stopParams(stop)));
   }
 
   venueTime(): number {
-    return this.#link.venueTime();
+    return this.#client.venueTime();
   }
 
   async checkEntry(): Promise<void> {
     // Syncing early keeps the routine sync from falling due between the entry and its stop.
-    await this.#link.syncClock(CLOCK_REFRESH_MS / 2);
+    await this.#client.syncClock(CLOCK_REFRESH_MS / 2);
     await this.#rereadRules();
-    requireActive(this.#link.venue, this.#listing);
-    await requireUsableModes(this.#link.venue, this.#account);
+    requireActive(this.#client.venue, this.#listing);
+    await requireUsableModes(this.#client.venue, this.#account);
     await useIsolatedLeverage(this.#account, this.#leverage);
   }
 
   async send(order: MarketOrder): Promise<void> {
     if (order.reduceOnly) return this.#exit(order);
     try {
-      await this.#account.send({ ...this.#ticket(order, false), reduceOnly: false });
+      await this.#account.send({ ...this.#orderParams(order, false), reduceOnly: false });
     } catch (error) {
       // The entry was sized on the old rules, so it is not sent again. The next one is sized on the new rules.
       if (means(error, 'off_step')) await this.#rereadRules().catch(() => {});
@@ -75,19 +81,19 @@ export class VenueBroker implements Broker {
   }
 
   async #exit(order: MarketOrder): Promise<void> {
-    const startedAt = this.#link.clock.monotonic();
+    const startedAt = this.#client.clock.monotonic();
     // `doubtMs` counts from the first attempt, so a late second one is left to the caller, under a new id.
     const requireInTime = () => {
-      if (this.#link.clock.monotonic() - startedAt <= SIGN_AGAIN_WITHIN_MS) return;
+      if (this.#client.clock.monotonic() - startedAt <= SIGN_AGAIN_WITHIN_MS) return;
       throw new VenueError('retry', "The contract's rules have changed, so the exit must be sent again.");
     };
     try {
       await this.#onCurrentRules(() => {
         requireInTime();
-        return this.#account.send({ ...this.#ticket(order, true), reduceOnly: true });
+        return this.#account.send({ ...this.#orderParams(order, true), reduceOnly: true });
       });
     } catch (error) {
-      if (means(error, 'cannot_reduce')) throw (await this.#blockage(order, error).catch(() => null)) ?? error;
+      if (means(error, 'cannot_reduce')) throw (await this.#blockedExit(order, error).catch(() => null)) ?? error;
       const { closePosition } = this.#account;
       if (!closePosition || !means(error, 'rejected') || !(await this.#closesOffStepPosition(order))) throw error;
       requireInTime();
@@ -102,8 +108,11 @@ export class VenueBroker implements Broker {
     return (await this.#held()).position === (side === 'sell' ? quantity : -quantity);
   }
 
-  /** The venue gives the same code when there is nothing to reduce, so the book has to tell the two cases apart. */
-  async #blockage(exit: MarketOrder, refusal: VenueError): Promise<ExitBlocked | null> {
+  /**
+   * Names the limit orders that block an exit, if any. The venue's error code alone does not say, because it also means
+   * that there is no position.
+   */
+  async #blockedExit(exit: MarketOrder, refusal: VenueError): Promise<ExitBlocked | null> {
     const orders = this.#inCoins(await this.#account.openOrders()).filter(
       ({ kind, side, reduceOnly }) => kind === 'limit' && reduceOnly && side === exit.side,
     );
@@ -111,7 +120,7 @@ export class VenueBroker implements Broker {
     const names = orders.map(
       ({ venueId, side, quantity, price }) => `${venueId} (${side} ${figure(quantity ?? 0)} at ${figure(price ?? 0)})`,
     );
-    const fix = `Cancel order ${names.join(' and order ')} in the ${this.#link.venue.name} app.`;
+    const fix = `Cancel order ${names.join(' and order ')} in the ${this.#client.venue.name} app.`;
     return new ExitBlocked(`A reduce-only limit order blocks the exit. ${fix} (${refusal.message})`, orders);
   }
 
@@ -129,7 +138,7 @@ export class VenueBroker implements Broker {
   }
 
   async #rereadRules(): Promise<void> {
-    this.#listing = await loadListing(this.#link, this.#listing.symbol);
+    this.#listing = await loadListing(this.#client, this.#listing.symbol);
     this.contract = contractOf(this.#listing, this.#takerFeeRate);
   }
 
@@ -145,13 +154,13 @@ export class VenueBroker implements Broker {
   async placeStop(stop: StopOrder): Promise<void> {
     await unless(
       'duplicate',
-      this.#onCurrentRules(() => this.#account.placeStop(this.#stopTicket(stop))),
+      this.#onCurrentRules(() => this.#account.placeStop(this.#stopParams(stop))),
     );
   }
 
   async findStop(id: string): Promise<StopStatus | null> {
     const stop = await unless('not_found', this.#account.stop(id));
-    // A look-up has been known to deny a stop that is live, so the list gets a say too.
+    // A look-up can miss a live stop, so the list of resting stops is checked too.
     if (!stop) return (await this.#isListed(id)) ? { state: 'resting', venueId: null } : null;
     if (stop.venueId === null) return stop;
 
@@ -176,12 +185,13 @@ export class VenueBroker implements Broker {
     return (await this.#account.restingStops()).some((stop) => stop.id === id);
   }
 
-  /** One request at a time, so that none follows a rate limit; the position comes last, to be the freshest. */
+  /** Requests go one at a time, so that a rate limit stops the rest. The position is read last, to be the freshest. */
   async book(): Promise<Book> {
     const open = await this.#account.openOrders();
     const orders = this.#inCoins([...(await this.#account.restingStops()), ...open]);
     const { position, entryPrice, unreachable } = await this.#held();
-    // Netting another position with ours could hide both. As a nameless order it blocks new risk, and is left alone.
+    // Adding another position to ours could hide both. It is reported as an order without an id, which blocks entries
+    // and is never cancelled.
     return { position, entryPrice, orders, restingIds: [...orders.map(({ id }) => id), ...unreachable.map(() => '')] };
   }
 
@@ -200,7 +210,7 @@ export class VenueBroker implements Broker {
   }
 
   async ledger(since: number): Promise<LedgerEntry[]> {
-    const from = Math.floor(Math.max(since, this.#link.venueTime() - LEDGER_KEPT_MS));
+    const from = Math.floor(Math.max(since, this.#client.venueTime() - LEDGER_KEPT_MS));
     const activity = await this.#account.activity(from);
     const fills = activity.fills.map((fill) => this.inCoinsAndUsdt(fill));
     await this.chargePenalties(fills.filter(({ forced }) => forced));
@@ -214,19 +224,19 @@ export class VenueBroker implements Broker {
     return this.#account.balance();
   }
 
-  /** A level between two price steps goes to the tighter one. */
-  #stopTicket(stop: StopOrder): Ticket & { price: string } {
+  /** A stop price between two price steps is rounded toward the market, which risks less. */
+  #stopParams(stop: StopOrder): OrderParams & { price: string } {
     const { priceStep } = this.contract;
     if (!(stop.price >= priceStep)) throw new VenueError('rejected', `${stop.price} is not a price`);
     const level = (stop.side === 'sell' ? ceilToStep : floorToStep)(stop.price, priceStep);
     return {
-      ...this.#ticket(stop, true),
-      price: String(this.#link.client.priceToPrecision(this.#listing.symbol, level)),
+      ...this.#orderParams(stop, true),
+      price: String(this.#client.ccxt.priceToPrecision(this.#listing.symbol, level)),
     };
   }
 
   /** A reduce-only size between two steps is rounded up, so that it covers the whole position. */
-  #ticket({ id, side, quantity }: MarketOrder | StopOrder, reduceOnly: boolean): Ticket {
+  #orderParams({ id, side, quantity }: MarketOrder | StopOrder, reduceOnly: boolean): OrderParams {
     const contracts = contractsOf(
       this.#listing,
       reduceOnly ? ceilToStep(quantity, this.contract.quantityStep) : quantity,
@@ -237,7 +247,7 @@ export class VenueBroker implements Broker {
         `${figure(quantity)} is below the step of ${figure(this.contract.quantityStep)}`,
       );
     }
-    return { id, side, contracts: String(this.#link.client.amountToPrecision(this.#listing.symbol, contracts)) };
+    return { id, side, contracts: String(this.#client.ccxt.amountToPrecision(this.#listing.symbol, contracts)) };
   }
 
   /** A fee that is blank, or in an asset that the venue could not price, is booked at our taker rate. */

@@ -8,7 +8,7 @@ import { connect, type ExchangeParts } from './connect.ts';
 import { contractOf, loadListing } from './listing.ts';
 import { requireActive, requireKeys, requireSafeKey, requireUsableModes } from './startup.ts';
 
-/** Only reads. It stops at a failure that the later checks would only repeat. */
+/** Runs the exchange checks of `doctor`, using only reads. It stops at a failure that later checks would repeat. */
 export async function checkExchange(parts: ExchangeParts): Promise<Check[]> {
   const { config, env } = parts;
   const checks: Check[] = [];
@@ -26,33 +26,33 @@ export async function checkExchange(parts: ExchangeParts): Promise<Check[]> {
   }
 
   const reach = async () => {
-    const link = await connect(parts);
+    const client = await connect(parts);
     const { base_url } = config.exchange;
-    const problem = base_url && config.mode !== 'paper' && link.venue.regionProblem?.(new URL(base_url).hostname);
+    const problem = base_url && config.mode !== 'paper' && client.venue.regionProblem?.(new URL(base_url).hostname);
     if (problem) checks.push({ name: 'exchange region', ok: false, detail: problem });
-    await link.syncClock();
-    return link;
+    await client.syncClock();
+    return client;
   };
-  const link = (await check('exchange', reach, ({ venue }) => `${venue.name} answers`))?.value;
-  if (!link) return checks;
-  const { venue } = link;
-  checks.push({ name: 'exchange clock', ok: true, detail: describeOffset(link.offsetMs) });
+  const client = (await check('exchange', reach, ({ venue }) => `${venue.name} answers`))?.value;
+  if (!client) return checks;
+  const { venue } = client;
+  checks.push({ name: 'exchange clock', ok: true, detail: describeOffset(client.offsetMs) });
 
   const listed = await check(
     'symbol',
-    async () => requireActive(venue, await loadListing(link, config.exchange.symbol)),
+    async () => requireActive(venue, await loadListing(client, config.exchange.symbol)),
     (ours) => `${ours.symbol} trades, from ${figure(contractOf(ours).minQuantity)} ${coinOf(ours.symbol)} an order`,
   );
   if (!listed || config.mode === 'paper') return checks;
 
-  const account = venue.account(link, listed.value);
-  const vetKey = async () => {
+  const account = venue.account(client, listed.value);
+  const checkKey = async () => {
     requireKeys(venue, config, env);
     return requireSafeKey(venue, account);
   };
   const rights = (known: boolean) =>
     known ? 'may trade, and may not withdraw' : 'a demo key, whose rights are not shown';
-  if (!(await check('exchange key', vetKey, rights))) return checks;
+  if (!(await check('exchange key', checkKey, rights))) return checks;
 
   await check(
     'account mode',

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { FundingRate } from '../../execute/broker.ts';
 import { durationText, floorTo, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../lib/time.ts';
 import type { Candle } from '../../perceive/series.ts';
-import type { Link } from './link.ts';
+import type { ExchangeClient } from './client/client.ts';
 
 /** How long after its end a venue may still be adding a candle's last trades, unless the next one has begun. */
 const SETTLE_MS = 2 * SECOND_MS;
@@ -15,24 +15,30 @@ const price = z.number();
 const candleRows = z.array(z.tuple([z.int(), price, price, price, price, z.number().nullish(), z.boolean()]));
 const rateRows = z.array(z.object({ timestamp: z.int(), fundingRate: z.number() }));
 
-export interface Page<Row> {
-  /** Oldest first. Empty where the venue has nothing for the stretch, which need not be the end. */
+export interface HistoryPage<Row> {
+  /** The rows come oldest first. An empty page is a gap in the history, and later pages may still have rows. */
   rows: Row[];
-  /** Where the next page starts; null once the present is reached. */
+  /** The time at which the next page starts, or null once the present is reached. */
   next: number | null;
 }
 
-export async function candlePage(link: Link, symbol: string, stepMs: number, since: number): Promise<Page<Candle>> {
-  const size = link.venue.history.candlesPerPage;
+export async function candlePage(
+  client: ExchangeClient,
+  symbol: string,
+  stepMs: number,
+  since: number,
+): Promise<HistoryPage<Candle>> {
+  const size = client.venue.history.candlesPerPage;
   const from = Math.ceil(since / stepMs) * stepMs;
-  // Taken before asking: a candle that closes while the reply is on its way was still forming in it.
-  const askedAt = link.venueTime();
+  // The time is read before the request, because a candle that closes during the round trip is incomplete in the reply.
+  const askedAt = client.venueTime();
   if (from + stepMs > askedAt) return { rows: [], next: null };
 
   const wanted = Math.min(size, Math.floor((askedAt - from) / stepMs) + 1);
-  const all = await link.read(candleRows, link.client.fetchOHLCV(symbol, durationText(stepMs), from, wanted));
+  const all = await client.read(candleRows, client.ccxt.fetchOHLCV(symbol, durationText(stepMs), from, wanted));
   const newest = all.at(-1)?.[0] ?? from;
-  // A page's last candle is either forming or left to open the next page, where its successor shows that it is whole.
+  // The page's last candle is dropped. Either it is still forming, or it opens the next page, where the candle after it
+  // proves it complete.
   const last = Math.max(from + (wanted - 1) * stepMs, newest);
   const pending = all.find(
     ([time, , , , , , unconfirmed]) => unconfirmed && time + stepMs + CONFIRM_WITHIN_MS > askedAt,
@@ -44,16 +50,20 @@ export async function candlePage(link: Link, symbol: string, stepMs: number, sin
   return { rows, next: !pending && last + stepMs <= askedAt ? last : null };
 }
 
-export async function ratePage(link: Link, symbol: string, since: number): Promise<Page<FundingRate>> {
-  const { ratesPerPage, ratesKeptMs, ratesBefore } = link.venue.history;
-  const askedAt = link.venueTime();
+export async function ratePage(
+  client: ExchangeClient,
+  symbol: string,
+  since: number,
+): Promise<HistoryPage<FundingRate>> {
+  const { ratesPerPage, ratesKeptMs, ratesBefore } = client.venue.history;
+  const askedAt = client.venueTime();
   const from = Math.ceil(Math.max(since, askedAt - ratesKeptMs, 1));
   if (from > askedAt) return { rows: [], next: null };
 
   // No venue settles more often than hourly, so this stretch always fits one page.
   const before = floorTo(from, HOUR_MS) + ratesPerPage * HOUR_MS;
-  const reply = link.client.fetchFundingRateHistory(symbol, from, ratesPerPage, ratesBefore(before));
-  const rows = (await link.read(rateRows, reply))
+  const reply = client.ccxt.fetchFundingRateHistory(symbol, from, ratesPerPage, ratesBefore(before));
+  const rows = (await client.read(rateRows, reply))
     // Binance stamps a settlement some milliseconds after the hour.
     .map(({ timestamp, fundingRate }) => ({ time: floorTo(timestamp, MINUTE_MS), rate: fundingRate }))
     .filter(({ time }) => time >= since);

@@ -1,20 +1,22 @@
+// The exchange adapter: market data and a broker for OKX or Binance. `client/` sends and checks requests, and `venues/`
+// holds what differs between exchanges.
 import type { Broker } from '../../execute/broker.ts';
 import type { Contract } from '../../execute/sizing.ts';
 import type { Clock, Market } from '../../loop/ports.ts';
 import { ExitBroker, VenueBroker } from './broker.ts';
 import { connect, type ExchangeParts } from './connect.ts';
-import { contractOf, type Listing, loadListing } from './listing.ts';
+import { contractOf, loadListing, type MarketListing } from './listing.ts';
 import { VenueMarket } from './market.ts';
 import { requireActive, requireKeys, requireSafeKey, requireUsableModes, useIsolatedLeverage } from './startup.ts';
 
 export { checkExchange } from './check.ts';
-export type { HoldStore } from './holds.ts';
+export type { HoldStore } from './client/holds.ts';
 
 export interface Exchange {
   market: Market;
   /** The venue's time. It is the machine's until the first call to any other member has asked the venue. */
   clock: Clock;
-  /** Needs no key, and carries the venue's standard fee. */
+  /** Returns the contract's rules with the venue's standard fee. It needs no key. */
   contract(): Promise<Contract>;
   /** Runs the start-up checks, and sets leverage and isolated margin. Safe to call again after a `retry`. */
   broker(): Promise<Broker>;
@@ -24,11 +26,11 @@ export interface Exchange {
 
 export async function createExchange(parts: ExchangeParts): Promise<Exchange> {
   const { config, env } = parts;
-  const link = await connect(parts);
+  const client = await connect(parts);
 
-  let loading: Promise<Listing> | undefined;
+  let loading: Promise<MarketListing> | undefined;
   const listing = () => {
-    loading ??= loadListing(link, config.exchange.symbol).catch((error) => {
+    loading ??= loadListing(client, config.exchange.symbol).catch((error) => {
       loading = undefined;
       throw error;
     });
@@ -36,28 +38,28 @@ export async function createExchange(parts: ExchangeParts): Promise<Exchange> {
   };
 
   return {
-    market: new VenueMarket(link, listing),
-    clock: { now: () => link.venueTime() },
+    market: new VenueMarket(client, listing),
+    clock: { now: () => client.venueTime() },
     async contract() {
-      await link.syncClock();
-      return contractOf(requireActive(link.venue, await listing()));
+      await client.syncClock();
+      return contractOf(requireActive(client.venue, await listing()));
     },
     async broker() {
-      requireKeys(link.venue, config, env);
-      await link.syncClock();
-      const ours = requireActive(link.venue, await listing());
-      const account = link.venue.account(link, ours);
-      await requireSafeKey(link.venue, account);
-      await requireUsableModes(link.venue, account);
+      requireKeys(client.venue, config, env);
+      await client.syncClock();
+      const ours = requireActive(client.venue, await listing());
+      const account = client.venue.account(client, ours);
+      await requireSafeKey(client.venue, account);
+      await requireUsableModes(client.venue, account);
       await useIsolatedLeverage(account, config.limits.leverage);
-      return new VenueBroker(link, account, ours, config.limits.leverage, await account.takerFeeRate());
+      return new VenueBroker(client, account, ours, config.limits.leverage, await account.takerFeeRate());
     },
     async exitBroker() {
-      requireKeys(link.venue, config, env);
+      requireKeys(client.venue, config, env);
       // The machine's clock will usually do, and a request refused for its timestamp asks for the time again.
-      await link.syncClock().catch(() => {});
+      await client.syncClock().catch(() => {});
       const ours = await listing();
-      return new ExitBroker(link, link.venue.account(link, ours), ours, config.limits.leverage, ours.taker);
+      return new ExitBroker(client, client.venue.account(client, ours), ours, config.limits.leverage, ours.taker);
     },
   };
 }

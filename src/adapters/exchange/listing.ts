@@ -1,10 +1,11 @@
+// Loads the traded market's rules, and converts sizes between the venue's contracts and coins.
 import * as z from 'zod';
 import { VenueError } from '../../execute/broker.ts';
 import type { Contract } from '../../execute/sizing.ts';
 import { tidy } from '../../lib/numbers.ts';
 import { nearest, oneLine } from '../../lib/text.ts';
-import { positive } from './fields.ts';
-import type { Link } from './link.ts';
+import type { ExchangeClient } from './client/client.ts';
+import { positive } from './client/fields.ts';
 
 const limit = z.number().nullish();
 
@@ -20,7 +21,7 @@ const perpetual = z.object({
     market: z.object({ min: limit, max: limit }).optional(),
     cost: z.object({ min: limit }),
   }),
-  /** The venue's own row. */
+  /** The market as the venue sent it, before ccxt parsed it. */
   info: z.record(z.string(), z.unknown()),
 });
 
@@ -29,31 +30,31 @@ const markets = z
   .min(1);
 
 /** Our market as ccxt describes it, in contracts. */
-export type Listing = z.output<typeof perpetual>;
+export type MarketListing = z.output<typeof perpetual>;
 
 /** Reads the venue's markets and leaves the client with only ours. */
-export async function loadListing(link: Link, symbol: string): Promise<Listing> {
-  const all = await link.read(markets, link.client.fetchMarkets());
+export async function loadListing(client: ExchangeClient, symbol: string): Promise<MarketListing> {
+  const all = await client.read(markets, client.ccxt.fetchMarkets());
   const offered = all.filter((market) => market.swap && market.linear && market.symbol?.endsWith('/USDT:USDT'));
   const ours = offered.find((market) => market.symbol === symbol);
   if (!ours) {
     const symbols = offered.map((market) => oneLine(String(market.symbol)));
-    const fix = `Set exchange.symbol to one that it has, such as ${alike(symbol, symbols).slice(0, 3).join(', ')}.`;
-    throw new VenueError('config', `${link.venue.name} has no USDT perpetual ${symbol}. ${fix}`);
+    const fix = `Set exchange.symbol to one that it has, such as ${similarSymbols(symbol, symbols).slice(0, 3).join(', ')}.`;
+    throw new VenueError('config', `${client.venue.name} has no USDT perpetual ${symbol}. ${fix}`);
   }
-  const listing = await link.read(perpetual, ours);
-  link.client.setMarkets([ours]);
+  const listing = await client.read(perpetual, ours);
+  client.ccxt.setMarkets([ours]);
   return listing;
 }
 
-/** Binance lists small coins by the thousand, so 1000PEPE is nearer to PEPE than its spelling says. */
-function alike(symbol: string, symbols: string[]): string[] {
+/** Suggests symbols. Binance lists cheap coins by the thousand, so 1000PEPE is offered first for PEPE. */
+function similarSymbols(symbol: string, symbols: string[]): string[] {
   const bare = (name: string) => name.replace(/^10+/, '');
   const rescaled = symbols.filter((other) => bare(other) === bare(symbol));
   return [...new Set([...rescaled, ...nearest(symbol, symbols)])];
 }
 
-export function contractOf(listing: Listing, takerFeeRate = listing.taker): Contract {
+export function contractOf(listing: MarketListing, takerFeeRate = listing.taker): Contract {
   const { limits, precision } = listing;
   // ccxt does not report OKX's limit for market orders.
   const largest = limits.market?.max ?? (Number(listing.info.maxMktSz) || limits.amount.max);
@@ -69,6 +70,8 @@ export function contractOf(listing: Listing, takerFeeRate = listing.taker): Cont
 
 const withoutDust = (value: number): number => Number(value.toPrecision(14));
 
-export const coinsOf = (listing: Listing, contracts: number): number => withoutDust(contracts * listing.contractSize);
+export const coinsOf = (listing: MarketListing, contracts: number): number =>
+  withoutDust(contracts * listing.contractSize);
 
-export const contractsOf = (listing: Listing, coins: number): number => withoutDust(tidy(coins) / listing.contractSize);
+export const contractsOf = (listing: MarketListing, coins: number): number =>
+  withoutDust(tidy(coins) / listing.contractSize);

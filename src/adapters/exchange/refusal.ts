@@ -1,8 +1,8 @@
 import { VenueError, type VenueErrorKind } from '../../execute/broker.ts';
-import { BANNED_STATUS, LIMITED_STATUS } from './backoff.ts';
-import type { Meaning } from './venue.ts';
+import { BANNED_STATUS, LIMITED_STATUS } from './client/backoff.ts';
+import type { ErrorMeaning } from './client/venue.ts';
 
-const KINDS: Record<Extract<Meaning, string>, VenueErrorKind> = {
+const KINDS: Record<Extract<ErrorMeaning, string>, VenueErrorKind> = {
   uncertain: 'unknown',
   duplicate: 'unknown',
   busy: 'retry',
@@ -15,11 +15,11 @@ const KINDS: Record<Extract<Meaning, string>, VenueErrorKind> = {
   would_trigger: 'would_trigger',
 };
 
-/** A request that did not succeed, with what that means in more detail than its kind. */
+/** A failed request. Its `meaning` gives the cause in more detail than the `kind` that the loop acts on. */
 export class Refusal extends VenueError {
-  readonly meaning: Meaning;
+  readonly meaning: ErrorMeaning;
 
-  constructor(meaning: Meaning, message: string, writing: boolean) {
+  constructor(meaning: ErrorMeaning, message: string, writing: boolean) {
     const kind = typeof meaning === 'string' ? KINDS[meaning] : 'config';
     super(
       kind === 'unknown' && !writing ? 'retry' : kind,
@@ -31,20 +31,20 @@ export class Refusal extends VenueError {
 
 export const isThrottled = (status: number): boolean => status === LIMITED_STATUS || status === BANNED_STATUS;
 
-/** Weighs what the venue's code says against the HTTP status. */
-export function meaningOfReply(status: number, coded: Meaning, writing: boolean): Meaning {
+/** Combines the meaning of the venue's error code with the HTTP status. */
+export function meaningOfReply(status: number, coded: ErrorMeaning, writing: boolean): ErrorMeaning {
   // OKX also sends "systems are busy" as a 429, and that order may have executed.
   if (isThrottled(status)) return writing && coded !== 'rate_limit' ? 'uncertain' : 'rate_limit';
   if (status === 451) return { fix: 'The venue does not serve the country that this machine is in.' };
-  // A failing server's word that it did nothing is not to be relied on.
+  // After a 5xx status the request may have taken effect, whatever the error code says.
   return status >= 500 && coded !== 'busy' ? 'uncertain' : coded;
 }
 
-export const means = (error: unknown, meaning: Meaning): error is Refusal =>
+export const means = (error: unknown, meaning: ErrorMeaning): error is Refusal =>
   error instanceof Refusal && error.meaning === meaning;
 
-/** Null if the venue refuses for this one reason. */
-export async function unless<T>(meaning: Meaning, request: Promise<T>): Promise<T | null> {
+/** Returns null if the request fails for the given reason, and throws any other error. */
+export async function unless<T>(meaning: ErrorMeaning, request: Promise<T>): Promise<T | null> {
   try {
     return await request;
   } catch (error) {

@@ -1,11 +1,11 @@
-// What must hold at start-up and, but for the key's checks, before each entry. `doctor` runs the same checks, except
-// the last, which changes a setting.
+// Checks of the key, the market and the account. All run at start-up, and all but the key's run again before each
+// entry. `doctor` runs every one except `useIsolatedLeverage`, which changes a setting.
 import type { Env } from '../../config/env.ts';
 import type { Config } from '../../config/schema.ts';
 import { VenueError } from '../../execute/broker.ts';
 import { InputError } from '../../lib/errors.ts';
-import type { Listing } from './listing.ts';
-import type { Account, Venue } from './venue.ts';
+import type { Venue, VenueAccount } from './client/venue.ts';
+import type { MarketListing } from './listing.ts';
 
 export function requireKeys(venue: Venue, { mode }: Config, env: Env): void {
   if (mode === 'paper') throw new InputError('mode is paper, which places no orders. Set it to testnet or live.');
@@ -21,14 +21,14 @@ export function requireKeys(venue: Venue, { mode }: Config, env: Env): void {
   if (garbled) throw new InputError(`${garbled} holds a line break or a character that no key has. Paste it again.`);
 }
 
-export function requireActive(venue: Venue, listing: Listing): Listing {
+export function requireActive(venue: Venue, listing: MarketListing): MarketListing {
   if (listing.active) return listing;
   const fix = 'Wait until it trades again, or change exchange.symbol.';
   throw new VenueError('config', `${listing.symbol} is suspended or delisted on ${venue.name}. ${fix}`);
 }
 
-/** False where the venue cannot tell what the key may do. */
-export async function requireSafeKey(venue: Venue, account: Account): Promise<boolean> {
+/** Refuses a key that may withdraw or may not trade. Returns false if the venue does not show a key's rights. */
+export async function requireSafeKey(venue: Venue, account: VenueAccount): Promise<boolean> {
   const rights = await account.keyRights();
   if (rights?.withdraw) {
     throw new VenueError('config', `This ${venue.name} key may withdraw. Use a key that may only read and trade.`);
@@ -39,7 +39,7 @@ export async function requireSafeKey(venue: Venue, account: Account): Promise<bo
   return rights !== null;
 }
 
-export async function requireUsableModes(venue: Venue, account: Account): Promise<void> {
+export async function requireUsableModes(venue: Venue, account: VenueAccount): Promise<void> {
   const { hedged, unusable } = await account.modes();
   if (unusable) throw new VenueError('config', unusable);
   if (hedged) {
@@ -48,8 +48,8 @@ export async function requireUsableModes(venue: Venue, account: Account): Promis
   }
 }
 
-/** Changes nothing that is already right, since a venue locks these settings while a position is open. */
-export async function useIsolatedLeverage(account: Account, leverage: number): Promise<void> {
+/** Sets leverage and isolated margin only if they differ, since a venue locks both while a position is open. */
+export async function useIsolatedLeverage(account: VenueAccount, leverage: number): Promise<void> {
   const before = await account.isolatedLeverage();
   if (before === leverage) return;
 

@@ -1,9 +1,10 @@
+// Reads a file of candles, checks each one and finds their timeframe.
 import { InputError } from '../../lib/errors.ts';
 import { MINUTE_MS, SECOND_MS } from '../../lib/time.ts';
 import { impossibility, type Series } from '../../perceive/series.ts';
-import type { ReadOptions, Row } from './rows.ts';
+import type { ParsedRow, ReadOptions } from './rows.ts';
 import { readTable, reportRepairs } from './table.ts';
-import { RowFault } from './text.ts';
+import { RowError } from './text.ts';
 import { timeframeOf } from './timeframe.ts';
 
 const PRICES = ['open', 'high', 'low', 'close'] as const;
@@ -13,7 +14,7 @@ const MAX_WIDENING = 0.05;
 /** `stepMs` is used only for a file of one row, which cannot show its own timeframe. */
 export function readCandles(path: string, options: ReadOptions & { stepMs?: number } = {}): Series {
   const widened: number[] = [];
-  const accept = (row: Row) => checkCandle(row, widened);
+  const accept = (row: ParsedRow) => checkCandle(row, widened);
   const table = readTable(
     path,
     { required: ['time', ...PRICES], optional: ['volume', 'confirm'], numbers: [...PRICES, 'volume'], accept },
@@ -24,7 +25,8 @@ export function readCandles(path: string, options: ReadOptions & { stepMs?: numb
   const stepMs = time.length > 1 ? timeframeOf(table) : options.stepMs;
   if (stepMs === undefined) throw new InputError(`${path} has only one candle, so its timeframe cannot be told.`);
 
-  // A candle stamped 23:59:59 is stamped with its end. Taken as its open, that would show a replay later headlines.
+  // A stamp such as 23:59:59 marks the candle's end. Reading it as the open would show a replay headlines from the
+  // future.
   if (stepMs >= MINUTE_MS && time.every((stamp) => stamp % MINUTE_MS >= MINUTE_MS - SECOND_MS)) {
     time.set(time.map((stamp) => Math.ceil(stamp / MINUTE_MS) * MINUTE_MS - stepMs));
     options.notes?.push(`${path} gives the time at which each candle ends, so the times were moved to the opens.`);
@@ -32,7 +34,7 @@ export function readCandles(path: string, options: ReadOptions & { stepMs?: numb
   return { stepMs, time, ...columns };
 }
 
-function checkCandle({ time, line, numbers }: Row, widened: number[]): boolean {
+function checkCandle({ time, line, numbers }: ParsedRow, widened: number[]): boolean {
   numbers[4] ||= 0;
   const open = numbers[0] as number;
   const high = numbers[1] as number;
@@ -45,12 +47,12 @@ function checkCandle({ time, line, numbers }: Row, widened: number[]): boolean {
   const missing = PRICES.filter((_, field) => Number.isNaN(numbers[field]));
   // Yahoo and pandas keep a row without prices for a time when the market was closed.
   if (missing.length === PRICES.length) return false;
-  if (missing.length > 0) throw new RowFault(`the ${missing[0]} is missing.`);
+  if (missing.length > 0) throw new RowError(`the ${missing[0]} is missing.`);
 
   const wider = { time, open, high: Math.max(high, open, close), low: Math.min(low, open, close), close, volume };
   const slight = high >= low && wider.high <= high * (1 + MAX_WIDENING) && wider.low >= low * (1 - MAX_WIDENING);
   if (!slight || impossibility(wider))
-    throw new RowFault(`${fault} (open ${open}, high ${high}, low ${low}, close ${close}).`);
+    throw new RowError(`${fault} (open ${open}, high ${high}, low ${low}, close ${close}).`);
   numbers.set([wider.high, wider.low], 1);
   widened.push(line);
   return true;

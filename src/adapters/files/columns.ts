@@ -1,5 +1,5 @@
-// This file knows what vendors call each column. A new export, or a new kind of file, usually needs only names here.
-import { quoted, RowFault } from './text.ts';
+// The names that vendors give each column. Supporting another export usually needs only more names here.
+import { quoted, RowError } from './text.ts';
 import { isWrittenTime } from './times.ts';
 
 /**
@@ -38,15 +38,15 @@ const LAYOUTS: Record<string, [header: string, pattern: RegExp]> = {
   metaTrader4: ['date time open high low close volume', /^\d[^|]+\|\d\d?:\d\d/],
 };
 
-export type Field = keyof typeof NAMES;
+export type ColumnName = keyof typeof NAMES;
 
-export interface Wanted {
-  required: readonly Field[];
-  optional: readonly Field[];
+export interface WantedColumns {
+  required: readonly ColumnName[];
+  optional: readonly ColumnName[];
 }
 
 /** The position of each field. `date` is the column of days, for files whose `time` holds only the clock. */
-export type Columns = Partial<Record<Field | 'date', number>>;
+export type ColumnPositions = Partial<Record<ColumnName | 'date', number>>;
 
 const keyOf = (name: string): string =>
   name
@@ -54,7 +54,7 @@ const keyOf = (name: string): string =>
     .toLowerCase()
     .replace(/[([][^()[\]]*[)\]]\s*$|[^\p{L}\d]/gu, '');
 
-export function columnsNamed(header: string[], field: Field): number[] {
+export function columnsNamed(header: string[], field: ColumnName): number[] {
   const keys = header.map(keyOf);
   const name = NAMES[field].split(/\s+/).find((name) => keys.includes(name));
   return [...keys.keys()].filter((column) => {
@@ -64,12 +64,16 @@ export function columnsNamed(header: string[], field: Field): number[] {
 }
 
 /** `sample` holds the first rows under the header. */
-export function findColumns(header: string[], sample: string[][], { required, optional }: Wanted): Columns {
-  const columns: Columns = {};
+export function findColumns(
+  header: string[],
+  sample: string[][],
+  { required, optional }: WantedColumns,
+): ColumnPositions {
+  const columns: ColumnPositions = {};
   for (const field of [...required, ...optional]) {
     const found = columnsNamed(header, field);
     const names = found.map((column) => quoted(header[column] as string)).join(' and ');
-    if (found.length > 1) throw new RowFault(`the columns ${names} could each be the ${field}. Remove or rename one.`);
+    if (found.length > 1) throw new RowError(`the columns ${names} could each be the ${field}. Remove or rename one.`);
     columns[field] = found[0];
   }
   const keys = header.map(keyOf);
@@ -84,11 +88,11 @@ export function findColumns(header: string[], sample: string[][], { required, op
   const missing = required.filter((field) => columns[field] === undefined);
   if (missing.length === 0) return columns;
   const found = header.slice(0, 12).map(quoted).join(', ');
-  throw new RowFault(`the header has no column for ${missing.join(', ')}. It has ${found}.`);
+  throw new RowError(`the header has no column for ${missing.join(', ')}. It has ${found}.`);
 }
 
 /** Returns the header that a known export leaves out, if this is one of its rows and it has the required fields. */
-export function impliedHeader(cells: string[], required: readonly Field[]): string[] | undefined {
+export function impliedHeader(cells: string[], required: readonly ColumnName[]): string[] | undefined {
   for (const [names, pattern] of Object.values(LAYOUTS)) {
     const header = names.split(' ');
     const fits = cells.length >= header.length && cells.slice(header.length).join('') === '';

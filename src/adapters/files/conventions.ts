@@ -1,7 +1,8 @@
-// One order of day and month, and one decimal mark, hold for a whole file. The first cell that proves each settles it.
+// Works out a file's order of day and month and its decimal mark. The first unambiguous cell settles each for the whole
+// file.
 import { type DecimalMark, numberOf } from './numbers.ts';
 import type { Sheet } from './sheet.ts';
-import { quoted, RowFault } from './text.ts';
+import { quoted, RowError } from './text.ts';
 import { type DayOrder, dayOf } from './times.ts';
 
 /** Where a choice may be assumed, the search for proof gives up after this many lines. */
@@ -55,10 +56,10 @@ export function readerFor<T>(convention: Convention<T>, sheet: Sheet, pick: (cel
       const value = parse(cell, choices[0]);
       if (Object.is(value, parse(cell, choices[1]))) return value;
       chosen = provenBy(cell) ?? search(convention.assume?.(cell, sheet));
-      if (chosen === undefined) throw new RowFault(`${quoted(cell.trim())} ${convention.ambiguous}`);
+      if (chosen === undefined) throw new RowError(`${quoted(cell.trim())} ${convention.ambiguous}`);
     }
     const value = parse(cell, chosen);
     if (!Number.isNaN(value) || provenBy(cell) === undefined) return value;
-    throw new RowFault(`${quoted(cell.trim())} ${convention.inconsistent(chosen)}`);
+    throw new RowError(`${quoted(cell.trim())} ${convention.inconsistent(chosen)}`);
   };
 }

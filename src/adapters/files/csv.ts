@@ -1,3 +1,4 @@
+// Streams the rows of a CSV file through Papa Parse, and keeps count of line numbers for error messages.
 import Papa from 'papaparse';
 import { InputError } from '../../lib/errors.ts';
 import { chunksOf, countLines, isDigitAt, MIB } from './text.ts';
@@ -9,14 +10,14 @@ const UNPAIRED_QUOTE =
   'or check whether the file was cut off.';
 
 /** A visitor returns false to stop the reading. */
-export type Visit = (cells: string[], line: number) => boolean;
+export type RowVisitor = (cells: string[], line: number) => boolean;
 
 /** Splits one line, for a look at the top of a file before its delimiter is known. */
 export const splitLine = (line: string, delimiter: string): string[] =>
   (Papa.parse<string[]>(line, { delimiter }).data[0] ?? []).map((cell) => cell.trim().replace(/^"(.*)"$/, '$1'));
 
 /** Streams the rows, each with its cells trimmed and the line on which it starts. */
-export function readCsv(path: string, delimiter: string, visit: Visit): void {
+export function readCsv(path: string, delimiter: string, visit: RowVisitor): void {
   // Papa sees a quote only as a cell's first character, and people type a space after the delimiter.
   const paddedCell = new RegExp(`(?<=^|[${delimiter}\\n])[ \ufeff]*("[^"]*(?:""[^"]*)*"?)`, 'g');
   let line = 1;

@@ -1,9 +1,10 @@
+// Reads a file of funding rates.
 import type { FundingRate } from '../../execute/broker.ts';
 import { MINUTE_MS } from '../../lib/time.ts';
-import type { ReadOptions, Row } from './rows.ts';
-import { faultAt } from './sheet.ts';
+import type { ParsedRow, ReadOptions } from './rows.ts';
+import { errorAt } from './sheet.ts';
 import { readTable } from './table.ts';
-import { RowFault } from './text.ts';
+import { RowError } from './text.ts';
 
 /** Venues cap a payment at a few percent. */
 const MAX_RATE = 0.05;
@@ -16,15 +17,15 @@ const KIND = { required: ['time', 'rate'], optional: [], numbers: ['rate'], perc
 /** Rates are fractions of the position's value for each payment. */
 export function readFunding(path: string, options: ReadOptions = {}): FundingRate[] {
   const suspects: { line: number; rate: number }[] = [];
-  const accept = (row: Row) => {
+  const accept = (row: ParsedRow) => {
     // Binance stamps a payment a few milliseconds late, which would charge a position opened just after it.
     row.time = Math.round(row.time / MINUTE_MS) * MINUTE_MS;
     const signInCell = row.text('rate').includes('%');
     const signInHeader = row.sheet.header[row.sheet.columns.rate as number]?.includes('%');
     const given = row.numbers[0] as number;
     const rate = signInHeader && !signInCell ? Number((given / 100).toPrecision(15)) : given;
-    if (Number.isNaN(rate)) throw new RowFault('the rate is missing.');
-    if (Math.abs(rate) > MAX_RATE) throw new RowFault(`a rate of ${rate} is above any venue's cap. ${ADVICE}`);
+    if (Number.isNaN(rate)) throw new RowError('the rate is missing.');
+    if (Math.abs(rate) > MAX_RATE) throw new RowError(`a rate of ${rate} is above any venue's cap. ${ADVICE}`);
     if (!signInCell && !signInHeader && Math.abs(rate) >= SUSPECT_RATE) suspects.push({ line: row.line, rate });
     row.numbers[0] = rate;
     return true;
@@ -32,7 +33,7 @@ export function readFunding(path: string, options: ReadOptions = {}): FundingRat
   const { sheet, time, columns } = readTable(path, { ...KIND, accept }, options);
   const [first] = suspects;
   if (first && time.length >= ENOUGH_TO_TELL && suspects.length > time.length / 2) {
-    throw faultAt(sheet, first.line, `${first.rate}, like most rates here, looks like a percentage. ${ADVICE}`);
+    throw errorAt(sheet, first.line, `${first.rate}, like most rates here, looks like a percentage. ${ADVICE}`);
   }
   return Array.from(columns.rate, (rate, row) => ({ time: time[row] as number, rate }));
 }

@@ -1,13 +1,17 @@
+// Presents a JSON export as a header and rows of text cells, like a CSV file.
 import { InputError, messageOf } from '../../lib/errors.ts';
-import { type Field, impliedHeader } from './columns.ts';
-import type { Visit } from './csv.ts';
+import { type ColumnName, impliedHeader } from './columns.ts';
+import type { RowVisitor } from './csv.ts';
 import { checkSize, chunksOf, countLines, MIB } from './text.ts';
 
 /** The limit is lower than for CSV, because JSON is parsed whole. */
 const MAX_BYTES = 200 * MIB;
 
 /** Reads a list of lists or of objects. OKX and pandas put the list under `data`, and Bybit under `result.list`. */
-export function readJson(path: string, required: readonly Field[]): { header: string[]; rows(visit: Visit): void } {
+export function readJson(
+  path: string,
+  required: readonly ColumnName[],
+): { header: string[]; rows(visit: RowVisitor): void } {
   const value = parse(path);
   const list = [value, value?.data, value?.result?.list].find(Array.isArray);
   if (!list) throw new InputError(`${path}: the JSON is no list of rows, and has none under "data" or "result.list".`);

@@ -1,8 +1,9 @@
+// Reads a file of headlines.
 import { oneLine } from '../../lib/text.ts';
 import { DAY_MS, SECOND_MS } from '../../lib/time.ts';
 import type { Headline } from '../../perceive/headline.ts';
 import { type ReadOptions, readRows } from './rows.ts';
-import { checkSize, MIB, RowFault } from './text.ts';
+import { checkSize, MIB, RowError } from './text.ts';
 
 /** The limits are lower than for numbers, because the text stays in memory. */
 const MAX_BYTES = 256 * MIB;
@@ -23,12 +24,13 @@ export function readNews(path: string, options: ReadOptions = {}): Headline[] {
       source: oneLine(text('source')),
       url: oneLine(text('url')),
     };
-    if (headline.title === '') throw new RowFault('the title is missing.');
+    if (headline.title === '') throw new RowError('the title is missing.');
     headlines.push(headline);
     if (Number.isNaN(clockMs)) dateOnly.push(headline);
     hasClocks ||= clockMs > 0;
   });
-  // A headline may have appeared at any hour of its day. Shown from the first, it would tell a replay the day's outcome.
+  // A headline without a time of day is moved to the day's end. Otherwise a replay could read the day's outcome in the
+  // morning.
   for (const headline of hasClocks ? dateOnly : headlines) headline.time = dayLater(headline.time, options) - SECOND_MS;
   // Ties are ordered by their text, so that the result does not depend on the order of the file's rows.
   return headlines

@@ -1,3 +1,4 @@
+// Parses numbers as vendors and spreadsheets write them.
 export type DecimalMark = '.' | ',';
 
 const POWERS_OF_TEN = Array.from({ length: 16 }, (_, power) => Number(`1e${power}`));

@@ -1,13 +1,13 @@
 // Every kind of file is read through `readRows`, which turns cells into values and skips the notes around the data.
-import type { Field, Wanted } from './columns.ts';
+import type { ColumnName, WantedColumns } from './columns.ts';
 import { DAY_ORDER, DECIMAL_MARK, readerFor } from './conventions.ts';
 import { isBlank } from './numbers.ts';
-import { faultAt, openSheet, type Sheet } from './sheet.ts';
-import { quoted, RowFault } from './text.ts';
+import { errorAt, openSheet, type Sheet } from './sheet.ts';
+import { quoted, RowError } from './text.ts';
 import { datePart, isRoundedOff, TimeReader } from './times.ts';
 import { zoneInHeader, zoneNamed } from './zones.ts';
 
-/** A spreadsheet's "#####" or "#VALUE!" is no comment: it stands where a value was lost. */
+/** Matches a comment line, but not a spreadsheet's "#####" or "#VALUE!", which marks a lost value. */
 const COMMENT = /^#(?![#A-Z])|^#+ /;
 const PERCENT = '%'.charCodeAt(0);
 const TOTALS = /^(?:grand )?(?:totals?|sum|average)\b/i;
@@ -19,7 +19,8 @@ export interface ReadOptions {
   notes?: string[];
 }
 
-export interface FileKind<F extends Field = Field> extends Wanted {
+/** Describes the columns that one kind of file has: candles, funding, news or prices. */
+export interface FileKind<F extends ColumnName = ColumnName> extends WantedColumns {
   numbers: readonly F[];
   /** True if a number may be written with a percent sign. */
   percents?: boolean;
@@ -27,7 +28,7 @@ export interface FileKind<F extends Field = Field> extends Wanted {
   preferLater?: boolean;
 }
 
-export interface Row {
+export interface ParsedRow {
   sheet: Sheet;
   line: number;
   /** In a file without times, the line number stands in. */
@@ -36,11 +37,11 @@ export interface Row {
   clockMs: number;
   /** The kind's numbers in order, with NaN for a blank cell or a missing column. */
   numbers: Float64Array;
-  text(field: Field): string;
+  text(field: ColumnName): string;
 }
 
-/** `take` may throw a `RowFault`. It is given the same object each time, so that a large file makes little garbage. */
-export function readRows(path: string, kind: FileKind, options: ReadOptions, take: (row: Row) => void): Sheet {
+/** `take` may throw a `RowError`. It is given the same object each time, so that a large file makes little garbage. */
+export function readRows(path: string, kind: FileKind, options: ReadOptions, take: (row: ParsedRow) => void): Sheet {
   const sheet = openSheet(path, kind);
   const { columns, header } = sheet;
   const numberColumns = kind.numbers.map((field) => columns[field]);
@@ -49,8 +50,8 @@ export function readRows(path: string, kind: FileKind, options: ReadOptions, tak
   const times = columns.time === undefined ? undefined : timeReaderFor(sheet, kind, options);
   let cells: string[] = [];
   let footer: Error | undefined;
-  const text = (field: Field) => cellAt(cells, columns[field]);
-  const row: Row = { sheet, line: 0, time: 0, clockMs: 0, numbers: new Float64Array(numberColumns.length), text };
+  const text = (field: ColumnName) => cellAt(cells, columns[field]);
+  const row: ParsedRow = { sheet, line: 0, time: 0, clockMs: 0, numbers: new Float64Array(numberColumns.length), text };
 
   /** Empty rows, comments and repeated headers may stand anywhere. Other notes may stand only above or below the data. */
   const skipNote = (line: number): boolean => {
@@ -60,7 +61,7 @@ export function readRows(path: string, kind: FileKind, options: ReadOptions, tak
     const secondHeader = row.line === 0 && numberColumns.length > 0;
     const isNote = TOTALS.test(first) || (header.length > 1 && !hasNumbers && (secondHeader || second === undefined));
     if (isNote && row.line > 0)
-      footer ??= faultAt(sheet, line, `${quoted(first)} stands among the rows, but is not one.`);
+      footer ??= errorAt(sheet, line, `${quoted(first)} stands among the rows, but is not one.`);
     return isNote;
   };
 
@@ -69,13 +70,13 @@ export function readRows(path: string, kind: FileKind, options: ReadOptions, tak
     if ((!times || Number.isNaN(row.time)) && skipNote(line)) return;
     if (footer) throw footer;
     if (cells.length !== header.length) checkWidth(header, cells);
-    if (Number.isNaN(row.time)) throw new RowFault(whyNoTime(timeCell(sheet, cells)));
+    if (Number.isNaN(row.time)) throw new RowError(whyNoTime(timeCell(sheet, cells)));
     for (let field = 0; field < numberColumns.length; field++) {
       const cell = cellAt(cells, numberColumns[field]);
       const value =
         cell === '' || (cell.charCodeAt(cell.length - 1) === PERCENT && !kind.percents) ? Number.NaN : readNumber(cell);
       if (!Number.isFinite(value) && !isBlank(cell)) {
-        throw new RowFault(`the ${kind.numbers[field]} ${quoted(cell)} is not a number.`);
+        throw new RowError(`the ${kind.numbers[field]} ${quoted(cell)} is not a number.`);
       }
       row.numbers[field] = value;
     }
@@ -91,7 +92,7 @@ export function readRows(path: string, kind: FileKind, options: ReadOptions, tak
       convert(line);
       return true;
     } catch (error) {
-      throw error instanceof RowFault ? faultAt(sheet, line, error.message) : error;
+      throw error instanceof RowError ? errorAt(sheet, line, error.message) : error;
     }
   });
   return sheet;
@@ -124,10 +125,10 @@ function timeReaderFor(sheet: Sheet, { preferLater }: FileKind, { timezone, note
 function checkWidth(header: string[], cells: string[]): void {
   const named = header.findLastIndex((name) => name !== '') + 1;
   const sizes = `the row has ${cells.length} of the header's ${named} cells`;
-  if (cells.length < named) throw new RowFault(`${sizes}. Complete it or remove it: the file may have been cut off.`);
+  if (cells.length < named) throw new RowError(`${sizes}. Complete it or remove it: the file may have been cut off.`);
   if (cells.slice(header.length).every((cell) => cell === '')) return;
   const advice = 'A cell that holds the separator needs quotes around it.';
-  throw new RowFault(`the row has ${cells.length} cells, but the header has ${named}. ${advice}`);
+  throw new RowError(`the row has ${cells.length} cells, but the header has ${named}. ${advice}`);
 }
 
 function whyNoTime(cell: string): string {

@@ -1,9 +1,9 @@
 // A sheet is a CSV or JSON file whose header has been found, so that its rows can be visited.
 import { InputError } from '../../lib/errors.ts';
-import { type Columns, columnsNamed, findColumns, impliedHeader, type Wanted } from './columns.ts';
-import { readCsv, splitLine, type Visit } from './csv.ts';
+import { type ColumnPositions, columnsNamed, findColumns, impliedHeader, type WantedColumns } from './columns.ts';
+import { type RowVisitor, readCsv, splitLine } from './csv.ts';
 import { readJson } from './json.ts';
-import { chunksOf, RowFault } from './text.ts';
+import { chunksOf, RowError } from './text.ts';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 const HEADER_WITHIN_LINES = 50;
@@ -15,17 +15,17 @@ export interface Sheet {
   /** Messages count the lines of CSV and the rows of JSON. */
   unit: 'line' | 'row';
   header: string[];
-  columns: Columns;
+  columns: ColumnPositions;
   /** True if this kind of file writes 1.234 with a decimal point, unless one of its numbers proves otherwise. */
   impliesPoint: boolean;
   /** Visits the rows below the header. It can be called again. */
-  rows(visit: Visit): void;
+  rows(visit: RowVisitor): void;
 }
 
-export const faultAt = ({ path, unit }: Pick<Sheet, 'path' | 'unit'>, line: number, cause: string): InputError =>
+export const errorAt = ({ path, unit }: Pick<Sheet, 'path' | 'unit'>, line: number, cause: string): InputError =>
   new InputError(`${path}, ${unit} ${line}: ${cause}`);
 
-export function openSheet(path: string, wanted: Wanted): Sheet {
+export function openSheet(path: string, wanted: WantedColumns): Sheet {
   const head = chunksOf(path).take(HEAD_CHUNKS).toArray().join('');
   if (head.trim() === '') throw new InputError(`${path} is empty.`);
   const { headerLine, ...sheet } =
@@ -37,11 +37,11 @@ export function openSheet(path: string, wanted: Wanted): Sheet {
   try {
     return { ...sheet, columns: findColumns(sheet.header, sample, wanted) };
   } catch (error) {
-    throw error instanceof RowFault ? faultAt(sheet, headerLine, error.message) : error;
+    throw error instanceof RowError ? errorAt(sheet, headerLine, error.message) : error;
   }
 }
 
-function openCsv(path: string, head: string, wanted: Wanted) {
+function openCsv(path: string, head: string, wanted: WantedColumns) {
   const found = findHeader(head.split('\n', HEADER_WITHIN_LINES), wanted);
   if (!found) {
     // If the first line is past the length limit, reading it gives the better message.
@@ -52,12 +52,13 @@ function openCsv(path: string, head: string, wanted: Wanted) {
   const { delimiter, header, headerLine } = found;
   // MetaTrader, known by its <OPEN>, writes a point in every locale.
   const impliesPoint = delimiter === ',' || header.length === 1 || header.includes('<OPEN>');
-  const rows = (visit: Visit) => readCsv(path, delimiter, (cells, line) => line <= headerLine || visit(cells, line));
+  const rows = (visit: RowVisitor) =>
+    readCsv(path, delimiter, (cells, line) => line <= headerLine || visit(cells, line));
   return { path, unit: 'line' as const, header, headerLine, impliesPoint, rows };
 }
 
 /** Finds the first line that names every required column under some delimiter, or else the line that names most. */
-function findHeader(lines: string[], { required, optional }: Wanted) {
+function findHeader(lines: string[], { required, optional }: WantedColumns) {
   let best: { delimiter: string; header: string[]; headerLine: number } | undefined;
   let mostNamed = 0;
   for (const [linesAbove, text] of lines.entries()) {

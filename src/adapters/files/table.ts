@@ -1,9 +1,9 @@
 // A table holds a file's timed numbers in columns, oldest first, with one row for each time.
 import { InputError } from '../../lib/errors.ts';
 import { iso } from '../../lib/time.ts';
-import type { Field } from './columns.ts';
-import { type FileKind, type ReadOptions, type Row, readRows } from './rows.ts';
-import { faultAt, type Sheet } from './sheet.ts';
+import type { ColumnName } from './columns.ts';
+import { type FileKind, type ParsedRow, type ReadOptions, readRows } from './rows.ts';
+import { errorAt, type Sheet } from './sheet.ts';
 import { checkSize, MIB } from './text.ts';
 
 const MAX_BYTES = 1024 * MIB;
@@ -11,19 +11,23 @@ const MAX_LINES = 10_000_000;
 /** Two rows for one time count as one if their prices agree within this share, as where a vendor joins two sources. */
 const REPEAT_TOLERANCE = 0.001;
 
-export interface TableKind<F extends Field> extends FileKind<F> {
-  /** Checks a row, and may amend it or throw a `RowFault`. Returning false leaves the row out. */
-  accept(row: Row): boolean;
+export interface TableKind<F extends ColumnName> extends FileKind<F> {
+  /** Checks a row, and may amend it or throw a `RowError`. Returning false leaves the row out. */
+  accept(row: ParsedRow): boolean;
 }
 
-export interface Table<F extends Field = never> {
+export interface NumberTable<F extends ColumnName = never> {
   sheet: Sheet;
   time: Float64Array;
   lines: Uint32Array;
   columns: Record<F, Float64Array>;
 }
 
-export function readTable<F extends Field>(path: string, kind: TableKind<F>, options: ReadOptions): Table<F> {
+export function readTable<F extends ColumnName>(
+  path: string,
+  kind: TableKind<F>,
+  options: ReadOptions,
+): NumberTable<F> {
   // The columns have room for the most rows that could fit. Pages that are never written take no memory.
   const minLineBytes = 2 * kind.required.length;
   const capacity = Math.min(
@@ -50,7 +54,7 @@ export function readTable<F extends Field>(path: string, kind: TableKind<F>, opt
 
   const firstRows = (length: number) => {
     const columns = Object.fromEntries(kind.numbers.map((field, at) => [field, numbers[at]?.subarray(0, length)]));
-    return { sheet, time: time.subarray(0, length), lines: lines.subarray(0, length), columns } as Table<F>;
+    return { sheet, time: time.subarray(0, length), lines: lines.subarray(0, length), columns } as NumberTable<F>;
   };
   if (rising) return firstRows(count);
   sort(firstRows(count));
@@ -59,7 +63,7 @@ export function readTable<F extends Field>(path: string, kind: TableKind<F>, opt
 
 /** Reports rows that were repaired. A file in which they are common has some other fault, and is refused. */
 export function reportRepairs(
-  { sheet, time }: Table,
+  { sheet, time }: NumberTable,
   lines: number[],
   what: string,
   repair: string,
@@ -69,7 +73,7 @@ export function reportRepairs(
   const first = lines.reduce((a, b) => Math.min(a, b));
   const rows = `${lines.length} ${lines.length === 1 ? 'row' : 'rows'}`;
   if (lines.length > Math.max(5, time.length / 4)) {
-    throw faultAt(
+    throw errorAt(
       sheet,
       first,
       `${what}, in ${rows} of ${time.length}. That is too many to repair: check the columns.`,
@@ -79,7 +83,7 @@ export function reportRepairs(
 }
 
 /** Sorts in place, one column at a time, to keep the peak of memory low. */
-function sort({ time, lines, columns }: Table): void {
+function sort({ time, lines, columns }: NumberTable): void {
   const all = [time, lines, ...Object.values<Float64Array>(columns)];
   if ((time[0] as number) > (time.at(-1) as number)) for (const column of all) column.reverse();
   if (time.every((value, row) => row === 0 || value >= (time[row - 1] as number))) return;
@@ -93,7 +97,7 @@ function sort({ time, lines, columns }: Table): void {
 }
 
 /** Keeps, for each time, the row that stands first in the file. Returns the number of rows left. */
-function dropRepeats(table: Table, options: ReadOptions): number {
+function dropRepeats(table: NumberTable, options: ReadOptions): number {
   const { sheet, time, lines } = table;
   const fields = Object.entries<Float64Array>(table.columns);
   const all = [time, lines, ...fields.map(([, column]) => column)];
@@ -107,7 +111,7 @@ function dropRepeats(table: Table, options: ReadOptions): number {
         const [a, b] = [column[row], column[last]] as [number, number];
         if (field !== 'volume' && Math.abs(a - b) > Math.abs(a) * REPEAT_TOLERANCE) {
           const cause = `${sheet.unit} ${first} gives different values for the same time, ${iso(time[row] as number)}`;
-          throw faultAt(sheet, second, `${cause}. Keep one of the two.`);
+          throw errorAt(sheet, second, `${cause}. Keep one of the two.`);
         }
       }
       if (fields.some(([, column]) => !Object.is(column[row], column[last]))) inexact.push(second);

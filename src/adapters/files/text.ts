@@ -1,13 +1,14 @@
+// Reads a file as UTF-8 text in pieces, within limits on its size.
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { InputError, messageOf } from '../../lib/errors.ts';
 import { truncate } from '../../lib/text.ts';
 
 export const MIB = 1024 * 1024;
-/** Small pieces let their rows be collected young, which saves time and memory. */
+/** With small pieces, the garbage collector frees rows while they are young, which saves time and memory. */
 const CHUNK_BYTES = 8 * 1024;
 
-/** A fault in one row or cell. The code that knows the file and line turns it into an `InputError`. */
-export class RowFault extends Error {}
+/** An error in one row or cell. The caller that knows the file and line turns it into an `InputError`. */
+export class RowError extends Error {}
 
 export const isDigitAt = (text: string, at: number): boolean => text.charCodeAt(at) >= 48 && text.charCodeAt(at) <= 57;
 
@@ -20,7 +21,7 @@ export function checkSize(
   maxLines = Number.POSITIVE_INFINITY,
   minLineBytes = 1,
 ): number {
-  const stats = explained(path, () => statSync(path));
+  const stats = withPathInErrors(path, () => statSync(path));
   if (!stats.isFile()) throw new InputError(`${path} is a folder, pipe or device. Give a saved file.`);
   if (stats.size > maxBytes) throw new InputError(`${path} is larger than the limit of ${maxBytes / MIB} MiB.`);
   let lines = 0;
@@ -39,15 +40,15 @@ export function countLines(text: string): number {
 
 /** Yields the file's text a piece at a time, with every line ending as "\n". */
 export function* chunksOf(path: string): Generator<string> {
-  const file = explained(path, () => openSync(path, 'r'));
+  const file = withPathInErrors(path, () => openSync(path, 'r'));
   const decoder = new TextDecoder('utf-8', { fatal: true });
   const bytes = new Uint8Array(CHUNK_BYTES);
   try {
     let heldBack = '';
     for (let more = true; more; ) {
-      const length = explained(path, () => readSync(file, bytes));
+      const length = withPathInErrors(path, () => readSync(file, bytes));
       more = length > 0;
-      const text = heldBack + explained(path, () => decoder.decode(bytes.subarray(0, length), { stream: more }));
+      const text = heldBack + withPathInErrors(path, () => decoder.decode(bytes.subarray(0, length), { stream: more }));
       // The other half of a Windows line ending may open the next piece.
       heldBack = more ? (/\r+$/.exec(text.slice(-2))?.[0] ?? '') : '';
       const whole = text.slice(0, text.length - heldBack.length);
@@ -63,7 +64,7 @@ const CAUSES: Record<string, string> = {
   ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8 text. Unpack it if it is an archive, or save it as CSV UTF-8.',
 };
 
-function explained<T>(path: string, attempt: () => T): T {
+function withPathInErrors<T>(path: string, attempt: () => T): T {
   try {
     return attempt();
   } catch (error) {

@@ -1,15 +1,15 @@
 import { DAY_MS, durationText, HOUR_MS } from '../../lib/time.ts';
-import { faultAt } from './sheet.ts';
-import type { Table } from './table.ts';
+import { errorAt } from './sheet.ts';
+import type { NumberTable } from './table.ts';
 
 /** With no more rows than this, the commonest gap may well be a hole in the data, so the shortest is taken. */
 const FEW_ROWS = 20;
 const MONTH_MS = 30 * DAY_MS;
 
 /** Finds the length of a candle from two or more rows, and refuses a file that mixes lengths. Holes are normal. */
-export function timeframeOf({ sheet, time, lines }: Table): number {
+export function timeframeOf({ sheet, time, lines }: NumberTable): number {
   const gapBefore = (row: number) => calendarGap((time[row] as number) - (time[row - 1] as number));
-  const fault = (row: number, cause: string) => faultAt(sheet, lines[row] as number, cause);
+  const fault = (row: number, cause: string) => errorAt(sheet, lines[row] as number, cause);
   const change = (row: number, fromMs: number, toMs: number) =>
     fault(row, `the candles change from ${durationText(fromMs)} to ${durationText(toMs)} here. Keep to one timeframe.`);
 

@@ -1,4 +1,5 @@
-// This file knows the spellings of a time. `Date.parse` cannot replace it, because it guesses and reads local time.
+// Parses dates and times. `Date.parse` cannot do this job, because it guesses at ambiguous dates and assumes local
+// time.
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../lib/time.ts';
 import { numberOf } from './numbers.ts';
 import { isDigitAt } from './text.ts';
@@ -6,11 +7,11 @@ import { offsetOf, type ToUtc } from './zones.ts';
 
 export type DayOrder = 'day-first' | 'month-first';
 
-interface Clock {
+interface TimeOfDay {
   text: string;
   clockMs: number;
   offsetMs?: number;
-  next?: Clock;
+  next?: TimeOfDay;
 }
 
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
@@ -70,7 +71,7 @@ export class TimeReader {
   #lastDate = '';
   #lastDayMs = Number.NaN;
   readonly #days = new Map<string, number>();
-  readonly #clocks = new Map<string, Clock>();
+  readonly #clocks = new Map<string, TimeOfDay>();
   readonly #readDay: (date: string) => number;
   readonly #toUtc: ToUtc;
 
@@ -98,8 +99,8 @@ export class TimeReader {
     return offsetMs === undefined && !Number.isNaN(localMs) ? this.#toUtc(localMs) : localMs - (offsetMs ?? 0);
   }
 
-  /** Clocks come in the same order every day, and trying the one that came next before is faster than a lookup. */
-  #clockOf(text: string): Clock {
+  /** Times of day repeat in the same order each day, so trying yesterday's successor first is faster than a lookup. */
+  #clockOf(text: string): TimeOfDay {
     const last = this.#lastClock;
     if (this.#clocks.size > MAX_CACHED_CLOCKS) this.#clocks.clear();
     if (last.next?.text !== text) last.next = this.#clocks.getOrInsertComputed(text, clockOf);
@@ -126,7 +127,7 @@ export class TimeReader {
   }
 }
 
-function clockOf(text: string): Clock {
+function clockOf(text: string): TimeOfDay {
   const [, hour, minute, second = 0, fraction = '', half, zone] = CLOCK.exec(text || '0:00') ?? [];
   if (half && Number(hour) > 12) return { text, clockMs: Number.NaN };
   const hours = half ? (Number(hour) % 12) + (half.toLowerCase() === 'p' ? 12 : 0) : Number(hour);

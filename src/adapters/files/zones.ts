@@ -1,5 +1,6 @@
+// Converts a file's local times to UTC.
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../lib/time.ts';
-import { RowFault } from './text.ts';
+import { RowError } from './text.ts';
 
 /** Only abbreviations with one meaning are listed: CST, IST and BST each have several. */
 const ZONE_HOURS = new Map(Object.entries({ EST: -5, EDT: -4, PST: -8, PDT: -7, CET: 1, CEST: 2, JST: 9, HKT: 8 }));
@@ -23,7 +24,7 @@ export function zoneInHeader(name: string, timezone: string | undefined): ToUtc 
   if (!Number.isNaN(offsetMs)) return (localMs) => localMs - offsetMs;
   if (timezone || !/^(?!AT$)[A-Z]{1,3}T$|^[A-Z][a-z]+\/[A-Z]|^[Ll]ocal/.test(zone)) return undefined;
   return () => {
-    throw new RowFault(`the zone in "${name}" has no fixed offset. Name it with --timezone, such as America/New_York.`);
+    throw new RowError(`the zone in "${name}" has no fixed offset. Name it with --timezone, such as America/New_York.`);
   };
 }
 
@@ -52,9 +53,9 @@ export function zoneNamed(timezone: string, preferLater = false): ToUtc {
     const [earlier, later] = [first.epochMilliseconds, second.epochMilliseconds];
     const skipped = first.offsetNanoseconds < second.offsetNanoseconds;
     if (earlier === later || preferLater || (skipped && localMs % DAY_MS === 0)) return later;
-    if (skipped) throw new RowFault(`the clocks in ${timezone} skipped this time. Check --timezone.`);
+    if (skipped) throw new RowError(`the clocks in ${timezone} skipped this time. Check --timezone.`);
     if (turns > 4)
-      throw new RowFault(`this time occurred twice in ${timezone}, and the rows' order does not say which.`);
+      throw new RowError(`this time occurred twice in ${timezone}, and the rows' order does not say which.`);
     return (falling ? later < previous : earlier <= previous) ? later : earlier;
   };
   return (localMs) => {

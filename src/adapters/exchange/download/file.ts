@@ -10,14 +10,14 @@ const START_OF_ROW = /^[\dTZ:.,-]*$/;
 const plain = new Intl.NumberFormat('en-US', { useGrouping: false, maximumSignificantDigits: 15 });
 
 /** A time and the values of the other columns. */
-export type Row = [time: number, ...values: number[]];
+export type CsvRow = [time: number, ...values: number[]];
 
 /** A CSV file that a download only ever adds to. Opening one changes nothing. */
 export class HistoryFile {
-  /** The rows at its start and at its end, as it was found. */
-  readonly head: Row[] = [];
-  readonly tail: Row[] = [];
-  /** Where its last whole line ends. Anything after that was cut short by a kill. */
+  /** The first and last rows that the file held when it was opened. */
+  readonly head: CsvRow[] = [];
+  readonly tail: CsvRow[] = [];
+  /** The length up to the last complete line. Anything after that is left from an interrupted write. */
   private wholeBytes = 0;
   readonly path: string;
   readonly #header: string;
@@ -37,7 +37,7 @@ export class HistoryFile {
     this.wholeBytes = size - cutShort.length;
   }
 
-  append(rows: Row[]): void {
+  append(rows: CsvRow[]): void {
     if (rows.length === 0) return;
     const lines = rows.map(([time, ...values]) => [iso(time), ...values.map(plain.format)].join(','));
     const text = `${(this.wholeBytes === 0 ? [this.#header, ...lines] : lines).join('\n')}\n`;
@@ -59,7 +59,7 @@ export class HistoryFile {
     return this.refusal('was not written by download, or has been saved by another program since');
   }
 
-  private parse(line: string): Row {
+  private parse(line: string): CsvRow {
     const [time = '', ...values] = line.split(',');
     const fits = ROW.test(line) && values.length === this.#header.split(',').length - 1;
     if (!fits || Number.isNaN(Date.parse(time))) throw this.foreign();

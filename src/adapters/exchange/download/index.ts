@@ -1,12 +1,13 @@
+// Downloads a venue's candles and funding rates into CSV files, for the `download` command.
 import { durationMs, durationText, minuteText } from '../../../lib/time.ts';
 import { connect, type ExchangeParts } from '../connect.ts';
-import type { Page } from '../history.ts';
-import { HistoryFile, type Row } from './file.ts';
-import { HistorySource, type Patience } from './source.ts';
+import type { HistoryPage } from '../history.ts';
+import { type CsvRow, HistoryFile } from './file.ts';
+import { HistorySource, type WaitHooks } from './source.ts';
 
-export interface DownloadRequest extends Patience {
+export interface DownloadRequest extends WaitHooks {
   from: number;
-  /** Not included. */
+  /** The end of the range, which is not included. */
   to: number;
   candlesPath: string;
   fundingPath: string;
@@ -21,9 +22,9 @@ export interface Downloaded {
   last: number | null;
 }
 
-interface Job {
+interface SeriesDownload {
   file: HistoryFile;
-  pageFrom(time: number): Promise<Page<Row>>;
+  pageFrom(time: number): Promise<HistoryPage<CsvRow>>;
   /** How many leading columns identify the series. A venue may revise a volume. */
   identifying: number;
 }
@@ -41,17 +42,21 @@ export async function download(
   const fundingFile = new HistoryFile(request.fundingPath, 'time,rate');
   requireStep(candleFile, stepMs);
 
-  const link = await connect(parts);
-  const source = new HistorySource(link, parts.config.exchange.symbol, request);
+  const client = await connect(parts);
+  const source = new HistorySource(client, parts.config.exchange.symbol, request);
   await source.open();
-  const candleJob: Job = { file: candleFile, pageFrom: (time) => source.candles(stepMs, time), identifying: 5 };
-  const fundingJob: Job = { file: fundingFile, pageFrom: (time) => source.rates(time), identifying: 2 };
+  const candleJob: SeriesDownload = {
+    file: candleFile,
+    pageFrom: (time) => source.candles(stepMs, time),
+    identifying: 5,
+  };
+  const fundingJob: SeriesDownload = { file: fundingFile, pageFrom: (time) => source.rates(time), identifying: 2 };
   const served = await requireSameSeries(candleJob, request.from);
   if (!served) throw candleFile.refusal(ANOTHER_SERIES);
   // OKX serves only three months of funding, so an older file's last rate can no longer be checked.
   await requireSameSeries(fundingJob, Math.max(request.from, candleFile.head[0]?.[0] ?? 0));
 
-  const end = Math.min(request.to, link.venueTime());
+  const end = Math.min(request.to, client.venueTime());
   const share = (time: number) => Math.min(1, Math.max(0, (time - request.from) / (end - request.from)));
   const candles = await extend(candleJob, request, (time) => request.onProgress(share(time) * CANDLES_SHARE_OF_WORK));
   const funding = await extend(
@@ -70,7 +75,7 @@ function requireStep(file: HistoryFile, stepMs: number): void {
 }
 
 /** Checks the file's last row against the venue's; false if the venue has no row for that time. */
-async function requireSameSeries(job: Job, from: number): Promise<boolean> {
+async function requireSameSeries(job: SeriesDownload, from: number): Promise<boolean> {
   const [first, last] = [job.file.head[0], job.file.tail.at(-1)];
   if (!first || !last) return true;
 
@@ -78,7 +83,8 @@ async function requireSameSeries(job: Job, from: number): Promise<boolean> {
   if (!theirs) return false;
   const same = (value: number, column: number) => Math.abs(value - (last[column] ?? 0)) <= Math.abs(value) * 1e-14;
   if (!theirs.slice(0, job.identifying).every(same)) throw job.file.refusal(ANOTHER_SERIES);
-  // Rows can only be added at the end. A --from before the listing asks for none at the start.
+  // Rows can only be appended, so an earlier --from is refused unless the venue has nothing before the file's first
+  // row.
   for await (const rows of pages(job, from, first[0])) {
     if (rows.length > 0) throw job.file.refusal(`starts at ${minuteText(first[0])}, after --from`);
   }
@@ -87,7 +93,7 @@ async function requireSameSeries(job: Job, from: number): Promise<boolean> {
 
 /** Continues from the file's last row even if `from` is later, so that it has no hole. */
 async function extend(
-  job: Job,
+  job: SeriesDownload,
   { from, to }: { from: number; to: number },
   reached: (time: number) => void,
 ): Promise<Downloaded> {
@@ -103,9 +109,9 @@ async function extend(
   return result;
 }
 
-async function* pages(job: Job, from: number, to: number): AsyncGenerator<Row[]> {
+async function* pages(job: SeriesDownload, from: number, to: number): AsyncGenerator<CsvRow[]> {
   for (let next: number | null = from; next !== null && next < to; ) {
-    const page: Page<Row> = await job.pageFrom(next);
+    const page: HistoryPage<CsvRow> = await job.pageFrom(next);
     yield page.rows.filter(([time]) => time < to);
     next = page.next;
   }

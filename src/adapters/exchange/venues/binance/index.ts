@@ -1,11 +1,12 @@
+// Binance USD-M futures: its error codes, limits and page sizes.
 import type { binanceusdm as Binance } from 'ccxt';
 import * as z from 'zod';
 import { InputError } from '../../../../lib/errors.ts';
 import { SECOND_MS } from '../../../../lib/time.ts';
-import { BANNED_STATUS, FIREWALL_STATUS, LIMITED_STATUS } from '../../backoff.ts';
-import { decimal, positive } from '../../fields.ts';
-import type { Meaning, Venue } from '../../venue.ts';
-import { Origins } from './origins.ts';
+import { BANNED_STATUS, FIREWALL_STATUS, LIMITED_STATUS } from '../../client/backoff.ts';
+import { decimal, positive } from '../../client/fields.ts';
+import type { ErrorMeaning, Venue } from '../../client/venue.ts';
+import { ForcedOrders } from './forced.ts';
 import { records } from './records.ts';
 import { SINGLE_ASSET, settings } from './settings.ts';
 import { trading } from './trading.ts';
@@ -13,7 +14,7 @@ import { trading } from './trading.ts';
 const RECV_WINDOW_MS = 10 * SECOND_MS;
 
 /** The codes are negative on the wire. */
-const MEANINGS: [Meaning, number[]][] = [
+const MEANINGS: [ErrorMeaning, number[]][] = [
   ['busy', [1008]],
   ['rate_limit', [1003, 1015]],
   ['clock', [1021, 5028]],
@@ -37,7 +38,7 @@ const MEANINGS: [Meaning, number[]][] = [
   [{ fix: 'Binance restricts this account. Ask its support.' }, [4400, 4401, 4402]],
 ];
 
-const complaint = z.object({ code: decimal.pipe(z.number().negative()), msg: z.string().catch('') });
+const apiError = z.object({ code: decimal.pipe(z.number().negative()), msg: z.string().catch('') });
 const premiumIndex = z.object({ markPrice: positive, time: positive });
 
 export const binance: Venue<Binance> = {
@@ -46,8 +47,8 @@ export const binance: Venue<Binance> = {
   needsPassphrase: false,
   requestWindowMs: RECV_WINDOW_MS,
   lastPriceField: 'lastPrice',
-  async markPrice(link, { id: symbol }) {
-    const { markPrice, time } = await link.read(premiumIndex, link.client.fapiPublicGetPremiumIndex({ symbol }));
+  async markPrice(client, { id: symbol }) {
+    const { markPrice, time } = await client.read(premiumIndex, client.ccxt.fapiPublicGetPremiumIndex({ symbol }));
     return { price: markPrice, time };
   },
   history: {
@@ -57,29 +58,35 @@ export const binance: Venue<Binance> = {
     ratesBefore: (time) => ({ endTime: time - 1 }),
     paceMs: 300,
   },
-  configure(client, { demo, baseUrl }) {
-    // Only the host tells Binance's demo from real money, so naming one could make mode testnet trade for real.
+  configure(ccxt, { demo, baseUrl }) {
+    // Only the host separates Binance's demo from its live service, so naming one could make mode testnet trade real
+    // money.
     if (baseUrl && /(^|\.)binance\.com\.?$/.test(baseUrl.hostname)) {
       throw new InputError("exchange.base_url names a Binance host. Remove it: mode picks Binance's own hosts.");
     }
-    Object.assign(client.options, { recvWindow: RECV_WINDOW_MS, fetchMargins: false });
-    if (demo) client.enableDemoTrading(true);
+    Object.assign(ccxt.options, { recvWindow: RECV_WINDOW_MS, fetchMargins: false });
+    if (demo) ccxt.enableDemoTrading(true);
   },
   isAnswer: (body) => Array.isArray(body) || Object.keys(Object(body)).length > 0,
-  complaintIn(body) {
-    const found = Object(body).code === undefined ? undefined : complaint.safeParse(body).data;
+  errorIn(body) {
+    const found = Object(body).code === undefined ? undefined : apiError.safeParse(body).data;
     return found ? { code: found.code, message: found.msg } : null;
   },
   // Codes above -1100 are about the server or the network; the rest are about the request.
   meaningOf: ({ code }) =>
     MEANINGS.find(([, codes]) => codes.includes(-code))?.[0] ?? (code <= -1100 ? 'rejected' : 'uncertain'),
   scopeOfLimit(status, code) {
-    // Too many new orders, which comes as a 429 too. The other limits count everything from this address.
+    // -1015 limits only new orders, although it also comes as a 429. The other limits count every request from this IP
+    // address.
     if (code === -1015) return 'writes';
     return code === -1003 || [LIMITED_STATUS, BANNED_STATUS, FIREWALL_STATUS].includes(status) ? 'all' : 'endpoint';
   },
-  account(link, listing) {
-    const origins = new Origins(link, listing.id);
-    return { ...settings(link, listing), ...trading(link, listing, origins), ...records(link, listing, origins) };
+  account(client, listing) {
+    const forcedOrders = new ForcedOrders(client, listing.id);
+    return {
+      ...settings(client, listing),
+      ...trading(client, listing, forcedOrders),
+      ...records(client, listing, forcedOrders),
+    };
   },
 };

@@ -1,13 +1,14 @@
+// Reads a Binance account's fills, funding payments and liquidation penalties.
 import type { binanceusdm as Binance } from 'ccxt';
 import * as z from 'zod';
 import { floorTo, MINUTE_MS } from '../../../../lib/time.ts';
-import { decimal, decimalOrBlank, identifier, positive } from '../../fields.ts';
-import type { Link } from '../../link.ts';
-import type { Listing } from '../../listing.ts';
-import { readForward } from '../../paging.ts';
+import type { ExchangeClient } from '../../client/client.ts';
+import { decimal, decimalOrBlank, identifier, positive } from '../../client/fields.ts';
+import { readForward } from '../../client/paging.ts';
+import type { AccountFill, VenueAccount } from '../../client/venue.ts';
+import type { MarketListing } from '../../listing.ts';
 import { unless } from '../../refusal.ts';
-import type { Account, AccountFill } from '../../venue.ts';
-import type { Origins } from './origins.ts';
+import type { ForcedOrders } from './forced.ts';
 
 const replies = {
   trades: z.array(
@@ -27,19 +28,19 @@ const replies = {
   minuteOpen: z.array(z.tuple([decimal, positive], z.unknown())).transform((rows) => rows[0]?.[1]),
 };
 
-export function records(link: Link<Binance>, { id: symbol }: Listing, origins: Origins) {
-  const { client } = link;
-  const span = (since: number, pageSize: number) => ({ since, now: link.venueTime(), pageSize });
+export function records(client: ExchangeClient<Binance>, { id: symbol }: MarketListing, forcedOrders: ForcedOrders) {
+  const { ccxt } = client;
+  const span = (since: number, pageSize: number) => ({ since, now: client.venueTime(), pageSize });
 
   const trades = (since: number) =>
     readForward(span(since, 1000), (window) =>
-      link.read(replies.trades, client.fapiPrivateGetUserTrades({ symbol, limit: 1000, ...window })),
+      client.read(replies.trades, ccxt.fapiPrivateGetUserTrades({ symbol, limit: 1000, ...window })),
     );
   const paid = (incomeType: string, since: number) =>
     readForward(span(since, 1000), async (window) => {
-      const rows = await link.read(
+      const rows = await client.read(
         replies.income,
-        client.fapiPrivateGetIncome({ symbol, incomeType, limit: 1000, ...window }),
+        ccxt.fapiPrivateGetIncome({ symbol, incomeType, limit: 1000, ...window }),
       );
       return rows.map(({ tranId, time, income }) => ({ id: tranId, time, amount: 0 - income }));
     });
@@ -56,7 +57,7 @@ export function records(link: Link<Binance>, { id: symbol }: Listing, origins: O
       };
       const key = `${query.symbol} ${query.startTime}`;
       if (!prices.has(key))
-        prices.set(key, await unless('rejected', link.read(replies.minuteOpen, client.fapiPublicGetKlines(query))));
+        prices.set(key, await unless('rejected', client.read(replies.minuteOpen, ccxt.fapiPublicGetKlines(query))));
       const price = prices.get(key);
       if (price) Object.assign(fill, { fee: fill.fee * price, feeAsset: 'USDT' });
     }
@@ -65,7 +66,7 @@ export function records(link: Link<Binance>, { id: symbol }: Listing, origins: O
   return {
     async activity(since) {
       const rows = (await trades(since)).filter(({ positionSide }) => positionSide === 'BOTH');
-      const forced = await origins.forcedAmong(rows);
+      const forced = await forcedOrders.forcedAmong(rows);
       const fills = rows.map(
         (row): AccountFill => ({
           kind: 'fill',
@@ -86,5 +87,5 @@ export function records(link: Link<Binance>, { id: symbol }: Listing, origins: O
       return { fills, payments: payments.map((payment) => ({ ...payment, kind: 'funding', id: `f${payment.id}` })) };
     },
     penalties: (since) => paid('INSURANCE_CLEAR', since),
-  } satisfies Partial<Account>;
+  } satisfies Partial<VenueAccount>;
 }

@@ -1,9 +1,10 @@
+// Reads a Binance account's key rights, modes, fee and balance, and sets its leverage.
 import type { binanceusdm as Binance } from 'ccxt';
 import * as z from 'zod';
-import { decimal, positive } from '../../fields.ts';
-import type { Link } from '../../link.ts';
-import type { Listing } from '../../listing.ts';
-import type { Account } from '../../venue.ts';
+import type { ExchangeClient } from '../../client/client.ts';
+import { decimal, positive } from '../../client/fields.ts';
+import type { VenueAccount } from '../../client/venue.ts';
+import type { MarketListing } from '../../listing.ts';
 
 export const SINGLE_ASSET = 'In the futures preferences, set Asset mode to Single-Asset.';
 
@@ -17,22 +18,22 @@ const replies = {
   }),
 };
 
-export function settings(link: Link<Binance>, { id: symbol }: Listing) {
-  const { client } = link;
+export function settings(client: ExchangeClient<Binance>, { id: symbol }: MarketListing) {
+  const { ccxt } = client;
   async function isolatedLeverage() {
-    const rows = await link.read(replies.symbolConfig, client.fapiPrivateGetSymbolConfig({ symbol }));
+    const rows = await client.read(replies.symbolConfig, ccxt.fapiPrivateGetSymbolConfig({ symbol }));
     return rows.find((row) => row.symbol === symbol && row.marginType === 'ISOLATED')?.leverage ?? null;
   }
   return {
     async keyRights() {
-      if (client.options.enableDemoTrading) return null;
-      const rights = await link.read(replies.rights, client.sapiGetAccountApiRestrictions());
+      if (ccxt.options.enableDemoTrading) return null;
+      const rights = await client.read(replies.rights, ccxt.sapiGetAccountApiRestrictions());
       return { trade: rights.enableFutures, withdraw: rights.enableWithdrawals };
     },
     async modes() {
-      const { dualSidePosition, multiAssetsMargin } = await link.read(
+      const { dualSidePosition, multiAssetsMargin } = await client.read(
         replies.config,
-        client.fapiPrivateGetAccountConfig(),
+        ccxt.fapiPrivateGetAccountConfig(),
       );
       const pooled = `The Binance account is in Multi-Assets mode, which has no isolated margin. ${SINGLE_ASSET}`;
       return { hedged: dualSidePosition, unusable: multiAssetsMargin ? pooled : null };
@@ -40,16 +41,16 @@ export function settings(link: Link<Binance>, { id: symbol }: Listing) {
     isolatedLeverage,
     async setIsolatedLeverage(leverage) {
       if ((await isolatedLeverage()) === null) {
-        await link.write(z.unknown(), client.fapiPrivatePostMarginType({ symbol, marginType: 'ISOLATED' }));
+        await client.write(z.unknown(), ccxt.fapiPrivatePostMarginType({ symbol, marginType: 'ISOLATED' }));
       }
-      await link.write(z.unknown(), client.fapiPrivatePostLeverage({ symbol, leverage }));
+      await client.write(z.unknown(), ccxt.fapiPrivatePostLeverage({ symbol, leverage }));
     },
     takerFeeRate: async () =>
-      (await link.read(replies.fees, client.fapiPrivateGetCommissionRate({ symbol }))).takerCommissionRate,
+      (await client.read(replies.fees, ccxt.fapiPrivateGetCommissionRate({ symbol }))).takerCommissionRate,
     async balance() {
-      const { assets } = await link.read(replies.balance, client.fapiPrivateV3GetAccount());
+      const { assets } = await client.read(replies.balance, ccxt.fapiPrivateV3GetAccount());
       const usdt = assets.find(({ asset }) => asset === 'USDT');
       return { total: usdt?.marginBalance ?? 0, free: usdt?.availableBalance ?? 0 };
     },
-  } satisfies Partial<Account>;
+  } satisfies Partial<VenueAccount>;
 }

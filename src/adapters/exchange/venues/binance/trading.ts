@@ -1,10 +1,10 @@
 import type { binanceusdm as Binance } from 'ccxt';
 import * as z from 'zod';
-import { decimal, identifier, identifierOrBlank, positiveOrNull } from '../../fields.ts';
-import type { Link } from '../../link.ts';
-import type { Listing } from '../../listing.ts';
-import type { Account } from '../../venue.ts';
-import type { Origins } from './origins.ts';
+import type { ExchangeClient } from '../../client/client.ts';
+import { decimal, identifier, identifierOrBlank, positiveOrNull } from '../../client/fields.ts';
+import type { VenueAccount } from '../../client/venue.ts';
+import type { MarketListing } from '../../listing.ts';
+import type { ForcedOrders } from './forced.ts';
 
 const resting = z.object({
   side: z.enum(['BUY', 'SELL']).transform((side) => (side === 'BUY' ? 'buy' : 'sell')),
@@ -47,23 +47,23 @@ const replies = {
   ),
 };
 
-/** Stops live in a book of their own, behind the algo endpoints. */
-export function trading(link: Link<Binance>, { id: symbol }: Listing, origins: Origins) {
-  const { client } = link;
+/** Places and reads orders on Binance. Stops are kept apart from other orders, behind the algo endpoints. */
+export function trading(client: ExchangeClient<Binance>, { id: symbol }: MarketListing, forcedOrders: ForcedOrders) {
+  const { ccxt } = client;
   return {
     async send({ id, side, contracts, reduceOnly }) {
       const order = { symbol, newClientOrderId: id, side: side.toUpperCase(), quantity: contracts, reduceOnly };
       const atMarket = { type: 'MARKET', newOrderRespType: 'RESULT' };
-      const { orderId } = await link.write(replies.order, client.fapiPrivatePostOrder({ ...order, ...atMarket }));
-      origins.note(orderId, id);
+      const { orderId } = await client.write(replies.order, ccxt.fapiPrivatePostOrder({ ...order, ...atMarket }));
+      forcedOrders.note(orderId, id);
     },
     async order(by) {
       const key = 'id' in by ? { origClientOrderId: by.id } : { orderId: by.venueId };
-      const { orderId, clientOrderId, executedQty, status } = await link.read(
+      const { orderId, clientOrderId, executedQty, status } = await client.read(
         replies.order,
-        client.fapiPrivateGetOrder({ symbol, ...key }),
+        ccxt.fapiPrivateGetOrder({ symbol, ...key }),
       );
-      origins.note(orderId, clientOrderId);
+      forcedOrders.note(orderId, clientOrderId);
       const working = status === 'NEW' || status === 'PARTIALLY_FILLED';
       return { venueId: orderId, clientId: clientOrderId, filled: executedQty, working };
     },
@@ -75,18 +75,18 @@ export function trading(link: Link<Binance>, { id: symbol }: Listing, origins: O
         triggerPrice: price,
         workingType: 'CONTRACT_PRICE',
       };
-      return link.write(replies.stopAccepted, client.fapiPrivatePostAlgoOrder({ ...order, ...atMarket }));
+      return client.write(replies.stopAccepted, ccxt.fapiPrivatePostAlgoOrder({ ...order, ...atMarket }));
     },
     async stop(id) {
-      const stop = await link.read(replies.stop, client.fapiPrivateGetAlgoOrder({ clientAlgoId: id }));
+      const stop = await client.read(replies.stop, ccxt.fapiPrivateGetAlgoOrder({ clientAlgoId: id }));
       if (stop.algoStatus === 'NEW') return { state: 'resting', venueId: null };
-      if (stop.actualOrderId) origins.note(stop.actualOrderId, id);
+      if (stop.actualOrderId) forcedOrders.note(stop.actualOrderId, id);
       const fired = stop.algoStatus === 'FINISHED' || stop.algoStatus.startsWith('TRIGGER');
       return { state: fired ? 'fired' : 'gone', venueId: stop.actualOrderId || null };
     },
-    cancelStop: (id) => link.write(replies.stopAccepted, client.fapiPrivateDeleteAlgoOrder({ clientAlgoId: id })),
+    cancelStop: (id) => client.write(replies.stopAccepted, ccxt.fapiPrivateDeleteAlgoOrder({ clientAlgoId: id })),
     async openOrders() {
-      return (await link.read(replies.orders, client.fapiPrivateGetOpenOrders({ symbol }))).map((row) => ({
+      return (await client.read(replies.orders, ccxt.fapiPrivateGetOpenOrders({ symbol }))).map((row) => ({
         id: row.clientOrderId,
         venueId: row.orderId,
         kind: row.type === 'LIMIT' ? 'limit' : 'other',
@@ -97,7 +97,7 @@ export function trading(link: Link<Binance>, { id: symbol }: Listing, origins: O
       }));
     },
     async restingStops() {
-      return (await link.read(replies.stops, client.fapiPrivateGetOpenAlgoOrders({ symbol }))).map((row) => ({
+      return (await client.read(replies.stops, ccxt.fapiPrivateGetOpenAlgoOrders({ symbol }))).map((row) => ({
         id: row.clientAlgoId,
         venueId: row.algoId,
         kind: row.orderType === 'STOP_MARKET' ? 'stop' : 'other',
@@ -108,7 +108,7 @@ export function trading(link: Link<Binance>, { id: symbol }: Listing, origins: O
       }));
     },
     async positions() {
-      const rows = await link.read(replies.positions, client.fapiPrivateV3GetPositionRisk({ symbol }));
+      const rows = await client.read(replies.positions, ccxt.fapiPrivateV3GetPositionRisk({ symbol }));
       return rows
         .filter((row) => row.symbol === symbol)
         .map(({ positionAmt, entryPrice, positionSide }) => ({
@@ -117,5 +117,5 @@ export function trading(link: Link<Binance>, { id: symbol }: Listing, origins: O
           reachable: positionSide === 'BOTH',
         }));
     },
-  } satisfies Partial<Account>;
+  } satisfies Partial<VenueAccount>;
 }

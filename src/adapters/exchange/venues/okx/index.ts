@@ -1,8 +1,9 @@
+// OKX perpetual swaps: their error codes, limits and page sizes.
 import type { okx as Okx } from 'ccxt';
 import * as z from 'zod';
 import { DAY_MS, SECOND_MS } from '../../../../lib/time.ts';
-import { decimal } from '../../fields.ts';
-import type { Meaning, Venue } from '../../venue.ts';
+import { decimal } from '../../client/fields.ts';
+import type { ErrorMeaning, Venue } from '../../client/venue.ts';
 import { records } from './records.ts';
 import { FUTURES_MODE, settings } from './settings.ts';
 import { trading } from './trading.ts';
@@ -11,7 +12,7 @@ const ONE_WAY = { fix: 'In the trading settings, set Position mode to One-way.' 
 const NO_SWAPS = 'OKX accounts in the EU and the US cannot trade USDT perpetuals.';
 const REGIONAL_HOST = /^(eea|my|us|app)\.okx\.com\.?$/;
 
-const MEANINGS: [Meaning, number[]][] = [
+const MEANINGS: [ErrorMeaning, number[]][] = [
   ['uncertain', [51054, 51149, 51412]],
   ['rate_limit', [50011, 50040, 50061]],
   ['clock', [50102, 50112]],
@@ -72,13 +73,13 @@ export const okx: Venue<Okx> = {
     ratesBefore: (time) => ({ after: time }),
     paceMs: 220,
   },
-  configure(client, { demo }) {
-    client.options.fetchMarkets = { types: ['swap'] };
-    if (demo) client.setSandboxMode(true);
+  configure(ccxt, { demo }) {
+    ccxt.options.fetchMarkets = { types: ['swap'] };
+    if (demo) ccxt.setSandboxMode(true);
   },
   isAnswer: (body) => Object(body).code === '0' && Array.isArray(Object(body).data),
   // An order's own code lies inside the reply, which as a whole says only that something failed.
-  complaintIn(body) {
+  errorIn(body) {
     const whole = outcome.safeParse(body).data;
     if (!whole || whole.code === 0) return null;
     const item = itemOutcome.safeParse(body).data?.data[0];
@@ -90,7 +91,11 @@ export const okx: Venue<Okx> = {
     const refused = code >= 51000 && code < 60000 && !/time(d )?out/i.test(message);
     return MEANINGS.find(([, codes]) => codes.includes(code))?.[0] ?? (refused ? 'rejected' : 'uncertain');
   },
-  // OKX counts each endpoint's requests apart.
+  // OKX limits each endpoint separately.
   scopeOfLimit: () => 'endpoint',
-  account: (link, listing) => ({ ...settings(link, listing), ...trading(link, listing), ...records(link, listing) }),
+  account: (client, listing) => ({
+    ...settings(client, listing),
+    ...trading(client, listing),
+    ...records(client, listing),
+  }),
 };

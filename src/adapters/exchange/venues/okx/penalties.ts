@@ -1,9 +1,9 @@
 import type { okx as Okx } from 'ccxt';
 import * as z from 'zod';
-import { decimalOrBlank, identifier, positive } from '../../fields.ts';
-import type { Link } from '../../link.ts';
-import { remember } from '../../remember.ts';
-import type { AccountFill } from '../../venue.ts';
+import type { ExchangeClient } from '../../client/client.ts';
+import { decimalOrBlank, identifier, positive } from '../../client/fields.ts';
+import { remember } from '../../client/remember.ts';
+import type { AccountFill } from '../../client/venue.ts';
 import { rowsOf } from './envelope.ts';
 
 const POSITIONS_KEPT = 100;
@@ -12,9 +12,12 @@ const positions = rowsOf(z.object({ posId: identifier, cTime: positive, uTime: p
 
 type Charge = { time: number; amount: number };
 
-/** OKX tells only each position's running total. This turns the totals into charges, which later reads repeat. */
+/**
+ * OKX gives only a running total of each position's penalties. This turns it into charges that stay the same on later
+ * reads.
+ */
 export function penaltyReader(
-  link: Link<Okx>,
+  client: ExchangeClient<Okx>,
   instId: string,
   forcedFills: (since: number) => Promise<AccountFill[]>,
 ): (since: number) => Promise<Charge[]> {
@@ -40,7 +43,7 @@ export function penaltyReader(
   return async (since) => {
     const query = { instType: 'SWAP', instId, mgnMode: 'isolated', before: since };
     const charges: Charge[] = [];
-    for (const position of await link.read(positions, link.client.privateGetAccountPositionsHistory(query))) {
+    for (const position of await client.read(positions, client.ccxt.privateGetAccountPositionsHistory(query))) {
       charges.push(...(await chargesOf(position)));
     }
     return charges.filter(({ time }) => time >= since);

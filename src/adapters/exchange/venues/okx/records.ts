@@ -1,11 +1,12 @@
+// Reads an OKX account's fills and funding payments.
 import type { okx as Okx } from 'ccxt';
 import * as z from 'zod';
 import { DAY_MS, SECOND_MS } from '../../../../lib/time.ts';
-import { decimalOrBlank, identifier, positive } from '../../fields.ts';
-import type { Link } from '../../link.ts';
-import type { Listing } from '../../listing.ts';
-import { backwardReader } from '../../paging.ts';
-import type { Account } from '../../venue.ts';
+import type { ExchangeClient } from '../../client/client.ts';
+import { decimalOrBlank, identifier, positive } from '../../client/fields.ts';
+import { backwardReader } from '../../client/paging.ts';
+import type { VenueAccount } from '../../client/venue.ts';
+import type { MarketListing } from '../../listing.ts';
 import { rowsOf } from './envelope.ts';
 import { penaltyReader } from './penalties.ts';
 
@@ -43,8 +44,8 @@ const replies = {
   ),
 };
 
-export function records(link: Link<Okx>, { id: instId }: Listing) {
-  const { client } = link;
+export function records(client: ExchangeClient<Okx>, { id: instId }: MarketListing) {
+  const { ccxt } = client;
   const symbol = { instType: 'SWAP', instId };
   const page = (since: number, after?: string) => ({
     ...symbol,
@@ -53,20 +54,20 @@ export function records(link: Link<Okx>, { id: instId }: Listing) {
     ...(after && { after }),
   });
   // The archives allow far fewer requests than the lists of the last few days.
-  const isRecent = (since: number) => link.venueTime() - since < 2 * DAY_MS;
+  const isRecent = (since: number) => client.venueTime() - since < 2 * DAY_MS;
   const keyed = <T extends { billId: string; ts: number }>(rows: T[]) =>
     rows.map((row) => ({ ...row, id: row.billId, time: row.ts }));
 
   const readFills = backwardReader(PAGE_SIZE, async (since, after) => {
     const endpoint = isRecent(since) ? 'privateGetTradeFills' : 'privateGetTradeFillsHistory';
-    return keyed(await link.read(replies.fills, client[endpoint](page(since, after))));
+    return keyed(await client.read(replies.fills, ccxt[endpoint](page(since, after))));
   });
   const readBills = backwardReader(PAGE_SIZE, async (since, after) => {
     const endpoint = isRecent(since) ? 'privateGetAccountBills' : 'privateGetAccountBillsArchive';
-    return keyed(await link.read(replies.bills, client[endpoint](page(since, after))));
+    return keyed(await client.read(replies.bills, ccxt[endpoint](page(since, after))));
   });
 
-  const activity: Account['activity'] = async (since) => {
+  const activity: VenueAccount['activity'] = async (since) => {
     const fills = await readFills(since);
     const bills = await readBills(since);
     // Only a fill's bill says which margin mode, and so which position, it belongs to.
@@ -74,7 +75,7 @@ export function records(link: Link<Okx>, { id: instId }: Listing) {
     const billed = new Set(bills.map(({ id }) => id));
     return {
       fills: fills
-        .filter(({ id, time }) => (billed.has(id) ? !cross.has(id) : link.venueTime() - time > BILL_LAG_MS))
+        .filter(({ id, time }) => (billed.has(id) ? !cross.has(id) : client.venueTime() - time > BILL_LAG_MS))
         .map((row) => ({
           kind: 'fill',
           id: row.id,
@@ -100,5 +101,5 @@ export function records(link: Link<Okx>, { id: instId }: Listing) {
   };
 
   const forcedFills = async (since: number) => (await activity(since)).fills.filter(({ forced }) => forced);
-  return { activity, penalties: penaltyReader(link, instId, forcedFills) } satisfies Partial<Account>;
+  return { activity, penalties: penaltyReader(client, instId, forcedFills) } satisfies Partial<VenueAccount>;
 }

@@ -1,9 +1,10 @@
+// Reads an OKX account's key rights, modes, fee and balance, and sets its leverage.
 import type { okx as Okx } from 'ccxt';
 import * as z from 'zod';
-import { decimal, decimalOrBlank, positive } from '../../fields.ts';
-import type { Link } from '../../link.ts';
-import type { Listing } from '../../listing.ts';
-import type { Account } from '../../venue.ts';
+import type { ExchangeClient } from '../../client/client.ts';
+import { decimal, decimalOrBlank, positive } from '../../client/fields.ts';
+import type { VenueAccount } from '../../client/venue.ts';
+import type { MarketListing } from '../../listing.ts';
 import { firstOf } from './envelope.ts';
 
 export const FUTURES_MODE = 'In the trading settings, set Account mode to Futures.';
@@ -27,10 +28,10 @@ const replies = {
   ),
 };
 
-export function settings(link: Link<Okx>, { id: instId, info, taker }: Listing) {
-  const { client } = link;
+export function settings(client: ExchangeClient<Okx>, { id: instId, info, taker }: MarketListing) {
+  const { ccxt } = client;
   const isolated = { instId, mgnMode: 'isolated' };
-  const config = () => link.read(replies.config, client.privateGetAccountConfig());
+  const config = () => client.read(replies.config, ccxt.privateGetAccountConfig());
   return {
     async keyRights() {
       const { perm } = await config();
@@ -47,20 +48,20 @@ export function settings(link: Link<Okx>, { id: instId, info, taker }: Listing) 
       return { hedged, unusable: ctIsoMode === 'autonomy' ? byHand : null };
     },
     isolatedLeverage: async () =>
-      (await link.read(replies.leverage, client.privateGetAccountLeverageInfo(isolated))).lever,
+      (await client.read(replies.leverage, ccxt.privateGetAccountLeverageInfo(isolated))).lever,
     async setIsolatedLeverage(leverage) {
-      await link.write(replies.leverage, client.privatePostAccountSetLeverage({ ...isolated, lever: `${leverage}` }));
+      await client.write(replies.leverage, ccxt.privatePostAccountSetLeverage({ ...isolated, lever: `${leverage}` }));
     },
     async takerFeeRate() {
       const family = { instType: 'SWAP', instFamily: info.instFamily };
-      const fees = await link.read(replies.fees, client.privateGetAccountTradeFee(family));
+      const fees = await client.read(replies.fees, ccxt.privateGetAccountTradeFee(family));
       const group = fees.feeGroup?.find(({ groupId }) => groupId === info.groupId);
       return Math.abs(group?.taker ?? fees.takerU ?? fees.taker ?? taker);
     },
     async balance() {
-      const { details } = await link.read(replies.balance, client.privateGetAccountBalance({ ccy: 'USDT' }));
+      const { details } = await client.read(replies.balance, ccxt.privateGetAccountBalance({ ccy: 'USDT' }));
       const usdt = details.find(({ ccy }) => ccy === 'USDT');
       return { total: usdt?.eq ?? 0, free: usdt?.availBal ?? usdt?.availEq ?? 0 };
     },
-  } satisfies Partial<Account>;
+  } satisfies Partial<VenueAccount>;
 }

@@ -1,11 +1,12 @@
+// Places and reads orders, stops and positions on OKX.
 import type { okx as Okx } from 'ccxt';
 import * as z from 'zod';
 import type { RestingOrder } from '../../../../execute/broker.ts';
 import { MINUTE_MS } from '../../../../lib/time.ts';
-import { decimal, identifier, positiveOrNull } from '../../fields.ts';
-import type { Link } from '../../link.ts';
-import type { Listing } from '../../listing.ts';
-import type { Account } from '../../venue.ts';
+import type { ExchangeClient } from '../../client/client.ts';
+import { decimal, identifier, positiveOrNull } from '../../client/fields.ts';
+import type { VenueAccount } from '../../client/venue.ts';
+import type { MarketListing } from '../../listing.ts';
 import { firstOf, rowsOf } from './envelope.ts';
 
 const resting = z.object({
@@ -58,12 +59,12 @@ const replies = {
   ),
 };
 
-export function trading(link: Link<Okx>, { id: instId }: Listing) {
-  const { client } = link;
+export function trading(client: ExchangeClient<Okx>, { id: instId }: MarketListing) {
+  const { ccxt } = client;
   // The margin mode belongs to each order, and cross is the default.
   const ours = { instId, tdMode: 'isolated' };
   const stopsOf = async (ordType: string): Promise<RestingOrder[]> => {
-    const stops = await link.read(replies.stops, client.privateGetTradeOrdersAlgoPending({ instId, ordType }));
+    const stops = await client.read(replies.stops, ccxt.privateGetTradeOrdersAlgoPending({ instId, ordType }));
     return stops.map((row) => ({
       id: row.algoClOrdId,
       venueId: row.algoId,
@@ -80,13 +81,13 @@ export function trading(link: Link<Okx>, { id: instId }: Listing) {
   return {
     send({ id, side, contracts, reduceOnly }) {
       const order = { ...ours, clOrdId: id, side, sz: contracts, ordType: 'market', reduceOnly };
-      return link.write(replies.accepted, client.privatePostTradeOrder(order));
+      return client.write(replies.accepted, ccxt.privatePostTradeOrder(order));
     },
     async order(by) {
       const key = 'id' in by ? { clOrdId: by.id } : { ordId: by.venueId };
-      const { ordId, clOrdId, algoClOrdId, accFillSz, state } = await link.read(
+      const { ordId, clOrdId, algoClOrdId, accFillSz, state } = await client.read(
         replies.order,
-        client.privateGetTradeOrder({ instId, ...key }),
+        ccxt.privateGetTradeOrder({ instId, ...key }),
       );
       const working = state === 'live' || state === 'partially_filled';
       return { venueId: ordId, clientId: algoClOrdId || clOrdId, filled: accFillSz, working };
@@ -103,15 +104,15 @@ export function trading(link: Link<Okx>, { id: instId }: Listing) {
         cxlOnClosePos: true,
       };
       const atMarket = { ordType: 'conditional', slTriggerPx: price, slTriggerPxType: 'last', slOrdPx: '-1' };
-      return link.write(replies.accepted, client.privatePostTradeOrderAlgo({ ...order, ...atMarket }));
+      return client.write(replies.accepted, ccxt.privatePostTradeOrderAlgo({ ...order, ...atMarket }));
     },
     async stop(id) {
-      const stop = await link.read(replies.stop, client.privateGetTradeOrderAlgo({ algoClOrdId: id }));
+      const stop = await client.read(replies.stop, ccxt.privateGetTradeOrderAlgo({ algoClOrdId: id }));
       if (stop.state === 'live' || stop.state === 'pause') return { state: 'resting', venueId: null };
       const venueId = [...(stop.ordIdList ?? []), stop.ordId].find((each) => Number(each) > 0) ?? null;
       return { state: stop.state.endsWith('effective') ? 'fired' : 'gone', venueId };
     },
-    cancelStop: (id) => link.write(replies.accepted, client.privatePostTradeCancelAlgos([{ instId, algoClOrdId: id }])),
+    cancelStop: (id) => client.write(replies.accepted, ccxt.privatePostTradeCancelAlgos([{ instId, algoClOrdId: id }])),
     amendStop({ id, contracts, price }) {
       const change = {
         instId,
@@ -121,14 +122,14 @@ export function trading(link: Link<Okx>, { id: instId }: Listing) {
         newSlOrdPx: '-1',
         cxlOnFail: false,
       };
-      return link.write(replies.accepted, client.privatePostTradeAmendAlgos(change));
+      return client.write(replies.accepted, ccxt.privatePostTradeAmendAlgos(change));
     },
     closePosition(id) {
       const position = { instId, mgnMode: 'isolated', clOrdId: id };
-      return link.write(firstOf(z.object({ instId: z.string() })), client.privatePostTradeClosePosition(position));
+      return client.write(firstOf(z.object({ instId: z.string() })), ccxt.privatePostTradeClosePosition(position));
     },
     async openOrders() {
-      const orders = await link.read(replies.orders, client.privateGetTradeOrdersPending({ instId }));
+      const orders = await client.read(replies.orders, ccxt.privateGetTradeOrdersPending({ instId }));
       return orders.map((row) => ({
         id: row.algoClOrdId || row.clOrdId,
         venueId: row.ordId,
@@ -141,14 +142,14 @@ export function trading(link: Link<Okx>, { id: instId }: Listing) {
     },
     async restingStops() {
       // Trigger and trailing orders are never ours and need a request each, so once a minute will do.
-      if (Math.abs(link.clock.monotonic() - otherKinds.readAt) >= MINUTE_MS) {
+      if (Math.abs(client.clock.monotonic() - otherKinds.readAt) >= MINUTE_MS) {
         const stops = [...(await stopsOf('trigger')), ...(await stopsOf('move_order_stop'))];
-        otherKinds = { stops, readAt: link.clock.monotonic() };
+        otherKinds = { stops, readAt: client.clock.monotonic() };
       }
       return [...(await stopsOf('conditional,oco')), ...otherKinds.stops];
     },
     async positions() {
-      const rows = await link.read(replies.positions, client.privateGetAccountPositions({ instId }));
+      const rows = await client.read(replies.positions, ccxt.privateGetAccountPositions({ instId }));
       return rows
         .filter((row) => row.instId === instId)
         .map(({ pos, avgPx, mgnMode, posSide }) => ({
@@ -157,5 +158,5 @@ export function trading(link: Link<Okx>, { id: instId }: Listing) {
           reachable: mgnMode === 'isolated' && posSide === 'net',
         }));
     },
-  } satisfies Partial<Account>;
+  } satisfies Partial<VenueAccount>;
 }

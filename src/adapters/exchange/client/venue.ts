@@ -1,21 +1,27 @@
-// What a venue's folder must supply. Here sizes are in the venue's contracts and times on the venue's clock.
-import type { Exchange as Client } from 'ccxt';
-import type { FundingPayment, OrderStatus, RestingOrder, StopStatus, VenueFill } from '../../execute/broker.ts';
-import type { OrderSide } from '../../execute/position.ts';
-import type { Scope } from './backoff.ts';
-import type { Link } from './link.ts';
-import type { Listing } from './listing.ts';
+// The interfaces that each folder in `venues/` implements. Sizes are in contracts, and times are on the venue's clock.
+import type { Exchange as Ccxt } from 'ccxt';
+import type { FundingPayment, OrderStatus, RestingOrder, StopStatus, VenueFill } from '../../../execute/broker.ts';
+import type { OrderSide } from '../../../execute/position.ts';
+import type { MarketListing } from '../listing.ts';
+import type { HoldScope } from './backoff.ts';
+import type { ExchangeClient } from './client.ts';
 
-export interface Venue<VenueClient extends Client = Client> {
+/** Describes one exchange: its error codes, rate limits, page sizes and account requests. */
+export interface Venue<VenueCcxt extends Ccxt = Ccxt> {
   name: string;
   ccxtClass: string;
   needsPassphrase: boolean;
   /** How long the venue accepts a signed request. */
   requestWindowMs: number;
-  /** In the venue's own ticker. Where that is zero or missing, ccxt works a price out from the day's change. */
+  /**
+   * The field of the raw ticker that holds the last price. ccxt's own value is avoided, because ccxt derives one from
+   * the day's change when the field is zero or missing.
+   */
   lastPriceField: string;
-  /** Where the ticker is dated by its last trade: the mark price, whose time moves on in a quiet market too. */
-  markPrice?(link: Link<VenueClient>, listing: Listing): Promise<{ price: number; time: number }>;
+  /**
+   * Reads the mark price, for a venue that dates its ticker by the last trade. Its time advances in a quiet market too.
+   */
+  markPrice?(client: ExchangeClient<VenueCcxt>, listing: MarketListing): Promise<{ price: number; time: number }>;
   /** Why the accounts of this host cannot trade USDT perpetuals, or null if nothing is known against it. */
   regionProblem?(hostname: string): string | null;
   history: {
@@ -29,26 +35,26 @@ export interface Venue<VenueClient extends Client = Client> {
     /** The pause between pages that keeps a download well inside the rate limit. */
     paceMs: number;
   };
-  configure(client: VenueClient, options: { demo: boolean; baseUrl: URL | undefined }): void;
-  /** Whether JSON is in the venue's own form at all. ccxt reads anything else as an empty list. */
+  configure(ccxt: VenueCcxt, options: { demo: boolean; baseUrl: URL | undefined }): void;
+  /** Whether a body has the venue's reply format. ccxt would read any other JSON as an empty list. */
   isAnswer(body: unknown): boolean;
   /** The error that a reply carries, whatever its HTTP status. */
-  complaintIn(body: unknown): Complaint | null;
-  meaningOf(complaint: Complaint): Meaning;
-  /** What must wait, after a reply that says to slow down. */
-  scopeOfLimit(status: number, code: number | undefined): Scope;
-  account(link: Link<VenueClient>, listing: Listing): Account;
+  errorIn(body: unknown): ApiError | null;
+  meaningOf(apiError: ApiError): ErrorMeaning;
+  /** Says which requests to hold back after a rate-limit reply. */
+  scopeOfLimit(status: number, code: number | undefined): HoldScope;
+  account(client: ExchangeClient<VenueCcxt>, listing: MarketListing): VenueAccount;
 }
 
-export interface Complaint {
+export interface ApiError {
   code: number;
   message: string;
 }
 
-export type Meaning =
+export type ErrorMeaning =
   /** The request may have taken effect. */
   | 'uncertain'
-  /** Turned away unread, under load. */
+  /** The venue was overloaded and did not process the request. */
   | 'busy'
   | 'rate_limit'
   | 'clock'
@@ -60,13 +66,13 @@ export type Meaning =
   /** A reduce-only order found nothing to reduce, or other orders already claim the position. */
   | 'cannot_reduce'
   | 'rejected'
-  /** What a person must do. */
+  /** The key, the account or a setting is wrong, and `fix` tells the user what to change. */
   | { fix: string };
 
-export interface Ticket {
+export interface OrderParams {
   id: string;
   side: OrderSide;
-  /** A decimal on the venue's step. */
+  /** The size as a decimal string, rounded to the venue's step. */
   contracts: string;
 }
 
@@ -77,26 +83,27 @@ export interface AccountFill extends VenueFill {
 
 export interface AccountModes {
   hedged: boolean;
-  /** How to leave a margin mode that cannot hold an isolated position with reduce-only exits; null if usable. */
+  /** Why the account's margin mode cannot be used and how to change it, or null if it can be used. */
   unusable: string | null;
 }
 
-export interface Account {
-  /** Null where the venue cannot tell. */
+/** The signed requests for one symbol on one account. */
+export interface VenueAccount {
+  /** Returns null if the venue does not show a key's rights. */
   keyRights(): Promise<{ trade: boolean; withdraw: boolean } | null>;
   modes(): Promise<AccountModes>;
-  /** Null if the symbol is not on isolated margin. */
+  /** Returns null if the symbol is not on isolated margin. */
   isolatedLeverage(): Promise<number | null>;
   setIsolatedLeverage(leverage: number): Promise<void>;
   takerFeeRate(): Promise<number>;
   balance(): Promise<{ total: number; free: number }>;
 
-  send(order: Ticket & { reduceOnly: boolean }): Promise<unknown>;
+  send(order: OrderParams & { reduceOnly: boolean }): Promise<unknown>;
   order(by: { id: string } | { venueId: string }): Promise<OrderStatus & { clientId: string }>;
-  placeStop(stop: Ticket & { price: string }): Promise<unknown>;
+  placeStop(stop: OrderParams & { price: string }): Promise<unknown>;
   stop(id: string): Promise<StopStatus>;
   cancelStop(id: string): Promise<unknown>;
-  amendStop?(stop: Ticket & { price: string }): Promise<unknown>;
+  amendStop?(stop: OrderParams & { price: string }): Promise<unknown>;
   /** Closes the whole position, on a venue that may refuse a reduce-only order larger than the position. */
   closePosition?(id: string): Promise<unknown>;
   openOrders(): Promise<RestingOrder[]>;
@@ -104,8 +111,8 @@ export interface Account {
   /** `reachable` marks the one position that our orders act on; the venue may keep others beside it. */
   positions(): Promise<{ contracts: number; entryPrice: number | null; reachable: boolean }[]>;
 
-  /** What happened to the reachable position, in any order. */
+  /** Returns the fills and funding payments of the reachable position, in any order. */
   activity(since: number): Promise<{ fills: AccountFill[]; payments: FundingPayment[] }>;
-  /** What liquidations cost beyond their fills' fees; positive when paid. */
+  /** Returns what liquidations cost beyond their fills' fees. An amount is positive when paid. */
   penalties(since: number): Promise<{ time: number; amount: number }[]>;
 }

@@ -1,23 +1,23 @@
-import type { Exchange as Client } from 'ccxt';
+import type { Exchange as Ccxt } from 'ccxt';
 import type * as z from 'zod';
-import { VenueError } from '../../execute/broker.ts';
-import { oneLine, truncate } from '../../lib/text.ts';
-import { MINUTE_MS, SECOND_MS } from '../../lib/time.ts';
-import { BackOff, type Endpoint, FIREWALL_STATUS } from './backoff.ts';
-import { type Call, type ClientClass, createClient } from './client.ts';
+import { VenueError } from '../../../execute/broker.ts';
+import { oneLine, truncate } from '../../../lib/text.ts';
+import { MINUTE_MS, SECOND_MS } from '../../../lib/time.ts';
+import { isThrottled, meaningOfReply, Refusal } from '../refusal.ts';
+import { type Endpoint, FIREWALL_STATUS, RateLimitHolds } from './backoff.ts';
+import { type CcxtCall, type CcxtClass, createCcxt } from './ccxt.ts';
 import type { Clocks } from './clocks.ts';
 import { positive } from './fields.ts';
 import type { HoldStore } from './holds.ts';
 import { type HttpReply, roundTrip } from './http.ts';
-import { isThrottled, meaningOfReply, Refusal } from './refusal.ts';
 import type { Venue } from './venue.ts';
 
 export const CLOCK_REFRESH_MS = 10 * MINUTE_MS;
-/** A request refused for its timestamp is signed again only this soon, so that the broker's `doubtMs` still covers it. */
+/** A request refused for its timestamp is sent again only within this time, which the broker's `doubtMs` allows for. */
 export const SIGN_AGAIN_WITHIN_MS = 5 * SECOND_MS;
 const SIGNATURE = /signature=\S+|[\w+/]{43,}=*/gi;
 
-export interface LinkOptions {
+export interface ClientOptions {
   clock: Clocks;
   holdStore: HoldStore | undefined;
   fetch: typeof fetch;
@@ -25,29 +25,32 @@ export interface LinkOptions {
   timeoutMs: number;
 }
 
-/** A ccxt client with our own transport, rate-limit holds and reading of the venue's clock. */
-export class Link<VenueClient extends Client = Client> {
+/**
+ * The connection to one exchange. ccxt builds and signs the requests. This class sends them, obeys rate limits, checks
+ * the replies and tracks the venue's clock.
+ */
+export class ExchangeClient<VenueCcxt extends Ccxt = Ccxt> {
   readonly clock: Clocks;
-  readonly backOff: BackOff;
+  readonly holds: RateLimitHolds;
   readonly venue: Venue;
-  readonly client: VenueClient;
-  readonly #options: LinkOptions;
+  readonly ccxt: VenueCcxt;
+  readonly #options: ClientOptions;
   /** The venue's time less the monotonic clock's, so that a step of the wall clock does not move it. */
   #epoch: number;
   /** What both clocks showed when the venue's time was last asked for. */
   #synced: { wall: number; monotonic: number } | null = null;
 
-  constructor(venue: Venue, Base: ClientClass<VenueClient>, keys: object, options: LinkOptions) {
+  constructor(venue: Venue, Base: CcxtClass<VenueCcxt>, keys: object, options: ClientOptions) {
     this.venue = venue;
     this.#options = options;
     this.clock = options.clock;
     this.#epoch = this.clock.now() - this.clock.monotonic();
-    this.backOff = new BackOff(options.clock, options.holdStore);
-    this.client = createClient(Base, keys, {
+    this.holds = new RateLimitHolds(options.clock, options.holdStore);
+    this.ccxt = createCcxt(Base, keys, {
       venueTime: () => this.venueTime(),
       request: (call) => this.request(call),
       isUnconfirmedCandle: (row) => venue.history.isUnconfirmed?.(row) ?? false,
-    }) as VenueClient;
+    }) as VenueCcxt;
   }
 
   venueTime(): number {
@@ -59,7 +62,10 @@ export class Link<VenueClient extends Client = Client> {
     return this.venueTime() - this.clock.now();
   }
 
-  /** Asks for the venue's time if the last answer is older than `maxAgeMs`. Only the first failure is thrown. */
+  /**
+   * Asks for the venue's time if the last answer is older than `maxAgeMs`. It throws only if there has never been an
+   * answer.
+   */
   async syncClock(maxAgeMs = CLOCK_REFRESH_MS): Promise<void> {
     if (this.#synced === null) return this.measureOffset();
     const ageMs = this.clock.monotonic() - this.#synced.monotonic;
@@ -74,11 +80,12 @@ export class Link<VenueClient extends Client = Client> {
     this.#synced = { wall: this.clock.now(), monotonic: this.clock.monotonic() };
   }
 
-  /** Awaits the reply. One of the wrong shape is an error, never an empty answer. */
+  /** Awaits and validates a reply. A reply of the wrong shape is an error, never an empty answer. */
   read<T>(schema: z.ZodType<T>, reply: unknown): Promise<T> {
     return this.checked(schema, reply, false);
   }
 
+  /** Like `read`, but a bad reply leaves the outcome unknown, because the request may have taken effect. */
   write<T>(schema: z.ZodType<T>, reply: unknown): Promise<T> {
     return this.checked(schema, reply, true);
   }
@@ -95,39 +102,39 @@ export class Link<VenueClient extends Client = Client> {
   }
 
   /**
-   * The venue read its clock somewhere within the round trip. An offset that fits is kept, so that the venue's time
-   * does not wander. Otherwise the lowest is taken: running behind is harmless, and running ahead is refused.
+   * The venue read its clock at some moment in the round trip, which gives a range of offsets. The current offset is
+   * kept if it lies in that range. Otherwise the lowest is taken, because venues refuse timestamps from the future.
    */
-  private async measureOffset({ distrust = false } = {}): Promise<void> {
+  private async measureOffset({ force = false } = {}): Promise<void> {
     const askedAt = this.clock.monotonic();
-    const told = await this.read(positive, this.client.fetchTime());
+    const told = await this.read(positive, this.ccxt.fetchTime());
     this.#markSynced();
     const [lowest, highest] = [told - this.clock.monotonic(), told - askedAt];
-    if (distrust || this.#epoch < lowest || this.#epoch > highest) this.#epoch = lowest;
+    if (force || this.#epoch < lowest || this.#epoch > highest) this.#epoch = lowest;
   }
 
-  private async request(call: Call): Promise<unknown> {
+  private async request(call: CcxtCall): Promise<unknown> {
     const startedAt = this.clock.monotonic();
     try {
       return await this.attempt(call);
     } catch (error) {
       const asksTheTime = /(^|\/)time$/.test(call[0]);
       if (!(error instanceof Refusal) || error.meaning !== 'clock' || asksTheTime) throw error;
-      await this.measureOffset({ distrust: true });
+      await this.measureOffset({ force: true });
       if (this.clock.monotonic() - startedAt > SIGN_AGAIN_WITHIN_MS) throw error;
       return this.attempt(call);
     }
   }
 
-  private async attempt(call: Call): Promise<unknown> {
-    const signed = this.client.sign(...call);
+  private async attempt(call: CcxtCall): Promise<unknown> {
+    const signed = this.ccxt.sign(...call);
     const own = new URL(signed.url);
     const url = this.#options.baseUrl ? new URL(own.pathname + own.search, this.#options.baseUrl.origin) : own;
-    const init = { method: signed.method, headers: { ...this.client.headers, ...signed.headers }, body: signed.body };
+    const init = { method: signed.method, headers: { ...this.ccxt.headers, ...signed.headers }, body: signed.body };
     const endpoint = { method: signed.method, path: url.pathname };
     const label = `${this.venue.name} ${signed.method} ${url.pathname}`;
 
-    const waitSeconds = Math.ceil(this.backOff.remainingMs(endpoint) / SECOND_MS);
+    const waitSeconds = Math.ceil(this.holds.remainingMs(endpoint) / SECOND_MS);
     if (waitSeconds > 0) {
       throw new Refusal('rate_limit', `${label}: the venue limits our requests, for ${waitSeconds} s more`, false);
     }
@@ -141,28 +148,28 @@ export class Link<VenueClient extends Client = Client> {
 
   private bodyOf(reply: HttpReply, endpoint: Endpoint, label: string): unknown {
     const { status } = reply;
-    const body: unknown = this.client.parseJson(reply.text.trim());
-    const complaint = this.venue.complaintIn(body);
-    if (status === 200 && !complaint && this.venue.isAnswer(body)) {
-      this.backOff.forgive(endpoint);
+    const body: unknown = this.ccxt.parseJson(reply.text.trim());
+    const apiError = this.venue.errorIn(body);
+    if (status === 200 && !apiError && this.venue.isAnswer(body)) {
+      this.holds.resetFailures(endpoint);
       return body;
     }
 
     const writing = endpoint.method !== 'GET';
-    const meaning = meaningOfReply(status, complaint ? this.venue.meaningOf(complaint) : 'uncertain', writing);
-    const firewalled = status === FIREWALL_STATUS && !complaint;
+    const meaning = meaningOfReply(status, apiError ? this.venue.meaningOf(apiError) : 'uncertain', writing);
+    const firewalled = status === FIREWALL_STATUS && !apiError;
     if (meaning === 'rate_limit' || isThrottled(status) || firewalled || reply.retryAfter !== null) {
-      this.backOff.strike(this.venue.scopeOfLimit(status, complaint?.code), endpoint, reply, this.venueTime());
+      this.holds.hold(this.venue.scopeOfLimit(status, apiError?.code), endpoint, reply, this.venueTime());
     }
-    const said = complaint
-      ? `error ${complaint.code}, ${this.harmless(complaint.message)}`
+    const said = apiError
+      ? `error ${apiError.code}, ${this.redact(apiError.message)}`
       : `HTTP ${reply.status} with an unreadable body`;
     throw new Refusal(meaning, `${label}: ${said}`, writing);
   }
 
-  /** A venue or a proxy may quote the request back. */
-  private harmless(text: string): string {
-    const secrets = [this.client.apiKey, this.client.secret, this.client.password].filter(Boolean);
+  /** Removes keys and signatures from an error message, since a venue or a proxy may quote the request. */
+  private redact(text: string): string {
+    const secrets = [this.ccxt.apiKey, this.ccxt.secret, this.ccxt.password].filter(Boolean);
     const hidden = secrets.reduce((rest, secret) => rest.replaceAll(secret, '…'), text);
     return truncate(oneLine(hidden.replace(SIGNATURE, '…')), 240);
   }

@@ -1,6 +1,7 @@
+// Schemas for the numbers and ids in a venue's replies.
 import * as z from 'zod';
 
-/** A number, bare or quoted. An empty string, which `Number` would read as 0, is not one. */
+/** Accepts a number, bare or quoted. It refuses an empty string, which `Number` would read as 0. */
 export const decimal = z
   .union([z.number(), z.string().regex(/^-?\d+(\.\d+)?(e[-+]?\d+)?$/i)])
   .transform(Number)
@@ -10,7 +11,7 @@ export const positive = decimal.pipe(z.number().positive());
 
 export const decimalOrBlank = z.union([decimal, z.literal('').transform(() => undefined)]).optional();
 
-/** A figure that is only descriptive. Zero, blank and unreadable all mean that there is none. */
+/** For figures that are only displayed. A zero, blank or unreadable value becomes null. */
 export const positiveOrNull = positive.nullable().catch(null);
 
 /** ccxt quotes a reply's numbers when one of them is too long for a double, so an id comes either way. */

@@ -1,12 +1,12 @@
 // The two ways in which venues page an account's history.
-import { VenueError } from '../../execute/broker.ts';
-import { DAY_MS } from '../../lib/time.ts';
+import { VenueError } from '../../../execute/broker.ts';
+import { DAY_MS } from '../../../lib/time.ts';
 
 const MAX_PAGES = 200;
-/** A day short of the week that one request may span, since the last window is left open-ended. */
+/** One request may span a week. A window is a day shorter, because the last one has no end time. */
 const WINDOW_MS = 6 * DAY_MS;
 
-interface Row {
+interface TimedRecord {
   id: string;
   time: number;
 }
@@ -14,7 +14,7 @@ interface Row {
 const tooLong = () => new VenueError('retry', `the account's history on this symbol runs past ${MAX_PAGES} pages`);
 
 /** Reads oldest first, by time. The last window has no end, so it holds whatever is newest by the venue's own clock. */
-export async function readForward<T extends Row>(
+export async function readForward<T extends TimedRecord>(
   span: { since: number; now: number; pageSize: number },
   readPage: (window: { startTime: number; endTime?: number }) => Promise<T[]>,
 ): Promise<T[]> {
@@ -32,8 +32,8 @@ export async function readForward<T extends Row>(
   throw tooLong();
 }
 
-/** Reads newest first, by id. What a rate limit cut short is kept, so that the next try gets further. */
-export function backwardReader<T extends Row>(
+/** Reads newest first, by id. Pages read before a rate limit are kept, so that the next attempt gets further. */
+export function backwardReader<T extends TimedRecord>(
   pageSize: number,
   readPage: (since: number, olderThan: string | undefined) => Promise<T[]>,
 ): (since: number) => Promise<T[]> {

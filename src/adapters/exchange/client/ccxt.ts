@@ -1,11 +1,12 @@
-import type { Exchange as Client, Market, OHLCV } from 'ccxt';
+import type { Exchange as Ccxt, Market, OHLCV } from 'ccxt';
 
-export type ClientClass<VenueClient extends Client = Client> = new (settings: object) => VenueClient;
-export type Call = Parameters<Client['sign']>;
+export type CcxtClass<VenueCcxt extends Ccxt = Ccxt> = new (settings: object) => VenueCcxt;
+export type CcxtCall = Parameters<Ccxt['sign']>;
 
-export interface ClientHost {
+/** What the ccxt subclass needs from its owner: the venue's time and a transport. */
+export interface CcxtHost {
   venueTime(): number;
-  request(call: Call): Promise<unknown>;
+  request(call: CcxtCall): Promise<unknown>;
   isUnconfirmedCandle(row: unknown): boolean;
 }
 
@@ -13,11 +14,11 @@ export interface ClientHost {
  * ccxt builds and signs each request, and the host sends it. ccxt's own transport queues a close behind reads, waits
  * for ever on a stalled body, and reads an HTML page as an empty list.
  */
-export function createClient(Base: ClientClass, keys: object, host: ClientHost): Client {
-  class HostedClient extends Base {
+export function createCcxt(Base: CcxtClass, keys: object, host: CcxtHost): Ccxt {
+  class HostedCcxt extends Base {
     override milliseconds = () => host.venueTime();
 
-    override fetch2(...[path, api, method, params]: Parameters<Client['fetch2']>) {
+    override fetch2(...[path, api, method, params]: Parameters<Ccxt['fetch2']>) {
       return host.request([path, api, method, params]);
     }
 
@@ -35,5 +36,5 @@ export function createClient(Base: ClientClass, keys: object, host: ClientHost):
       return [...super.parseOHLCV(row, market), host.isUnconfirmedCandle(row)] as unknown as OHLCV;
     }
   }
-  return new HostedClient(keys);
+  return new HostedCcxt(keys);
 }

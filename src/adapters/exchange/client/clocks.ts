@@ -8,7 +8,7 @@ export interface Clocks {
 
 export type MachineClock = Pick<Clocks, 'now'> & Partial<Clocks>;
 
-/** A clock without a monotonic reading, as in a short command or a test, is taken never to step. */
+/** If the clock has no monotonic reading, as in a short command or a test, its wall time is used for both. */
 export const clocksOf = (clock: MachineClock): Clocks => ({
   now: () => clock.now(),
   monotonic: () => clock.monotonic?.() ?? clock.now(),

@@ -1,6 +1,6 @@
-import { VenueError } from '../../execute/broker.ts';
-import { Failure } from '../../lib/errors.ts';
-import { readBody } from '../../lib/http.ts';
+import { VenueError } from '../../../execute/broker.ts';
+import { Failure } from '../../../lib/errors.ts';
+import { readBody } from '../../../lib/http.ts';
 
 /** Binance's list of markets, the largest reply, is about 1 MiB. */
 const MAX_REPLY_BYTES = 16 * 1024 * 1024;
@@ -11,7 +11,7 @@ export interface HttpReply {
   text: string;
 }
 
-/** One request and its whole body, within the timeout. Any failure leaves the outcome unknown. */
+/** Sends one request and reads its whole body within the timeout. After any failure, the outcome is unknown. */
 export async function roundTrip(
   send: typeof fetch,
   url: URL,
@@ -32,7 +32,7 @@ export async function roundTrip(
   }
 }
 
-/** Never the error's own message, which can quote the signed URL or a header. */
+/** Describes a network error without its message, which can quote the signed URL or a header. */
 function causeOf(error: unknown): string {
   if (error instanceof Failure) return 'the reply is larger than the limit of 16 MiB';
   const { name, cause } = Object(error) as { name?: string; cause?: { code?: unknown } };
