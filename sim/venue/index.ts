@@ -1,3 +1,5 @@
+// A simulated OKX or Binance for tests. `engine/` keeps the account, `market/` makes the prices, `okx/` and `binance/`
+// speak each venue's protocol, and `wire/` carries requests and injects faults.
 import { createBinance } from './binance/protocol.ts';
 import { World } from './engine/world.ts';
 import { type CandleColumns, type Playback, recordedRows } from './market/recorded.ts';

@@ -49,7 +49,7 @@ export class Venue {
 
   // The network
 
-  /** Called for each request; pass nothing to end the faults. */
+  /** Sets a hook that may choose a fault for each request. Pass nothing to end the faults. */
   setFault(hook?: FaultHook): void {
     this.gateway.hook = hook;
   }
@@ -68,13 +68,13 @@ export class Venue {
     this.move(this.synced().price, true);
   }
 
-  /** Trades through every price on the way, so a stop fills at its own level; then holds still. */
+  /** Moves the price through every level on the way, so a stop fills at its own level. The price then holds still. */
   setPrice(price: number): void {
     this.world.path.hold(this.synced().timeMs, price);
     this.move(price, false);
   }
 
-  /** Jumps, so a stop fills at the far side of the gap; then holds still. */
+  /** Makes the price jump, so a stop fills at the far side of the gap. The price then holds still. */
   gapPrice(price: number): void {
     this.world.path.hold(this.synced().timeMs, price);
     this.move(price, true);
@@ -191,7 +191,7 @@ export class Venue {
     return this.positions(coin)[0] ?? null;
   }
 
-  /** Hedge mode, or OKX's cross beside isolated, can give a coin more than one. */
+  /** Lists all positions in a coin. There can be several in hedge mode, or with OKX's cross and isolated margin. */
   positions(coin?: Coin) {
     const { books } = this.synced();
     return inCoin(openPositions(books), coin).map((position) => ({

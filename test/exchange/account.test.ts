@@ -13,7 +13,7 @@ const churn = (venue, fills, clock) => {
 };
 
 describe.each(VENUE_IDS)('the account on %s', (id) => {
-  it.each(['BTC', 'ETH', 'XAU', 'CL'])('loses no step of %s to binary dust', async (coin) => {
+  it.each(['BTC', 'ETH', 'XAU', 'CL'])('loses no size step of %s to floating-point error', async (coin) => {
     const options = { price: 2000, venue: { balance: 1e9 }, config: { exchange: { symbol: `${coin}/USDT:USDT` } } };
     const { broker, venue } = await simulatedBroker(id, options);
     const { quantityStep } = broker.contract;
@@ -46,7 +46,7 @@ describe.each(VENUE_IDS)('the account on %s', (id) => {
     expect((await broker.findOrder('entry')).venueId).toBe(venue.orders()[0].id);
   });
 
-  it('calls a stop gone when it triggers and fails', async () => {
+  it('reports a stop as gone when it triggers and fails', async () => {
     const { broker, venue } = await simulatedBroker(id, { venue: { failTriggeredStops: true } });
     await broker.send(buy('entry'));
     await broker.placeStop(stop('stop'));

@@ -137,7 +137,7 @@ describe.each(VENUE_IDS)('on %s', (id) => {
     expect(await broker.ledger(0)).toMatchObject([{ quantity: 0.02, fee: 0.5 }]);
   });
 
-  it('the simulator spoils one price only', async () => {
+  it('spoilNextPrice changes only the next ticker reply', async () => {
     const { exchange, venue } = await simulatedExchange(id);
     venue.spoilNextPrice(10);
     expect([await exchange.market.price(), await exchange.market.price()]).toMatchObject([

@@ -60,7 +60,7 @@ describe.each(VENUE_IDS)('downloading from %s', (id) => {
     expect([waits, venue.earlyRequests()]).toEqual([[7000, 1000], 0]);
   });
 
-  it('ends with the same files wherever a kill cut them', async () => {
+  it('resumes to the same files wherever a download was killed', async () => {
     const { run, candlesPath, fundingPath } = await open();
     const range = { to: FROM + 10 * DAY_MS };
     await run(range);

@@ -61,13 +61,13 @@ describe.each(VENUE_IDS)('%s under faults', (id) => {
     },
   );
 
-  it('does not believe "not found" from a failing server', async () => {
+  it('ignores "not found" when it comes with a server error', async () => {
     const { broker, venue } = await simulatedBroker(id);
     venue.setFault(() => ({ kind: 'code', code: id === 'okx' ? 51603 : -2013, status: 500 }));
     await expect(broker.findOrder('entry')).rejects.toMatchObject({ kind: 'retry' });
   });
 
-  it('finds a live stop that the look-up denies', async () => {
+  it('finds a live stop in the list when its look-up says not found', async () => {
     const { broker, venue } = await simulatedBroker(id);
     await broker.send(buy('entry'));
     await broker.placeStop(stop('stop'));
@@ -75,7 +75,7 @@ describe.each(VENUE_IDS)('%s under faults', (id) => {
     expect(await broker.findStop('stop')).toEqual({ state: 'resting', venueId: null });
   });
 
-  it('has no order take effect once its doubt has passed', async () => {
+  it('lets no order take effect after doubtMs has passed', async () => {
     const { broker, venue, clock } = await simulatedBroker(id);
     venue.setFault(once({ kind: 'delay', ms: broker.doubtMs - 5000 }));
     await expect(broker.send(buy('entry'))).rejects.toMatchObject({ kind: 'unknown' });
@@ -95,14 +95,17 @@ describe.each(VENUE_IDS)('%s under faults', (id) => {
     await reading;
   });
 
-  it.each([-60_000, 60_000, -5000])('corrects a clock that jumps by %i ms, and orders once', async (clockSkewMs) => {
-    const { broker, venue } = await simulatedBroker(id);
-    venue.configure({ clockSkewMs });
-    await broker.send(buy('entry'));
-    expect(venue.orders()).toHaveLength(1);
-  });
+  it.each([-60_000, 60_000, -5000])(
+    'corrects a clock that jumps by %i ms, and places the order once',
+    async (clockSkewMs) => {
+      const { broker, venue } = await simulatedBroker(id);
+      venue.configure({ clockSkewMs });
+      await broker.send(buy('entry'));
+      expect(venue.orders()).toHaveLength(1);
+    },
+  );
 
-  it('signs again only once', async () => {
+  it('resends a request refused for its timestamp only once', async () => {
     const { broker, venue } = await simulatedBroker(id);
     const before = writes(venue).length;
     venue.setFault(({ method }) =>

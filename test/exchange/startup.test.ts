@@ -118,7 +118,7 @@ it("does not let base_url point testnet at Binance's real host", async () => {
   await expect(simulatedExchange('binance', { config })).rejects.toThrow(/exchange.base_url/);
 });
 
-it('offers the way back when Binance will not lower the leverage of an open position', async () => {
+it('suggests the current leverage when Binance will not lower the leverage of an open position', async () => {
   const { broker, parts } = await simulatedBroker('binance');
   await broker.send(buy('entry'));
   parts.config.limits.leverage = 1;

@@ -52,7 +52,7 @@ describe('splitting', () => {
   });
 });
 
-it('reads a decimal to the very double that Number gives', async () => {
+it('reads a decimal to exactly the value that Number gives', async () => {
   const decimal = fc.stringMatching(/^-?\d{1,12}(\.\d{1,12})?$/);
   const property = fc.property(decimal, (text) => {
     expect(numberOf(text, '.')).toBe(Number(text));

@@ -108,7 +108,7 @@ describe('mixed timeframes', () => {
     expect(refusal(readCandles, joined(...parts))).toMatch(cause);
   });
 
-  it('sees daily rows through their weekends', () => {
+  it('recognises daily rows despite weekend gaps', () => {
     const weekdays = times(28, DAY_MS).filter((time) => new Date(time).getUTCDay() % 6 !== 0);
     const path = atTimes(...weekdays, ...times(100, HOUR_MS, START + 28 * DAY_MS));
     expect(refusal(readCandles, path)).toMatch(/line 22: the candles change from 1d to 1h/);

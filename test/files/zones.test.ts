@@ -59,7 +59,7 @@ it("applies the zone to each of a replay's files, or notes each that named none"
   expect(readHistory(files).notes.map((note) => note.split(' names no time zone')[0])).toEqual(Object.values(files));
 });
 
-it('takes --timezone on the command line, and remarks on its absence', async () => {
+it('takes --timezone on the command line, and adds a note when it is missing', async () => {
   const path = atTimes(...Array.from({ length: 120 }, (_, row) => localText(Date.UTC(2024, 0) + row * HOUR_MS, 'UTC')));
   const snapshot = (...flags) => cli(['snapshot', '--candles', path, '--json', ...flags]);
   const [plain, zoned, wrong, gate] = await Promise.all([

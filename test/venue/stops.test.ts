@@ -69,7 +69,7 @@ describe.each(EXCHANGES)('%s stops', (exchange) => {
     await expect(stop('sell', 0.1, 58_000, 'stop3')).rejects.toThrow(code(51261, -4045));
   });
 
-  test('can fail after firing, leaving the position bare', async () => {
+  test('can fail after firing, leaving the position unprotected', async () => {
     const { venue, lookUp, openStops, code } = await protectedLong(exchange, { failTriggeredStops: true });
     venue.setPrice(58_900);
     const { info } = await lookUp();

@@ -5,7 +5,7 @@ import { listingIn, money, POSITION_SIDES, type Routes, symbolOf, WEEK_MS, weekO
 
 const INCOME_KEPT_MS = 92 * DAY_MS;
 
-/** Carries no client id: only the order does. */
+/** A Binance fill has no client id. Only its order has one. */
 function tradeRow(fill: Fill, blankFee: boolean) {
   return {
     symbol: symbolOf(fill),

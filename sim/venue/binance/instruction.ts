@@ -27,7 +27,7 @@ export function readInstruction(world: World, params: Params, clientIdName: stri
 
 const OWN_ID_PREFIXES = { api: 'auto_', hand: 'web_', liquidation: 'autoclose-', adl: 'adl_autoclose' };
 
-/** Binance names whatever arrives without a client id, and the name tells who sent it. */
+/** Binance makes up a client id for an order that has none, and its prefix shows who sent the order. */
 export function clientIdOf(record: { id: string; clientId: string; origin: keyof typeof OWN_ID_PREFIXES }): string {
   return record.clientId || OWN_ID_PREFIXES[record.origin] + (record.origin === 'adl' ? '' : record.id);
 }

@@ -110,7 +110,7 @@ function premiumIndex({ world, price, timeMs }: View, listing: Listing) {
   };
 }
 
-/** One object with a symbol, and an array without. */
+/** Binance answers with one object if a symbol was sent, and otherwise with an array. */
 function oneOrAll(rowOf: (view: View, listing: Listing) => object): Routes[string] {
   return (view, params) => {
     if (params.text('symbol')) return rowOf(view, listingIn(view.world, params));

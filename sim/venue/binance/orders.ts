@@ -34,7 +34,7 @@ function statusOf({ status, filledQuantity }: Order): string {
   return status.toUpperCase();
 }
 
-/** What a write answers: no average price and no cost, which only a look-up gives. */
+/** The reply to a new or changed order. It has no average price or cost, which only a look-up gives. */
 function receipt(order: Order) {
   const type = order.limitPrice === undefined ? 'MARKET' : 'LIMIT';
   return {
@@ -65,7 +65,7 @@ function orderRow({ books }: View, order: Order) {
   return { ...receipt(order), avgPrice: decimal(averagePrice(fills)), cumQuote: money(cost), time: order.createdMs };
 }
 
-/** Kept for 90 days, or three if it ended without a fill. */
+/** Binance keeps an order for 90 days, or for three if it ended without a fill. */
 function remembered({ books, timeMs }: View): Order[] {
   const keptMs = (order: Order) => (order.filledQuantity > 0 ? 90 : 3) * DAY_MS;
   return books.orders.filter((order) => order.status === 'open' || order.createdMs > timeMs - keptMs(order));

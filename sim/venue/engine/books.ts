@@ -5,7 +5,7 @@ export type Side = 'buy' | 'sell';
 export type MarginMode = 'isolated' | 'cross';
 /** `net` in one-way mode; `long` or `short` in hedge mode. */
 export type Leg = 'net' | 'long' | 'short';
-/** Who asked. The order that a stop sends inherits the stop's origin. */
+/** Who placed an order. The order that a stop sends inherits the stop's origin. */
 export type Origin = 'api' | 'hand' | 'liquidation' | 'adl';
 
 /** Names one position: an account can hold several in the same coin. */
@@ -23,7 +23,7 @@ export interface Position extends Slot {
   readonly isolatedMargin: number;
   readonly openedMs: number;
   readonly updatedMs: number;
-  /** Totals since it was last flat. */
+  /** These are totals since the position was last flat. */
   readonly trip: {
     readonly direction: 'long' | 'short';
     readonly largestQuantity: number;
@@ -103,7 +103,7 @@ export interface Fill extends Slot {
   readonly price: number;
   readonly maker: boolean;
   readonly fee: number;
-  /** Before fees. */
+  /** The realised profit, before fees. */
   readonly realizedPnl: number;
   /** The signed position after this fill. */
   readonly sizeAfter: number;
@@ -153,7 +153,7 @@ export type Refusal =
   | 'too-many-stops'
   | 'would-trigger';
 
-/** A refusal in neutral words, which each protocol turns into its own code. */
+/** The engine's reason for refusing a request. Each venue's protocol turns it into that venue's error code. */
 export class Refused extends Error {
   readonly reason: Refusal;
   readonly stop: (Trigger & { side: Side }) | undefined;

@@ -46,15 +46,15 @@ function crossWallet(books: Books): number {
   return round8(books.wallet - sum(books.positions, (position) => position.isolatedMargin));
 }
 
-/** The positions that stand or fall together with this one. */
+/** Returns the positions that share margin with this one, and so are liquidated with it. */
 export function sharingMargin(books: Books, position: Position): Position[] {
   if (position.marginMode === 'isolated') return [position];
   return openPositions(books).filter(({ marginMode }) => marginMode === 'cross');
 }
 
 /**
- * The mark price at which the margin behind a position shrinks to `rate` of its value, and on which side
- * the danger lies. Every coin follows one price path, so cross positions can be summed.
+ * Returns the mark price at which a position's margin shrinks to `rate` of its value, and whether that price is above
+ * or below. Every coin follows one price path, so cross positions can be summed.
  */
 export function exhaustion(books: Books, position: Position, rate = MAINTENANCE_RATE) {
   const group = sharingMargin(books, position);

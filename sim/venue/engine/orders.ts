@@ -115,7 +115,7 @@ export function fireStop(world: World, stop: Stop, trigger: Trigger): void {
   }
 }
 
-/** The venue takes a position over. Its plain orders go with it; stops follow their own rule for a flat position. */
+/** Force-closes a position and cancels its plain orders. Its stops are treated as after any other close. */
 export function forceClose(world: World, position: Position, price: number, origin: 'liquidation' | 'adl'): void {
   const { coin, marginMode, leg, size } = position;
   for (const order of openOrders(world.books)) {

@@ -16,7 +16,7 @@ export interface Listing {
 
 export type IdKind = 'order' | 'stop' | 'fill' | 'bill' | 'position';
 
-/** Where the two venues' engines differ. */
+/** The rules on which OKX and Binance differ. */
 export interface Rules {
   readonly listings: Readonly<Record<Coin, Listing>>;
   readonly trimsOversizeClose: boolean;

@@ -17,7 +17,7 @@ interface Tripwire {
 /** Every listing's funding interval is a multiple of this. */
 const FUNDING_GRID_MS = 4 * HOUR_MS;
 
-/** Closes at the price where loss and fee together use up the margin, so a gap costs no more than that. */
+/** Liquidates at the price where loss and fee use up the margin, so a gap cannot cost more than the margin. */
 export function liquidate(world: World, position: Position): void {
   const bankruptcy = exhaustion(world.books, position, world.settings.takerFeePct / 100).price;
   const price = bankruptcy > 0 ? roundToStep(bankruptcy, world.path.rows.tick) : world.price;
@@ -53,7 +53,7 @@ function isReached({ level, onRise }: Tripwire, price: number): boolean {
   return onRise ? price >= level : price <= level;
 }
 
-/** Takes price along one straight line, tripping each level on the way. Each trip removes its wire, so this ends. */
+/** Moves the price in a straight line and fires each trigger on the way. A trigger fires once, so the loop ends. */
 export function applyMove(world: World, move: Move, armed = tripwires(world)): void {
   if (move.gap) world.price = move.price;
   for (let wires = armed; ; wires = tripwires(world)) {

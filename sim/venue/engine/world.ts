@@ -8,7 +8,7 @@ import { fitListing, type IdKind, type Listing, type Rules } from './rules.ts';
 
 export interface PartialFill {
   fraction: number;
-  /** Fills the rest this much later. Unset, the venue drops the rest. */
+  /** The rest of the order fills this much later. If this is unset, the venue drops the rest. */
   restAfterMs?: number | undefined;
 }
 
@@ -22,7 +22,7 @@ export interface View {
 
 const VERSIONS_KEPT = 64;
 
-/** Everything one venue knows. The engine's functions act on it at `timeMs` and `price`. */
+/** The whole state of one simulated venue. The engine's functions act on it at `timeMs` and `price`. */
 export class World implements View {
   readonly world = this;
   readonly rules: Rules;
@@ -72,7 +72,7 @@ export class World implements View {
     return this.markRatio === 1 ? lastPrice : roundToStep(lastPrice * this.markRatio, this.path.rows.tick);
   }
 
-  /** The last price as one ticker reply tells it. */
+  /** Returns the price for one ticker reply, which a test may have made wrong with `spoilNextPrice`. */
   quote(price: number): number {
     const factor = this.priceSpoilers.shift();
     return factor === undefined ? price : roundToStep(price * factor, this.path.rows.tick);

@@ -34,7 +34,7 @@ export class PricePath {
     this.steers.push({ fromMs: timeMs, scale: price / this.within(this.rows.rowAt(timeMs), timeMs) });
   }
 
-  /** Keeps the latest steering in force when the clock is set back. */
+  /** If the clock is set back, the latest price set by a test stays in force. */
   rewind(timeMs: number): void {
     for (const steer of this.steers) steer.fromMs = Math.min(steer.fromMs, timeMs);
   }

@@ -35,7 +35,7 @@ function usualLengthMs(candles: readonly Candle[]): number {
   return gaps.sort((a, b) => a - b)[(gaps.length - 1) >> 1] ?? HOUR_MS;
 }
 
-/** Enough to warm up on the file's own candles or on hourly ones, leaving at least a tenth to play. */
+/** Chooses how many rows are already closed: enough for the indicators to warm up, leaving at least a tenth to play. */
 function countToSpare(count: number, lengthMs: number, stepped: boolean): number {
   const wanted = stepped ? 500 : Math.max(500, Math.ceil((200 * HOUR_MS) / lengthMs));
   return Math.min(wanted, Math.floor(count * 0.9));

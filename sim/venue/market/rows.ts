@@ -14,13 +14,13 @@ export interface Row extends Candle {
 }
 
 export interface RowSource {
-  /** Nothing traded before this. */
+  /** The time of the first trade. */
   readonly listedMs: number;
   readonly tick: number;
   rowAt(timeMs: number): Row;
 }
 
-/** Six significant digits, as BTC has at a tick of 0.1. */
+/** Rounds a price to six significant digits, as BTC has at a tick of 0.1. */
 export function tickFor(price: number): number {
   return Number(`1e${Math.floor(Math.log10(price)) - 5}`);
 }

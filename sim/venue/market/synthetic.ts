@@ -6,7 +6,7 @@ const MINUTE_SWING = 0.0024;
 const DAYS_CACHED = 8;
 const USUAL_PRICE = 60_000;
 
-/** Uniform in [0, 1), and the same whenever it is asked for, so history needs no storage. */
+/** Returns a number in [0, 1) that depends only on its arguments, so history needs no storage. */
 function noise(seed: number, stream: number, index: number): number {
   let bits = Math.imul(index, 0x9e3779b1) ^ Math.imul(seed + 1, 0x7feb352d) ^ Math.imul(stream + 1, 0x27d4eb2f);
   bits = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);

@@ -97,7 +97,7 @@ export function describe(thrown: unknown): { code: string; msg: string } {
   return { code: String(error.code), msg: error.message || (MESSAGES[error.code] ?? 'Operation failed.') };
 }
 
-/** Most errors travel under HTTP 200. */
+/** OKX sends most errors with HTTP status 200. */
 export function statusOf(code: number): number {
   if (code >= 50100 && code <= 50120) return 401;
   if (code === 50011 || code === 50013) return 429;

@@ -52,7 +52,7 @@ export function clientIdIn(params: Params, name: string): string {
   return id;
 }
 
-/** Absent is the empty string. */
+/** Formats an optional field. OKX writes a missing value as an empty string. */
 export function optional(value: number | undefined): string {
   return value === undefined ? '' : decimal(value);
 }

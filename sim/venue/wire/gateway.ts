@@ -28,13 +28,13 @@ export interface LoggedRequest extends VenueRequest {
 export interface Hold {
   /** Resolves once a matching request is waiting. */
   readonly reached: Promise<VenueRequest>;
-  /** Lets it go on. */
+  /** Lets the held request continue. */
   release(): void;
-  /** Cuts its connection. A request held before it executes then never does. */
+  /** Cuts the held request's connection. If it was held before executing, it never executes. */
   drop(): void;
 }
 
-/** What the client experiences. */
+/** How a request ends for the client. */
 export type Outcome = Reply | 'cut' | 'silence' | 'stall';
 
 interface Trap {
@@ -55,7 +55,7 @@ export class Gateway {
   hook: FaultHook | undefined;
   /** Requests that came before a `Retry-After` that covers them had passed. */
   earlyRequests = 0;
-  /** By endpoint, or `EVERYTHING`. */
+  /** The waits in force, keyed by endpoint or by `EVERYTHING`. */
   private readonly backOffs = new Map<string, { untilMs: number; banned: boolean }>();
   private readonly traps: Trap[] = [];
   private readonly protocol: Protocol;

@@ -33,7 +33,7 @@ export class Params {
     return text === 'true';
   }
 
-  /** Translates the venue's word into ours. */
+  /** Maps a parameter's value, such as `BUY`, to the engine's own. */
   choice<T>(name: string, meanings: Readonly<Record<string, T>>): T | undefined {
     const text = this.text(name);
     if (text === undefined) return undefined;

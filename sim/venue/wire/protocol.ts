@@ -22,7 +22,7 @@ export interface Reply {
   headers?: Record<string, string>;
 }
 
-/** One venue's way of talking. Each venue gets its own, since it counts requests. */
+/** The REST protocol of one venue. It counts requests for rate limits, so each simulated venue has its own instance. */
 export interface Protocol {
   readonly rules: Rules;
   answer(request: VenueRequest, view: View): Reply;

@@ -15,7 +15,7 @@ function timedOut(): DOMException {
   return new DOMException('This operation was aborted', 'AbortError');
 }
 
-/** Where a socket would keep the client waiting, this fails at once as its timeout would have. */
+/** An in-process `fetch`. Where a socket would hang, it fails at once with the error that a timeout would raise. */
 export async function fetchInProcess(gateway: Gateway, url: string | URL, init: RequestInit = {}): Promise<Response> {
   init.signal?.throwIfAborted();
   const headers = Object.fromEntries(new Headers(init.headers));
