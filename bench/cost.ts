@@ -1,4 +1,4 @@
-// Prompt sizes over a whole replay against the simulated API, and the count behind the monthly cost.
+// Measures prompt sizes over a whole replay against the simulated API, and prints the monthly cost estimate.
 import { createClaudeSim, type Purpose } from '../sim/claude/index.ts';
 import { modelAnalyst } from '../src/adapters/claude/analyst.ts';
 import { candlesPerMonth, costLines, monthlyCostUsd } from '../src/adapters/claude/cost.ts';

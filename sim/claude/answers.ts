@@ -1,4 +1,4 @@
-// What the simulator says when no script speaks: enough sense, read from the prompt, to take a bot round its whole loop.
+// The simulator's default answers. They are read from the prompt, and are sensible enough to exercise the whole loop.
 import type { JsonSchema, SeenRequest } from './request.ts';
 
 const STARTING_PARAMS = {
@@ -12,9 +12,9 @@ const STARTING_PARAMS = {
 export function defaultAnswer({ purpose, user, schema }: SeenRequest): Record<string, unknown> {
   if (purpose === 'decide') return followTrend(user);
   if (purpose === 'review') return review(user);
-  const plainest = plainestValue(schema) as Record<string, unknown>;
-  if (purpose === 'propose') return { ...plainest, ...proposal(user, schema) };
-  return purpose === 'windows' ? { ...plainest, short_window: 5, long_window: 20 } : plainest;
+  const simplest = simplestValue(schema) as Record<string, unknown>;
+  if (purpose === 'propose') return { ...simplest, ...proposal(user, schema) };
+  return purpose === 'windows' ? { ...simplest, short_window: 5, long_window: 20 } : simplest;
 }
 
 /** The first number after `name` in the prompt; NaN if there is none. */
@@ -45,9 +45,9 @@ function review(prompt: string) {
   };
 }
 
-/** One new rule, and the parameters as they stand. */
+/** Proposes one new rule and leaves the parameters unchanged. */
 function proposal(prompt: string, schema: JsonSchema) {
-  const rule = plainestValue(schema.properties?.rules?.items ?? {}) as object;
+  const rule = simplestValue(schema.properties?.rules?.items ?? {}) as object;
   const params = Object.entries(STARTING_PARAMS).map(([name, start]) => [name, figureAfter(name, prompt) || start]);
   return {
     rules: [{ ...rule, kind: 'avoid', text: 'Simulated: entries against the slow average.' }],
@@ -55,14 +55,14 @@ function proposal(prompt: string, schema: JsonSchema) {
   };
 }
 
-/** The least that fits a schema: null where it may be, the first choice, an empty list. */
-function plainestValue(schema: JsonSchema): unknown {
+/** Returns the simplest value that fits a schema: null if allowed, the first choice of an enum, or an empty list. */
+function simplestValue(schema: JsonSchema): unknown {
   const types = [schema, ...(schema.anyOf ?? [])].flatMap((option) => option.type ?? []);
   if (types.includes('null')) return null;
-  if (schema.anyOf?.[0]) return plainestValue(schema.anyOf[0]);
+  if (schema.anyOf?.[0]) return simplestValue(schema.anyOf[0]);
   if (Array.isArray(schema.enum)) return schema.enum[0];
   if (schema.properties) {
-    return Object.fromEntries(Object.entries(schema.properties).map(([key, value]) => [key, plainestValue(value)]));
+    return Object.fromEntries(Object.entries(schema.properties).map(([key, value]) => [key, simplestValue(value)]));
   }
   const byType: Record<string, unknown> = { array: [], string: 'simulated', number: 1, integer: 1, boolean: true };
   return schema.const ?? byType[types[0] ?? ''];

@@ -1,4 +1,4 @@
-// A scripted stand-in for the Claude API, which the real SDK talks to over loopback or in process.
+// A simulated Claude API, which the real SDK talks to over loopback or in process.
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -10,7 +10,7 @@ import { errorResponse, type Reply, type Step, type WireFault } from './steps.ts
 
 export type { Purpose, SeenRequest, Step };
 
-/** A step, or a function that picks one; it may take its time, and undefined means the default answer. */
+/** A step, or a function that picks one. The function may be async, and returns undefined for the default answer. */
 export type Script = Step | ((request: SeenRequest) => Step | undefined | Promise<Step | undefined>);
 
 export const SIMULATED_KEY = 'sk-ant-simulated-0123456789';
@@ -22,12 +22,13 @@ const HTML = { status: 200, contentType: 'text/html', body: '<!doctype html><tit
 export const createClaudeSim = (options: { key?: string; record?: boolean } = {}): ClaudeSim =>
   new ClaudeSim(options.key ?? SIMULATED_KEY, options.record ?? true);
 
+/** A simulated Claude API. It answers each request with the next scripted step, or else with a default answer. */
 export class ClaudeSim {
   /** Every well-formed request that carried the right key, oldest first. */
   readonly requests: SeenRequest[] = [];
   /** Why each other request was turned away. */
   readonly rejections: string[] = [];
-  /** For `createClaude`, together with `fetch`. The address is never dialled. */
+  /** The environment for in-process use with `fetch`. Nothing connects to its address. */
   readonly env: Record<string, string>;
   readonly #queued = new Map<Purpose | 'any', Script[]>();
   readonly #standing = new Map<Purpose | 'any', Script | undefined>();
@@ -40,13 +41,13 @@ export class ClaudeSim {
     this.env = { ANTHROPIC_API_KEY: key, ANTHROPIC_BASE_URL: 'http://127.0.0.1:9' };
   }
 
-  /** One step for each of the next requests of this kind. A client's retry is a request too. */
+  /** Queues one step for each of the next requests of this kind. A client's retry is a request too. */
   next(purpose: Purpose | 'any', ...steps: Script[]): this {
     this.#queued.set(purpose, [...(this.#queued.get(purpose) ?? []), ...steps]);
     return this;
   }
 
-  /** What such requests get when nothing is queued. With no step, the default answer again. */
+  /** Sets the step for such requests when none is queued. Omit `step` to restore the default answer. */
   always(purpose: Purpose | 'any', step?: Script): this {
     this.#standing.set(purpose, step);
     return this;
@@ -67,7 +68,7 @@ export class ClaudeSim {
     throw new DOMException('This operation was aborted', 'AbortError');
   };
 
-  /** `env` points a looptrader process here. */
+  /** Listens on loopback. The returned `env` points a looptrader process at the simulator. */
   async listen(port = 0): Promise<{ url: string; env: Record<string, string>; close(): Promise<void> }> {
     const server = createServer((request, response) => {
       this.#serve(request, response).catch((error) => response.writeHead(500).end(`simulator error: ${error}`));

@@ -21,7 +21,7 @@ const textBlock = z.strictObject({
 });
 const content = z.union([z.string().min(1), z.array(textBlock)]);
 
-/** Strict, so `temperature`, `top_p`, `top_k`, `thinking`, `tool_choice` and a prefilled reply are all refused. */
+/** The schema is strict, so `temperature`, `top_p`, `top_k`, `thinking`, `tool_choice` and a prefilled reply are all refused. */
 const bodySchema = z.strictObject({
   model: z.string(),
   max_tokens: z.int().min(1).max(128_000),
@@ -35,7 +35,7 @@ const bodySchema = z.strictObject({
 });
 
 export interface SeenRequest {
-  /** Null for a schema that is none of the four. */
+  /** Null if the schema matches none of looptrader's questions. */
   purpose: Purpose | null;
   system: string;
   user: string;
@@ -43,7 +43,7 @@ export interface SeenRequest {
   body: z.infer<typeof bodySchema>;
 }
 
-const TELLTALE_KEYS: [Purpose, string[]][] = [
+const KEYS_BY_PURPOSE: [Purpose, string[]][] = [
   ['decide', ['action', 'direction', 'confidence', 'technical_view', 'news_view', 'reason']],
   ['review', ['outcome', 'mistake_type', 'lesson', 'tags']],
   ['propose', ['rules', 'params']],
@@ -80,7 +80,7 @@ export function readRequest(text: string): SeenRequest {
   const system = textOf(body.system);
   const user = body.messages.map((message) => textOf(message.content)).join('\n');
   if (/\p{Surrogate}/u.test(system + user)) throw new Error('The body is not valid JSON: half a surrogate pair.');
-  const [purpose = null] = TELLTALE_KEYS.find(([, keys]) => keys.every((key) => schema.properties?.[key])) ?? [];
+  const [purpose = null] = KEYS_BY_PURPOSE.find(([, keys]) => keys.every((key) => schema.properties?.[key])) ?? [];
   return { purpose, system, user, schema, body };
 }
 

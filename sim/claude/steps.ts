@@ -2,7 +2,7 @@
 
 /** A message with status 200. Whatever is left out is that of an ordinary, valid answer. */
 export interface Reply {
-  /** Laid over the default answer's fields. */
+  /** These fields replace those of the default answer. */
   answer?: Record<string, unknown>;
   /** The text block, in place of the answer's JSON. */
   text?: string;

@@ -96,7 +96,7 @@ describe('in the loop', () => {
       source: 'A publisher with a rather long name',
       url: `https://news.example/${index}`,
     }));
-    // The free analyst lives the year, and the model is asked beside it every few days.
+    // The rules analyst trades the whole year, and the model is also asked every few days.
     const [rules, claude] = [rulesAnalyst(setup), modelAnalyst(world.model, setup, world.journal)];
     const decide = async (input) => {
       if (input.time % (73 * HOUR_MS) === 0) await claude.decide(input);

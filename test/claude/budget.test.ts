@@ -23,7 +23,7 @@ async function askMany(ask, times) {
 const answered = (answers) => answers.filter(({ ok }) => ok).length;
 
 describe('the daily cap', () => {
-  it('stops calls that run away, says so once, and lifts at midnight', async () => {
+  it('stops runaway calls, alerts once, and resets at midnight', async () => {
     const { sim, ask, calls, clock, told } = rig({ settings: capped(0.1) });
     sim.always('any', ONE_CENT);
     const answers = await askMany(ask, 50);
@@ -103,7 +103,7 @@ describe('the daily cap', () => {
     expect(calls.totalCostUsd()).toBeCloseTo(0.04);
   });
 
-  it('blames the budget, not the model, for a reply that it cut short', async () => {
+  it('reports a reply that it cut short as a budget failure', async () => {
     const { sim, ask, calls } = rig({ settings: capped(0.02) });
     sim.next('decide', { usage: { output_tokens: 2500 } });
     expect(await ask()).toMatchObject({ failure: 'budget', callId: 1 });

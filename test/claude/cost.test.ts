@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
-import { costLines, expectedCostUsd, knowledgeCutoff, monthlyCostUsd } from '../../src/adapters/claude/cost.ts';
+import { costLines, expectedCostUsd, monthlyCostUsd } from '../../src/adapters/claude/cost.ts';
 import { parseConfig } from '../../src/config/load.ts';
+import { knowledgeCutoff } from '../../src/domain/model-catalog.ts';
 
 const monthly = (settings = {}) => monthlyCostUsd(parseConfig(settings));
 

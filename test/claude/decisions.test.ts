@@ -52,7 +52,7 @@ describe('decisions', () => {
     expect(JSON.parse(await run('--json', '--limit', '2')).map(({ id }) => id)).toEqual([24, 25]);
   });
 
-  it('says what came of each, and lets no text steer the terminal', async () => {
+  it('shows each outcome, and prints no control characters', async () => {
     const table = await run('--limit', '25');
     expect(table).toMatch(/open_long +70 +bullish +neutral +executed/);
     expect(table).toMatch(/hold +- +- +- +analyst_failed/);

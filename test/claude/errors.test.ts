@@ -52,7 +52,7 @@ it.each(['bad_request', 'too_large'])('%s is not sent again, and does not hold u
   expect((await ask()).ok).toBe(true);
 });
 
-it('does not sit through a retry-after of weeks, and stays away for an hour', async () => {
+it('pauses calls for only an hour after a retry-after of weeks', async () => {
   const { sim, ask, clock } = rig();
   sim.next('decide', { error: 'rate_limit', retryAfter: 2_000_000 });
   expect((await ask()).failure).toBe('unavailable');
@@ -73,7 +73,7 @@ it.each([
   expect(await ask()).toMatchObject({ failure: 'unavailable', costUsd: 0, detail: expect.stringContaining(message) });
 });
 
-it('tells of an outage of hours once, and once of its end', async () => {
+it('alerts once when a long outage begins and once when it ends', async () => {
   const { sim, ask, clock, told } = rig();
   sim.always('any', { error: 'overloaded' });
   for (let hour = 0; hour < 9; hour++, clock.time += HOUR_MS) await ask();
@@ -170,7 +170,7 @@ describe("doctor's checks", () => {
     expect(cost).toMatchObject({ ok: false, detail: expect.stringContaining('max_daily_cost_usd') });
   });
 
-  it('have nothing to say of the rules analyst', async () => {
+  it('are skipped for the rules analyst', async () => {
     expect(await check({ analyst: { kind: 'rules' } })).toEqual([]);
   });
 });

@@ -38,7 +38,7 @@ describe('a good reply', () => {
     expect((await ask()).ok).toBe(true);
   });
 
-  it('may drift in the case of its choices', async () => {
+  it('may write its choices in any case', async () => {
     const { sim, ask } = rig();
     sim.next('decide', { answer: { ...signal, action: 'OPEN_LONG', direction: 'Long', news_view: ' Neutral' } });
     expect((await ask()).value).toEqual(signal);
@@ -95,7 +95,7 @@ describe('a reply that is cut off, refused or not JSON', () => {
     expect(sim.requests).toHaveLength(1);
   });
 
-  it('is told to a person once it keeps happening', async () => {
+  it('raises an alert when it keeps happening', async () => {
     const { sim, ask, told } = rig();
     sim.always('decide', { stopReason: 'refusal' });
     await ask();

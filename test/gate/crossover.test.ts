@@ -3,8 +3,8 @@ import { expect, it } from 'vitest';
 import { readPrices } from '../../src/adapters/files/prices.ts';
 import { rulesWindows } from '../../src/adapters/rules/windows.ts';
 import { backtest } from '../../src/backtest/crossover/backtest.ts';
-import { runGate, sampleOf } from '../../src/backtest/crossover/gate.ts';
-import { judge } from '../../src/backtest/crossover/verdict.ts';
+import { runCrossoverGate, splitPrices } from '../../src/backtest/crossover/gate.ts';
+import { evaluateWindows } from '../../src/backtest/crossover/verdict.ts';
 import { allWindows, areValid } from '../../src/backtest/crossover/windows.ts';
 import { packagePath } from '../../src/paths.ts';
 import { hasShared, shared } from '../support/shared.ts';
@@ -18,7 +18,7 @@ it.skipIf(!hasShared)('agrees with an independent implementation on all 1,711 pa
   for (const row of rows) {
     const [short, long, totalReturn, maxDrawdown, sharpe, passed] = JSON.parse(`[${row}]`);
     const near = (value) => expect.closeTo(value, 9);
-    expect(judge(prices, { short, long }, TERMS), row).toMatchObject({
+    expect(evaluateWindows(prices, { short, long }, TERMS), row).toMatchObject({
       passed,
       score: { totalReturn: near(totalReturn), maxDrawdown: near(maxDrawdown), sharpe: near(sharpe) },
     });
@@ -39,7 +39,9 @@ it('never takes rounding for a crossing in a flat market', () => {
 });
 
 it('checks drawdown before Sharpe', () => {
-  expect(judge(prices, { short: 2, long: 3 }, { ...TERMS, maxDrawdownPct: 1, minSharpe: 9 }).failed).toBe('drawdown');
+  expect(evaluateWindows(prices, { short: 2, long: 3 }, { ...TERMS, maxDrawdownPct: 1, minSharpe: 9 }).failed).toBe(
+    'drawdown',
+  );
 });
 
 it.each([
@@ -50,22 +52,22 @@ it.each([
   [2.5, 10],
   [Number.NaN, 10],
 ])('fails windows %d and %d with the rule', (short, long) => {
-  expect(judge(prices, { short, long }, TERMS)).toMatchObject({
+  expect(evaluateWindows(prices, { short, long }, TERMS)).toMatchObject({
     passed: false,
     feedback: expect.stringContaining('integers with 2 <= short_window < long_window <= 60'),
   });
 });
 
 it('says exactly how many prices are needed', () => {
-  const sample = (count, holdoutPct) => () => sampleOf('p.csv', prices.subarray(0, count), 60, holdoutPct);
+  const sample = (count, holdoutPct) => () => splitPrices('p.csv', prices.subarray(0, count), 60, holdoutPct);
   expect(sample(60, 0)).toThrow('p.csv has 60 prices, but a long window of 60 needs at least 61.');
-  expect(sample(61, 0)()).toMatchObject({ shown: 61 });
+  expect(sample(61, 0)()).toMatchObject({ inSample: 61 });
   expect(sample(120, 50)).toThrow('needs at least 121.');
-  expect(sample(121, 50)()).toMatchObject({ shown: 61 });
+  expect(sample(121, 50)()).toMatchObject({ inSample: 61 });
 });
 
 it('keeps the held-out prices from the loop, and scores the winner on them', async () => {
-  const run = (series) => runGate(sampleOf('', series, 60, 25), TERMS, rulesWindows);
+  const run = (series) => runCrossoverGate(splitPrices('', series, 60, 25), TERMS, rulesWindows);
   const crashing = prices.map((price, day) => (day < 189 ? price : 100 * 1.01 ** (day - 189) * (day < 240 ? 1 : 0.3)));
   const [calm, crashed] = [await run(prices), await run(crashing)];
   expect(crashed.turns).toEqual(calm.turns);
@@ -76,8 +78,8 @@ it('keeps the held-out prices from the loop, and scores the winner on them', asy
 it.each([{ minSharpe: 99 }, { maxDrawdownPct: 0.001 }])(
   'has rules propose only new, valid pairs under %j',
   async (bar) => {
-    const { turns } = await runGate(
-      sampleOf('', prices, 60),
+    const { turns } = await runCrossoverGate(
+      splitPrices('', prices, 60),
       { ...TERMS, minSharpe: 99, ...bar },
       { ...rulesWindows, maxTries: 100 },
     );

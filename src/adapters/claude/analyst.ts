@@ -7,12 +7,13 @@ import type { Setup } from '../../loop/setup.ts';
 import { relevantLessons } from '../../playbook/lessons.ts';
 import { reviewQuestion } from '../../review/prompt.ts';
 
-// The prompts ask for less than this. A wordy answer is still an answer, so it is cut and not refused.
+// The prompts ask for less text than this. A longer answer is shortened instead of refused.
 const MAX_REASON_CHARS = 600;
 const MAX_LESSON_CHARS = 400;
 const MAX_TAG_CHARS = 40;
 const MAX_TAGS = 6;
 
+/** An analyst that asks a language model for each decision and each review. */
 export function modelAnalyst(model: Model, setup: Setup, journal: Journal): Analyst {
   return {
     name: model.name,

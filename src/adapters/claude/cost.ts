@@ -1,8 +1,10 @@
-// What calls cost, and what a month or a replay is expected to. Nothing here loads the SDK.
+// What a call costs, and what a month or a replay is expected to cost. This file loads no SDK.
 import type { Config } from '../../config/schema.ts';
+import { priceOf, type TokenPrice } from '../../domain/model-catalog.ts';
 import type { Tokens } from '../../journal/calls.ts';
 import { DAY_MS, durationMs, HOUR_MS, MINUTE_MS } from '../../lib/time.ts';
-import { listingOf, type Price, priceOf } from './models.ts';
+
+export { knowledgeCutoff } from '../../domain/model-catalog.ts';
 
 export type CacheTtl = '5m' | '1h';
 
@@ -11,8 +13,8 @@ const CACHE_READ_FACTOR = 0.1;
 
 export const NO_TOKENS: Tokens = { input: 0, output: 0, cacheWrite: 0, cacheRead: 0 };
 
-/** A gateway may cache unasked; such a write is counted at the dearer rate. */
-export function costUsd(tokens: Partial<Tokens>, price: Price, ttl: CacheTtl | null = null): number {
+/** A gateway may cache a prompt without being asked to. Such a write is counted at the higher rate. */
+export function costUsd(tokens: Partial<Tokens>, price: TokenPrice, ttl: CacheTtl | null = null): number {
   const { input, output, cacheWrite, cacheRead } = { ...NO_TOKENS, ...tokens };
   const promptTokens = input + cacheWrite * CACHE_WRITE_FACTOR[ttl ?? '1h'] + cacheRead * CACHE_READ_FACTOR;
   return (promptTokens * price.input + output * price.output) / 1e6;
@@ -24,18 +26,10 @@ export function cacheTtlFor(gapMs: number): CacheTtl | null {
   return gapMs < HOUR_MS ? '1h' : null;
 }
 
-/** The moment up to which the model may remember the market; null if we do not know the model. */
-export function knowledgeCutoff(model: string): number | null {
-  const month = listingOf(model)?.knownThrough;
-  if (!month) return null;
-  const start = new Date(`${month}-01T00:00:00Z`);
-  return start.setUTCMonth(start.getUTCMonth() + 1);
-}
-
-/** Assumed, not measured: how long the model thinks before each kind of answer grows with the effort. */
+/** How many tokens a model thinks for at each effort. These figures are assumed, not measured. */
 export const THINKING_TOKENS = { low: 450, medium: 1200, high: 3000, xhigh: 6000, max: 10_000 };
 
-/** A busy bot: it closes a trade on every 12th candle, and every update uses all its tries. */
+/** Estimates assume a busy bot, which closes a trade on every 12th candle and uses every try of every update. */
 const CANDLES_PER_TRADE = 12;
 const TRIES_PER_UPDATE = 5;
 
@@ -43,12 +37,12 @@ export interface CostLine {
   purpose: 'decide' | 'review' | 'propose';
   calls: number;
   inputTokens: number;
-  /** Thinking included. */
+  /** This includes thinking. */
   outputTokens: number;
   costUsd: number;
 }
 
-/** The count behind every estimate, at list price and with no discount for caching. */
+/** Estimates the calls and cost of each kind of question over `candles`, with no discount for caching. */
 export function costLines(config: Config, candles: number): CostLine[] {
   const { reviews: reviewsPerUpdate, every: updateEveryMs } = config.playbook.update;
   const reviews = Math.ceil(candles / CANDLES_PER_TRADE);
@@ -71,5 +65,5 @@ export const expectedCostUsd = (config: Config, candles: number): number =>
 
 export const candlesPerMonth = (config: Config): number => (30 * DAY_MS) / durationMs(config.timeframe);
 
-/** For 30 days, if the daily cap never steps in. */
+/** The expected cost of 30 days, ignoring the daily cap. */
 export const monthlyCostUsd = (config: Config): number => expectedCostUsd(config, candlesPerMonth(config));

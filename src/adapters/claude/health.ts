@@ -1,31 +1,31 @@
 import { HOUR_MS } from '../../lib/time.ts';
 import type { Troubles } from '../../loop/events.ts';
 import type { Question } from '../../loop/model.ts';
-import type { Fault } from './faults.ts';
+import type { ModelFault } from './faults.ts';
 
-/** One unusable reply is noise. This many in a row mean that the bot is no longer trading. */
-const UNUSABLE_BEFORE_TROUBLE = 3;
+/** One unusable reply needs no alert, but this many in a row mean that the bot is no longer trading. */
+const UNUSABLE_BEFORE_ALERT = 3;
 
 /**
- * A lost call counts at its full price, so retried reviews would drain the budget during an outage. After this many,
- * all but decisions wait until one gets a reply or the time is up.
+ * A lost call counts at its full price, so retried reviews would drain the budget during an outage. After this many
+ * losses, only decisions are sent until one gets a reply or the wait is over.
  */
 const LOST_BEFORE_WAITING = 3;
 const WAIT_AFTER_LOSSES_MS = 2 * HOUR_MS;
 
-interface Rest {
+interface CallPause {
   until: number;
   detail: string;
   decisionsToo: boolean;
 }
 
-/** Remembers how calls have been going: when to stay away, and what a person should be told. */
-export class Health {
+/** Tracks a model's recent failures, pauses calls after them, and raises and clears the owner's alerts. */
+export class ModelHealth {
   /** Whether the last call failed to get a reply. */
   down = false;
   #lostSinceReply = 0;
   #unusableInARow = 0;
-  #rest: Rest | null = null;
+  #pause: CallPause | null = null;
   #spentPeriod: number | null = null;
   readonly #troubles: Troubles;
 
@@ -33,17 +33,17 @@ export class Health {
     this.#troubles = troubles;
   }
 
-  /** Why no such call should be made now, if so. */
-  restingFor(purpose: Question<unknown>['purpose'], now: number): string | null {
-    const rest = this.#rest;
-    return rest && now < rest.until && (rest.decisionsToo || purpose !== 'decide') ? rest.detail : null;
+  /** Returns why calls of this purpose are paused, or null if they are not. */
+  pauseReason(purpose: Question<unknown>['purpose'], now: number): string | null {
+    const pause = this.#pause;
+    return pause && now < pause.until && (pause.decisionsToo || purpose !== 'decide') ? pause.detail : null;
   }
 
-  failed({ kind, detail, waitMs = 0 }: Fault, now: number): void {
+  failed({ kind, detail, waitMs = 0 }: ModelFault, now: number): void {
     this.down = true;
-    if (waitMs > 0) this.#rest = { until: now + waitMs, detail, decisionsToo: true };
+    if (waitMs > 0) this.#pause = { until: now + waitMs, detail, decisionsToo: true };
     if (kind === 'lost' && ++this.#lostSinceReply >= LOST_BEFORE_WAITING) {
-      this.#rest = { until: now + WAIT_AFTER_LOSSES_MS, detail, decisionsToo: false };
+      this.#pause = { until: now + WAIT_AFTER_LOSSES_MS, detail, decisionsToo: false };
     }
     this.#troubles.raise('model', detail);
   }
@@ -51,11 +51,11 @@ export class Health {
   /** `flaw` says what made the reply unusable, if anything did. */
   answered(flaw: string | null): void {
     this.down = false;
-    this.#rest = null;
+    this.#pause = null;
     this.#lostSinceReply = 0;
     this.#unusableInARow = flaw === null ? 0 : this.#unusableInARow + 1;
     if (flaw === null) this.#troubles.clear('model');
-    if (this.#unusableInARow < UNUSABLE_BEFORE_TROUBLE) return;
+    if (this.#unusableInARow < UNUSABLE_BEFORE_ALERT) return;
     this.#troubles.raise('model', `${this.#unusableInARow} replies in a row were unusable; the last time, ${flaw}`);
   }
 
@@ -64,7 +64,7 @@ export class Health {
     this.#troubles.raise('budget', detail);
   }
 
-  /** A small call may still fit after a large one did not. That is no news, so only a new period ends the trouble. */
+  /** A small call may still fit after a large one did not, so only a new budget period clears the alert. */
   withinBudget(period: number): void {
     if (period !== this.#spentPeriod) this.#troubles.clear('budget');
   }

@@ -1,8 +1,9 @@
+// Builds a language model from the configuration, and checks it for `doctor`.
 import * as z from 'zod';
 import type { Env } from '../../config/env.ts';
 import type { Config } from '../../config/schema.ts';
-import { CallStore } from '../../journal/calls.ts';
-import { Journal } from '../../journal/journal.ts';
+import { priceOf } from '../../domain/model-catalog.ts';
+import type { Journal } from '../../journal/journal.ts';
 import { ReplyStore } from '../../journal/replies.ts';
 import type { Check } from '../../lib/check.ts';
 import { InputError } from '../../lib/errors.ts';
@@ -12,59 +13,66 @@ import { durationMs } from '../../lib/time.ts';
 import { Troubles } from '../../loop/events.ts';
 import type { Model } from '../../loop/model.ts';
 import type { Clock } from '../../loop/ports.ts';
+import { anthropicProvider } from './anthropic.ts';
 import { dailyBudget, totalBudget } from './budget.ts';
-import { Client } from './client.ts';
+import { type CallLog, journalCallLog, NO_CALL_LOG } from './call-log.ts';
 import { cacheTtlFor, monthlyCostUsd } from './cost.ts';
-import { Health } from './health.ts';
-import { ClaudeModel } from './model.ts';
-import { priceOf } from './models.ts';
-import { Reruns } from './reruns.ts';
+import { ModelHealth } from './health.ts';
+import { BudgetedModel } from './model.ts';
+import type { Provider } from './provider.ts';
+import { ReplyCache } from './reply-cache.ts';
 
-interface Access {
+export interface ModelSettings {
   config: Config;
   env: Env;
   fetch?: typeof globalThis.fetch;
 }
 
-export interface ClaudeParts extends Access {
+export interface ModelParts extends ModelSettings {
   journal: Journal;
   clock: Clock;
   troubles: Troubles;
-  /** One budget for the whole run in place of the daily cap, and a file of the replies already paid for. */
+  /** A replay has one budget in place of the daily cap, and a file of the replies that it has already paid for. */
   replay?: { budgetUsd: number; cachePath: string };
 }
 
-export function createClaude({ config, env, journal, clock, troubles, replay, fetch }: ClaudeParts): Model {
+/** Picks the configured provider. It sends nothing, and throws an `InputError` if a secret is missing or malformed. */
+export const createProvider = ({ config, env }: ModelSettings): Provider => anthropicProvider(config.analyst, env);
+
+export const createClaude = (parts: ModelParts): Model => buildModel(parts, journalCallLog(parts.journal));
+
+function buildModel(parts: Omit<ModelParts, 'journal'>, calls: CallLog): Model {
+  const { config, env, clock, troubles, replay, fetch } = parts;
   const { analyst } = config;
-  const calls = journal.store(CallStore);
   const timeframeMs = durationMs(config.timeframe);
-  const client = new Client(env, redactor(env, config), fetch);
-  return new ClaudeModel({
+  const provider = createProvider(parts);
+  return new BudgetedModel({
     analyst,
-    client,
-    journal,
+    provider,
+    fetch,
+    redact: redactor(env, config),
+    calls,
     clock,
-    health: new Health(troubles),
+    health: new ModelHealth(troubles),
     budget: replay ? totalBudget(calls, replay.budgetUsd) : dailyBudget(calls, analyst.max_daily_cost_usd),
-    reruns: replay ? new Reruns(new ReplyStore(replay.cachePath), client.host) : null,
-    // A replay's candles wait for the answer, and follow each other at once.
+    cache: replay ? new ReplyCache(new ReplyStore(replay.cachePath), provider.host) : null,
+    // In a replay, each candle waits for its answer and the next one follows at once.
     decisions: replay
       ? { deadlineMs: analyst.timeout, cacheTtl: cacheTtlFor(0) }
       : { deadlineMs: Math.min(analyst.timeout, timeframeMs / 3), cacheTtl: cacheTtlFor(timeframeMs) },
   });
 }
 
-export async function checkClaude(access: Access): Promise<Check[]> {
-  if (access.config.analyst.kind !== 'claude') return [];
-  return [await checkCall(access), checkCost(access.config)];
+export async function checkClaude(settings: ModelSettings): Promise<Check[]> {
+  if (settings.config.analyst.kind !== 'claude') return [];
+  return [await checkCall(settings), checkCost(settings.config)];
 }
 
-/** One real call, for a fraction of a cent: nothing less shows that key, credit, model and gateway all work. */
-async function checkCall(access: Access): Promise<Check> {
+/** Makes one real call for a fraction of a cent, because only a call shows that key, credit, model and gateway work. */
+async function checkCall(settings: ModelSettings): Promise<Check> {
   const name = 'Claude';
-  const journal = new Journal();
   try {
-    const model = createClaude({ ...access, journal, clock: Date, troubles: new Troubles(() => {}) });
+    const model = buildModel({ ...settings, clock: Date, troubles: new Troubles(() => {}) }, NO_CALL_LOG);
     const answer = await model.ask({
       purpose: 'windows',
       system: 'This is a connection test. Answer with the two numbers that you are given.',
@@ -75,8 +83,6 @@ async function checkCall(access: Access): Promise<Check> {
   } catch (error) {
     if (error instanceof InputError) return { name, ok: false, detail: error.message };
     throw error;
-  } finally {
-    journal.close();
   }
 }
 

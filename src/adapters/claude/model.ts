@@ -1,213 +1,183 @@
 import { once } from 'node:events';
 import type { Config } from '../../config/schema.ts';
-import { type CallEnd, type CallStart, CallStore } from '../../journal/calls.ts';
-import type { Journal } from '../../journal/journal.ts';
+import { priceOf } from '../../domain/model-catalog.ts';
+import type { CallEnd, CallStart } from '../../journal/calls.ts';
 import { messageOf } from '../../lib/errors.ts';
-import { clamp } from '../../lib/numbers.ts';
 import { oneLine, truncate } from '../../lib/text.ts';
 import type { Model, Question } from '../../loop/model.ts';
 import type { Answer, Clock } from '../../loop/ports.ts';
-import { affordableTokens, type Budget, type Quote } from './budget.ts';
-import { type Client, Deadline } from './client.ts';
-import { type CacheTtl, costUsd, NO_TOKENS } from './cost.ts';
-import type { Fault } from './faults.ts';
-import type { Health } from './health.ts';
-import { priceOf } from './models.ts';
-import { type Message, parseMessage, readAnswer, tokensOf } from './reply.ts';
-import {
-  fewestReplyTokens,
-  mostPromptTokens,
-  paramsOf,
-  type Request,
-  requestOf,
-  wantedReplyTokens,
-} from './request.ts';
-import type { Reruns } from './reruns.ts';
+import { readAnswer } from './answer.ts';
+import { affordableTokens, type Budget, type CostCeiling, costCeiling } from './budget.ts';
+import type { CallLog } from './call-log.ts';
+import { type CacheTtl, costUsd } from './cost.ts';
+import type { ModelFault } from './faults.ts';
+import type { ModelHealth } from './health.ts';
+import type { ModelReply, ModelRequest } from './provider.ts';
+import type { ReplyCache } from './reply-cache.ts';
+import { Deadline, sendWithRetries, type Transport } from './transport.ts';
 
 const MAX_DETAIL_CHARS = 300;
 
-export interface ModelParts {
+interface BudgetedModelParts extends Transport {
   analyst: Config['analyst'];
-  client: Client;
-  journal: Journal;
+  calls: CallLog;
   clock: Clock;
   budget: Budget;
-  health: Health;
-  /** Only a replay has them. */
-  reruns: Reruns | null;
-  /** Decisions are tied to the candle, and come often enough for the provider's cache to matter. */
+  health: ModelHealth;
+  /** Only a replay has a reply cache. */
+  cache: ReplyCache | null;
+  /** Decisions have to keep up with the candles, and may come often enough for the provider's prompt cache to pay. */
   decisions: { deadlineMs: number; cacheTtl: CacheTtl | null };
 }
 
-interface Call<T> {
+interface ModelCall<T> {
   question: Question<T>;
-  request: Request;
-  ttl: CacheTtl | null;
+  request: ModelRequest;
+  cacheTtl: CacheTtl | null;
   deadline: Deadline;
 }
 
-type Failed = Omit<Extract<Answer<unknown>, { ok: false }>, 'costUsd' | 'callId'>;
-type Result<T> = { ok: true; value: T } | Failed;
+type CallFailure = Omit<Extract<Answer<unknown>, { ok: false }>, 'costUsd' | 'callId'>;
+type CallResult<T> = { ok: true; value: T } | CallFailure;
 type Bill = Omit<CallEnd, 'outcome' | 'detail'>;
 
 const FREE: Bill = { reply: null, tokens: null, costUsd: 0, estimated: false, reused: false };
-const NOT_A_MESSAGE: Fault = { kind: 'lost', detail: 'what came back is not a message from the Claude API' };
 
-const failed = (failure: Failed['failure'], detail: string): Failed => ({
+const failed = (failure: CallFailure['failure'], detail: string): CallFailure => ({
   ok: false,
   failure,
   detail: truncate(oneLine(detail), MAX_DETAIL_CHARS),
 });
-const reservation = ({ promptUsd, replyTokenUsd }: Quote, maxTokens: number): Bill => ({
+const unsent = (result: CallFailure): Answer<never> => ({ ...result, costUsd: 0, callId: null });
+const reservation = ({ promptUsd, replyTokenUsd }: CostCeiling, maxTokens: number): Bill => ({
   ...FREE,
   costUsd: promptUsd + maxTokens * replyTokenUsd,
   estimated: true,
 });
-const unsent = (result: Failed): Answer<never> => ({ ...result, costUsd: 0, callId: null });
+const callEnd = (result: CallResult<unknown>, bill: Bill): CallEnd =>
+  result.ok ? { ...bill, outcome: 'ok', detail: null } : { ...bill, outcome: result.failure, detail: result.detail };
 
-/** A question's way through: stored reply, budget, reservation, request, reading, settlement. */
-export class ClaudeModel implements Model {
+/**
+ * A model of any provider, held to a budget. It answers from the reply cache if it can. Otherwise it reserves the most
+ * that the call can cost, sends the request, reads the answer and records the real cost.
+ */
+export class BudgetedModel implements Model {
   readonly name: string;
-  readonly #calls: CallStore;
-  readonly #underWay = new Set<Promise<unknown>>();
-  readonly #parts: ModelParts;
+  readonly #inFlight = new Set<Promise<unknown>>();
+  readonly #parts: BudgetedModelParts;
 
-  constructor(parts: ModelParts) {
+  constructor(parts: BudgetedModelParts) {
     this.#parts = parts;
     this.name = parts.analyst.model;
-    this.#calls = parts.journal.store(CallStore);
   }
 
   async ask<T>(question: Question<T>): Promise<Answer<T>> {
+    const { analyst, decisions, provider } = this.#parts;
+    const { deadlineMs, cacheTtl } =
+      question.purpose === 'decide' ? decisions : { deadlineMs: analyst.timeout, cacheTtl: null };
     try {
-      const call = this.#prepare(question);
-      return this.#reuse(call) ?? (await this.#buy(call));
+      const call = { question, request: provider.buildRequest(question), cacheTtl, deadline: new Deadline(deadlineMs) };
+      return this.#fromCache(call) ?? (await this.#sendIfAllowed(call));
     } catch (error) {
-      // A full disk, most likely. A call that cannot be counted is not made.
+      // The likely cause is a full disk. A call that cannot be recorded is not sent.
       return unsent(failed('unavailable', `the call could not be recorded: ${messageOf(error)}`));
     }
   }
 
-  #prepare<T>(question: Question<T>): Call<T> {
-    const { analyst, decisions } = this.#parts;
-    const request = requestOf(question, analyst);
-    const { deadlineMs, cacheTtl: ttl } =
-      question.purpose === 'decide' ? decisions : { deadlineMs: analyst.timeout, cacheTtl: null };
-    return { question, request, ttl, deadline: new Deadline(deadlineMs) };
-  }
-
-  /** The last such call shows how long the model thinks, and whether a gateway adds a prompt of its own. */
-  #quote({ question: { purpose }, request, ttl }: Call<unknown>): Quote {
-    const { analyst, budget, clock } = this.#parts;
-    const price = priceOf(analyst);
-    const last = this.#calls.lastTokens(purpose, this.name, budget.period(clock.now())) ?? NO_TOKENS;
-    const ownPromptUsd = costUsd({ [ttl ? 'cacheWrite' : 'input']: mostPromptTokens(request) }, price, ttl);
-    const wantedTokens = wantedReplyTokens(purpose, analyst.effort);
-    return {
-      promptUsd: Math.max(ownPromptUsd, costUsd({ ...last, output: 0 }, price, ttl)),
-      replyTokenUsd: costUsd({ output: 1 }, price),
-      wantedTokens,
-      fewestTokens: clamp(last.output, fewestReplyTokens(purpose), wantedTokens),
-    };
-  }
-
-  #reuse<T>(call: Call<T>): Answer<T> | null {
-    const reply = this.#parts.reruns?.find(call.request);
-    const message = reply ? parseMessage(reply) : null;
-    if (!reply || !message) return null;
-    const result = this.#read(message, call);
-    const quote = this.#quote(call);
-    const bill = this.#billFor(message, call, reservation(quote, quote.wantedTokens));
-    return this.#parts.journal.transaction(() => {
-      const id = this.#calls.begin(this.#start(call.question, 0));
-      return this.#settle(id, result, { ...bill, reply, reused: true });
-    });
-  }
-
-  async #buy<T>(call: Call<T>): Promise<Answer<T>> {
-    const { budget, clock, health } = this.#parts;
-    let quote = this.#quote(call);
-    const affordable = () => affordableTokens(quote, budget.leftUsd(clock.now()));
-
-    // Calls under way hold more of the budget than they will use, so they are waited for before it counts as short.
-    while (this.#underWay.size > 0 && affordable() < quote.wantedTokens) {
-      await Promise.race([Promise.allSettled(this.#underWay), once(call.deadline.signal, 'abort')]);
-      if (call.deadline.signal.aborted) return unsent(failed('unavailable', 'an earlier call is still under way'));
-      quote = this.#quote(call);
-    }
-
-    const restingFor = health.restingFor(call.question.purpose, clock.now());
-    if (restingFor) return unsent(failed('unavailable', `calls are paused because ${restingFor}`));
-    const maxTokens = affordable();
-    if (maxTokens < quote.fewestTokens) return unsent(this.#outOfBudget());
-    health.withinBudget(budget.period(clock.now()));
-
-    const answer = this.#send(call, quote, maxTokens).finally(() => this.#underWay.delete(answer));
-    this.#underWay.add(answer);
-    return answer;
-  }
-
-  /** Reserves before its first pause, so no other call can be promised the same money. */
-  async #send<T>(call: Call<T>, quote: Quote, maxTokens: number): Promise<Answer<T>> {
-    const { client, health, journal, reruns } = this.#parts;
-    const { question, request, ttl } = call;
-    const reserved = reservation(quote, maxTokens);
-    let id = 0;
-    journal.durably(() => {
-      id = this.#calls.begin(this.#start(question, reserved.costUsd));
-    });
-
-    const sent = await client.send(paramsOf(request, maxTokens, ttl), call.deadline, health.down);
-    if (sent.fault) return this.#settle(id, this.#outage(sent.fault), sent.fault.kind === 'lost' ? reserved : FREE);
-    const reply = sent.body;
-    const message = parseMessage(reply);
-    if (!message) return this.#settle(id, this.#outage(NOT_A_MESSAGE), { ...reserved, reply });
-
-    const bill = { ...this.#billFor(message, call, reserved), reply };
-    // The budget cut this one short. It is not the model's answer, so a run with more money asks again.
-    if (message.stop_reason === 'max_tokens' && maxTokens < quote.wantedTokens) {
-      return this.#settle(id, this.#outOfBudget(), bill);
-    }
-
-    reruns?.keep(request, reply);
-    const result = this.#read(message, call);
-    health.answered(result.ok ? null : result.detail);
-    return this.#settle(id, result, bill);
-  }
-
-  /** A message that reports no tokens counts at what was reserved for it. */
-  #billFor(message: Message, { ttl }: Call<unknown>, reserved: Bill): Bill {
-    const tokens = tokensOf(message);
-    return tokens ? { ...FREE, tokens, costUsd: costUsd(tokens, priceOf(this.#parts.analyst), ttl) } : reserved;
-  }
-
-  #read<T>(message: Message, { question, request }: Call<T>): Result<T> {
-    const reading = readAnswer(message, question.schema, request.schema);
-    if (reading.ok) return reading;
-    this.#parts.reruns?.provedUnusable(request);
-    return failed('invalid', reading.detail);
-  }
-
-  #start({ purpose, system, user }: Question<unknown>, costUsd: number): CallStart {
-    return { time: this.#parts.clock.now(), model: this.name, purpose, system, user, costUsd };
-  }
-
-  #settle<T>(callId: number, result: Result<T>, bill: Bill): Answer<T> {
-    const outcome = result.ok ? 'ok' : result.failure;
-    const detail = result.ok ? null : result.detail;
-    this.#parts.journal.transaction(() => this.#calls.end(callId, { ...bill, outcome, detail }));
+  #fromCache<T>(call: ModelCall<T>): Answer<T> | null {
+    const { cache, calls, provider } = this.#parts;
+    const body = cache?.get(call.request);
+    const reply = body && provider.parseReply(body);
+    if (!reply) return null;
+    const result = this.#read(reply, call);
+    const ceiling = this.#ceiling(call);
+    const bill = { ...this.#bill(reply, call, reservation(ceiling, ceiling.wantedTokens)), reply: body, reused: true };
+    const callId = calls.addCached({ ...this.#callStart(call, 0), ...callEnd(result, bill) });
     return { ...result, costUsd: bill.costUsd, callId };
   }
 
-  #outage(fault: Fault): Failed {
+  async #sendIfAllowed<T>(call: ModelCall<T>): Promise<Answer<T>> {
+    const { budget, clock, health } = this.#parts;
+    let ceiling = this.#ceiling(call);
+    const affordable = () => affordableTokens(ceiling, budget.leftUsd(clock.now()));
+
+    // Calls in flight have reserved more than they will use, so a short budget may suffice once they have ended.
+    while (this.#inFlight.size > 0 && affordable() < ceiling.wantedTokens) {
+      await Promise.race([Promise.allSettled(this.#inFlight), once(call.deadline.signal, 'abort')]);
+      if (call.deadline.signal.aborted) return unsent(failed('unavailable', 'an earlier call is still under way'));
+      ceiling = this.#ceiling(call);
+    }
+
+    const pauseReason = health.pauseReason(call.question.purpose, clock.now());
+    if (pauseReason) return unsent(failed('unavailable', `calls are paused because ${pauseReason}`));
+    const maxTokens = affordable();
+    if (maxTokens < ceiling.fewestTokens) return unsent(this.#outOfBudget());
+    health.withinBudget(budget.periodStart(clock.now()));
+
+    const answer = this.#send(call, ceiling, maxTokens).finally(() => this.#inFlight.delete(answer));
+    this.#inFlight.add(answer);
+    return answer;
+  }
+
+  /** The reservation is recorded before the first `await`, so no other call can reserve the same money. */
+  async #send<T>(call: ModelCall<T>, ceiling: CostCeiling, maxTokens: number): Promise<Answer<T>> {
+    const { cache, calls, health, provider } = this.#parts;
+    const reserved = reservation(ceiling, maxTokens);
+    const callId = calls.begin(this.#callStart(call, reserved.costUsd));
+    const settle = (result: CallResult<T>, bill: Bill): Answer<T> => {
+      calls.end(callId, callEnd(result, bill));
+      return { ...result, costUsd: bill.costUsd, callId };
+    };
+
+    const sent = await sendWithRetries(this.#parts, { ...call, maxTokens }, health.down);
+    if (sent.fault) return settle(this.#outage(sent.fault), sent.fault.kind === 'lost' ? reserved : FREE);
+    const reply = provider.parseReply(sent.body);
+    if (!reply) {
+      const detail = `what came back is not a message from the ${provider.name} API`;
+      return settle(this.#outage({ kind: 'lost', detail }), { ...reserved, reply: sent.body });
+    }
+
+    const bill = { ...this.#bill(reply, call, reserved), reply: sent.body };
+    // A reply that the budget cut short is not cached, so that a run with more money asks again.
+    if (reply.hitTokenLimit && maxTokens < ceiling.wantedTokens) return settle(this.#outOfBudget(), bill);
+
+    cache?.add(call.request, sent.body);
+    const result = this.#read(reply, call);
+    health.answered(result.ok ? null : result.detail);
+    return settle(result, bill);
+  }
+
+  #ceiling(call: ModelCall<unknown>): CostCeiling {
+    const { analyst, budget, calls, clock } = this.#parts;
+    const last = calls.lastTokens(call.question.purpose, this.name, budget.periodStart(clock.now()));
+    return costCeiling(call, analyst, last);
+  }
+
+  /** A reply that reports no tokens counts at what was reserved for it. */
+  #bill({ tokens }: ModelReply, { cacheTtl }: ModelCall<unknown>, reserved: Bill): Bill {
+    return tokens ? { ...FREE, tokens, costUsd: costUsd(tokens, priceOf(this.#parts.analyst), cacheTtl) } : reserved;
+  }
+
+  #read<T>(reply: ModelReply, { question, request }: ModelCall<T>): CallResult<T> {
+    const answer = readAnswer(reply, question.schema, request.schema);
+    if (answer.ok) return answer;
+    this.#parts.cache?.markUnusable(request);
+    return failed('invalid', answer.detail);
+  }
+
+  #callStart({ question: { purpose, system, user } }: ModelCall<unknown>, costUsd: number): CallStart {
+    return { time: this.#parts.clock.now(), model: this.name, purpose, system, user, costUsd };
+  }
+
+  #outage(fault: ModelFault): CallFailure {
     const result = failed('unavailable', fault.detail);
     this.#parts.health.failed({ ...fault, detail: result.detail }, this.#parts.clock.now());
     return result;
   }
 
-  #outOfBudget(): Failed {
+  #outOfBudget(): CallFailure {
     const { budget, clock, health } = this.#parts;
-    health.outOfBudget(budget.period(clock.now()), budget.spent);
-    return failed('budget', budget.spent);
+    health.outOfBudget(budget.periodStart(clock.now()), budget.spentMessage);
+    return failed('budget', budget.spentMessage);
   }
 }

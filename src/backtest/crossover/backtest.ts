@@ -1,8 +1,10 @@
+// The backtest of a moving-average crossover that is either long or flat.
 import { maxDrawdown, sharpe } from '../metrics.ts';
 import type { Windows } from './windows.ts';
 
-export interface Terms {
-  /** Charged each time the position changes. */
+/** The backtest's costs, and the limits that a pair of windows has to meet. */
+export interface CrossoverSettings {
+  /** The cost of each change of position. */
   costPct: number;
   periodsPerYear: number;
   maxDrawdownPct: number;
@@ -10,19 +12,27 @@ export interface Terms {
 }
 
 /** Return and drawdown are fractions. */
-export interface Score {
+export interface CrossoverScore {
   totalReturn: number;
   maxDrawdown: number;
   sharpe: number;
 }
 
 /** Averages of equal prices differ by rounding, which must not count as a crossing. */
-const TIE = 1 + 1e-12;
-/** Running sums are added up afresh this often, so that their rounding stays far below `TIE`. */
+const TIE_TOLERANCE = 1 + 1e-12;
+/** The running sums are recomputed this often, so that their rounding error stays far below the tolerance. */
 const FRESH_SUM_EVERY = 256;
 
-/** Long while the short average is above the long one. It starts flat at `from`; earlier prices only fill the averages. */
-export function backtest(prices: Float64Array, { short, long }: Windows, terms: Terms, from = long): Score {
+/**
+ * Holds a long position while the short average is above the long one. Trading starts flat at index `from`, and
+ * earlier prices only fill the averages.
+ */
+export function backtest(
+  prices: Float64Array,
+  { short, long }: Windows,
+  settings: CrossoverSettings,
+  from = long,
+): CrossoverScore {
   const returns = new Float64Array(prices.length - from);
   let held = 0;
   let equity = 1;
@@ -33,15 +43,19 @@ export function backtest(prices: Float64Array, { short, long }: Windows, terms: 
     if (period % FRESH_SUM_EVERY === 0)
       [shortSum, longSum] = [sumBefore(prices, now, short), sumBefore(prices, now, long)];
     const price = prices[now] as number;
-    const wanted = shortSum * long > longSum * short * TIE ? 1 : 0;
-    const gain = held * (price / (prices[now - 1] as number) - 1) - (terms.costPct / 100) * Math.abs(wanted - held);
+    const wanted = shortSum * long > longSum * short * TIE_TOLERANCE ? 1 : 0;
+    const gain = held * (price / (prices[now - 1] as number) - 1) - (settings.costPct / 100) * Math.abs(wanted - held);
     returns[period] = gain;
     equity *= 1 + gain;
     held = wanted;
     shortSum += price - (prices[now - short] as number);
     longSum += price - (prices[now - long] as number);
   }
-  return { totalReturn: equity - 1, maxDrawdown: maxDrawdown(returns), sharpe: sharpe(returns, terms.periodsPerYear) };
+  return {
+    totalReturn: equity - 1,
+    maxDrawdown: maxDrawdown(returns),
+    sharpe: sharpe(returns, settings.periodsPerYear),
+  };
 }
 
 function sumBefore(prices: Float64Array, end: number, count: number): number {

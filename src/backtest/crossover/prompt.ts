@@ -1,19 +1,20 @@
+// Asks a language model to propose pairs of windows.
 import * as z from 'zod';
 import type { Model, Question } from '../../loop/model.ts';
-import type { Terms } from './backtest.ts';
+import type { CrossoverSettings } from './backtest.ts';
 import type { WindowsProposer, WindowsTurn } from './gate.ts';
 import { WINDOW_RULE } from './windows.ts';
 
-// Any number fits the schema, so that a bad pair reaches the verifier and its try fails with the rule that it broke.
+// The schema accepts any number, so that an invalid pair reaches the verifier, which tells the model the rule.
 const schema = z.object({ short_window: z.number(), long_window: z.number() });
 
-const instructions = (terms: Terms, priceCount: number) => `\
+const instructions = (settings: CrossoverSettings, priceCount: number) => `\
 You choose the two windows of a moving-average crossover. The strategy is long while the short simple average of \
-closing prices is above the long one, and flat otherwise. Each change of position costs ${terms.costPct}%.
+closing prices is above the long one, and flat otherwise. Each change of position costs ${settings.costPct}%.
 
 A deterministic backtest on ${priceCount} prices, which you cannot see, judges each proposal. It passes with a \
-maximum drawdown of at most ${terms.maxDrawdownPct}% and a Sharpe ratio of at least ${terms.minSharpe}, at \
-${terms.periodsPerYear} periods a year.
+maximum drawdown of at most ${settings.maxDrawdownPct}% and a Sharpe ratio of at least ${settings.minSharpe}, at \
+${settings.periodsPerYear} periods a year.
 
 The windows must be ${WINDOW_RULE}. Tries are few: learn from the earlier failures, and never repeat a pair.`;
 
@@ -26,8 +27,8 @@ function request(failures: readonly WindowsTurn[]): string {
   return ['These tries failed:', ...lines, '', 'Propose the next pair.'].join('\n');
 }
 
-export function modelWindows(model: Model, terms: Terms, priceCount: number): WindowsProposer {
-  const system = instructions(terms, priceCount);
+export function modelWindows(model: Model, settings: CrossoverSettings, priceCount: number): WindowsProposer {
+  const system = instructions(settings, priceCount);
   return {
     name: model.name,
     async propose(failures) {

@@ -1,34 +1,34 @@
-// One run of the gate as lines for a terminal, as Markdown and as JSON.
+// Formats one run of the crossover gate for a terminal, as Markdown and as JSON.
 import { percent, signed } from '../../lib/format.ts';
 import { oneLine } from '../../lib/text.ts';
-import type { Score, Terms } from './backtest.ts';
-import type { Census, GateResult, Sample, WindowsTurn } from './gate.ts';
+import type { CrossoverScore, CrossoverSettings } from './backtest.ts';
+import type { CrossoverResult, PassCount, PriceSample, WindowsTurn } from './gate.ts';
 
-export interface Brief {
+export interface TranscriptHeader {
   /** Null when the pair was given, not proposed. */
   analyst: string | null;
   /** Where the prices came from, in words. */
   source: string;
-  sample: Sample;
-  terms: Terms;
+  sample: PriceSample;
+  settings: CrossoverSettings;
 }
 
-export interface Run extends Brief {
-  result: GateResult;
-  census: Census;
+export interface Transcript extends TranscriptHeader {
+  result: CrossoverResult;
+  passCount: PassCount;
 }
 
-export function openingLines({ analyst, source, sample: { prices, shown }, terms }: Brief): string[] {
-  const heldOut = shown < prices.length ? `, of which the last ${prices.length - shown} are held out` : '';
+export function openingLines({ analyst, source, sample: { prices, inSample }, settings }: TranscriptHeader): string[] {
+  const heldOut = inSample < prices.length ? `, of which the last ${prices.length - inSample} are held out` : '';
   return [
     `Analyst: ${analyst ?? 'none, the pair was given'}`,
     `Prices: ${source}, ${prices.length} closes${heldOut}`,
-    `To pass: drawdown at most ${terms.maxDrawdownPct}% and Sharpe at least ${terms.minSharpe}, ` +
-      `at ${terms.periodsPerYear} periods a year and ${terms.costPct}% a trade`,
+    `To pass: drawdown at most ${settings.maxDrawdownPct}% and Sharpe at least ${settings.minSharpe}, ` +
+      `at ${settings.periodsPerYear} periods a year and ${settings.costPct}% a trade`,
   ].map(oneLine);
 }
 
-const returned = ({ totalReturn }: Score) => `Return ${signed(totalReturn * 100)}%.`;
+const returned = ({ totalReturn }: CrossoverScore) => `Return ${signed(totalReturn * 100)}%.`;
 
 export function turnLine({ proposal, verdict, passed, feedback }: WindowsTurn, number: number): string {
   const pair = proposal ? `short ${proposal.short}, long ${proposal.long}` : 'no pair';
@@ -36,7 +36,7 @@ export function turnLine({ proposal, verdict, passed, feedback }: WindowsTurn, n
   return oneLine(`Try ${number}: ${pair}: ${passed ? 'passed' : 'failed'}. ${feedback}${figures}`);
 }
 
-export function closingLines({ result, census: { pairs, passing } }: Run): string[] {
+export function closingLines({ result, passCount: { pairs, passing } }: Transcript): string[] {
   const { winner, heldOut, reason, costUsd } = result;
   const lines = [
     winner ? `Passed: short ${winner.proposal.short}, long ${winner.proposal.long}.` : 'Not passed.',
@@ -57,22 +57,22 @@ export function closingLines({ result, census: { pairs, passing } }: Run): strin
 }
 
 /** A file's name or an analyst's error could otherwise become a link, an image or HTML. */
-const asText = (line: string): string => line.replace(/[\\`*_[\]<>&|~@$]|:(?=\/\/)|(?<=www)\./gi, '\\$&');
+const escapeMarkdown = (line: string): string => line.replace(/[\\`*_[\]<>&|~@$]|:(?=\/\/)|(?<=www)\./gi, '\\$&');
 
-export function markdownOf(run: Run): string {
-  const list = (lines: string[]) => lines.map((line) => `- ${asText(line)}`).join('\n');
+export function markdownOf(run: Transcript): string {
+  const list = (lines: string[]) => lines.map((line) => `- ${escapeMarkdown(line)}`).join('\n');
   const turns = run.result.turns.map((turn, index) => turnLine(turn, index + 1));
   const parts = ['# Crossover gate', list(openingLines(run)), '## Tries', list(turns) || 'None.', '## Result'];
   return `${[...parts, list(closingLines(run))].join('\n\n')}\n`;
 }
 
-const scoreJson = (score: Score | null | undefined) => ({
+const scoreJson = (score: CrossoverScore | null | undefined) => ({
   total_return: score?.totalReturn ?? null,
   max_drawdown: score?.maxDrawdown ?? null,
   sharpe: score?.sharpe ?? null,
 });
 
-export function jsonOf({ analyst, sample, result, census }: Run) {
+export function jsonOf({ analyst, sample, result, passCount }: Transcript) {
   const { heldOut } = result;
   return {
     passed: result.winner !== null,
@@ -87,11 +87,11 @@ export function jsonOf({ analyst, sample, result, census }: Run) {
       feedback,
     })),
     prices: sample.prices.length,
-    pairs: census.pairs,
-    pairs_passing: census.passing,
-    pass_share: census.pairs > 0 ? census.passing / census.pairs : null,
+    pairs: passCount.pairs,
+    pairs_passing: passCount.passing,
+    pass_share: passCount.pairs > 0 ? passCount.passing / passCount.pairs : null,
     holdout: heldOut && {
-      prices: sample.prices.length - sample.shown,
+      prices: sample.prices.length - sample.inSample,
       ...scoreJson(heldOut.score),
       passed: heldOut.passed,
       feedback: heldOut.feedback,

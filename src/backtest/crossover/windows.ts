@@ -1,3 +1,4 @@
+/** The lengths of the two moving averages of a crossover, in periods. */
 export interface Windows {
   short: number;
   long: number;

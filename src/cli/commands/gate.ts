@@ -1,9 +1,15 @@
+// The `gate` command, which runs the crossover gate on a file of prices.
 import { accessSync, constants, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { readPrices } from '../../adapters/files/prices.ts';
 import { rulesWindows } from '../../adapters/rules/windows.ts';
-import type { Terms } from '../../backtest/crossover/backtest.ts';
-import { census, runGate, sampleOf, type WindowsProposer } from '../../backtest/crossover/gate.ts';
+import type { CrossoverSettings } from '../../backtest/crossover/backtest.ts';
+import {
+  countPassingPairs,
+  runCrossoverGate,
+  splitPrices,
+  type WindowsProposer,
+} from '../../backtest/crossover/gate.ts';
 import { closingLines, jsonOf, markdownOf, openingLines, turnLine } from '../../backtest/crossover/transcript.ts';
 import { areValid, MAX_WINDOW, type Windows } from '../../backtest/crossover/windows.ts';
 import { InputError, messageOf } from '../../lib/errors.ts';
@@ -12,7 +18,7 @@ import { packagePath } from '../../paths.ts';
 import { type CommonOptions, print, remark, show } from '../support/output.ts';
 import { progressBar } from '../support/progress.ts';
 
-interface Options extends CommonOptions, Terms, Partial<Windows> {
+interface GateOptions extends CommonOptions, CrossoverSettings, Partial<Windows> {
   prices?: string;
   timezone?: string;
   analyst: 'rules' | 'claude';
@@ -23,54 +29,54 @@ interface Options extends CommonOptions, Terms, Partial<Windows> {
   output: string;
 }
 
-export default async function gate(options: Options): Promise<number> {
+export default async function gate(options: GateOptions): Promise<number> {
   const pair = givenPair(options);
-  // Only Claude needs the configuration, but one that was named must not be wrong unnoticed.
+  // Only a model needs the configuration, but a file that the user named is always checked.
   if (options.config !== undefined) await settingsOf(options);
   const path = options.prices ?? packagePath('gate/prices.csv');
   const source = options.prices ?? 'the shipped synthetic series';
   const longest = pair ? (areValid(pair) ? pair.long : 0) : MAX_WINDOW;
   const notes: string[] = [];
-  const sample = sampleOf(source, readPrices(path, { timezone: options.timezone, notes }), longest, options.holdout);
+  const sample = splitPrices(source, readPrices(path, { timezone: options.timezone, notes }), longest, options.holdout);
   if (options.prices) for (const note of notes) remark(note);
-  checkOutput(options.output, path);
+  assertWritable(options.output, path);
 
   const proposer = pair
-    ? only(pair)
+    ? fixedProposer(pair)
     : options.analyst === 'claude'
-      ? await claude(options, sample.shown)
+      ? await modelWindowsProposer(options, sample.inSample)
       : rulesWindows;
   if (!proposer) return 1;
-  const brief = { analyst: pair ? null : proposer.name, source, sample, terms: options };
+  const header = { analyst: pair ? null : proposer.name, source, sample, settings: options };
   const say = options.json ? () => {} : print;
-  say(...openingLines(brief), '');
-  const result = await runGate(sample, options, {
+  say(...openingLines(header), '');
+  const result = await runCrossoverGate(sample, options, {
     propose: proposer.propose,
     maxTries: pair ? 1 : options.tries,
     onTurn: (turn, number) => say(turnLine(turn, number)),
   });
 
   const progress = progressBar('Judging every pair');
-  const run = { ...brief, result, census: census(sample, options, progress.update) };
+  const run = { ...header, result, passCount: countPassingPairs(sample, options, progress.update) };
   progress.done();
   writeFileSync(options.output, markdownOf(run));
   show(options, jsonOf(run), () => ['', ...closingLines(run), `Saved as ${options.output}.`]);
   return result.winner ? 0 : 1;
 }
 
-function givenPair({ short, long }: Options): Windows | null {
+function givenPair({ short, long }: GateOptions): Windows | null {
   if (short !== undefined && long !== undefined) return { short, long };
   if (short !== undefined || long !== undefined) throw new InputError('Give both --short and --long, or neither.');
   return null;
 }
 
-const only = (pair: Windows): WindowsProposer => ({
+const fixedProposer = (pair: Windows): WindowsProposer => ({
   name: 'given',
   propose: () => ({ ok: true, value: pair, costUsd: 0, callId: null }),
 });
 
-/** Before any model call is paid for. */
-function checkOutput(output: string, pricesPath: string): void {
+/** Checks that the transcript can be saved, before any model call is paid for. */
+function assertWritable(output: string, pricesPath: string): void {
   try {
     const existing = statSync(output, { throwIfNoEntry: false });
     const prices = statSync(pricesPath);
@@ -82,13 +88,13 @@ function checkOutput(output: string, pricesPath: string): void {
   }
 }
 
-async function settingsOf({ config }: Options) {
+async function settingsOf({ config }: GateOptions) {
   const { loadSettings } = await import('../../config/load.ts');
   return loadSettings(config);
 }
 
-/** The SDK and SQLite load only here. Null if the person declines to pay. */
-async function claude(options: Options, priceCount: number): Promise<WindowsProposer | null> {
+/** Loads the SDK and SQLite, which the other proposers do not need. Returns null if the user declines to pay. */
+async function modelWindowsProposer(options: GateOptions, priceCount: number): Promise<WindowsProposer | null> {
   const { useProxy } = await import('../../adapters/proxy.ts');
   const { createClaude } = await import('../../adapters/claude/index.ts');
   const { modelWindows } = await import('../../backtest/crossover/prompt.ts');

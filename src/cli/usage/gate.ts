@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { DEFAULT_TRIES } from '../../backtest/verify.ts';
 import { analystOption, jsonOption, lazily, numberFrom, timezoneOption, wholeFrom } from '../support/arguments.ts';
 
-/** Which pairs are allowed is the verifier's to say, as it is for an analyst's proposal. */
+/** The option accepts any number, because the verifier checks a given pair just as it checks a proposed one. */
 const windowOption = (name: string) =>
   new Option(`--${name} <n>`, `the ${name} window of one pair to judge, with no analyst`)
     .argParser(numberFrom(-1e6, 1e6))
