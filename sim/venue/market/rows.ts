@@ -20,7 +20,7 @@ export interface RowSource {
   rowAt(timeMs: number): Row;
 }
 
-/** Rounds a price to six significant digits, as BTC has at a tick of 0.1. */
+/** Returns the tick that gives a price six significant digits, as 0.1 does for BTC. */
 export function tickFor(price: number): number {
   return Number(`1e${Math.floor(Math.log10(price)) - 5}`);
 }
