@@ -1,4 +1,4 @@
-// The figures in docs/learning.md.
+// Measures the learning figures in docs/figures.md.
 import { benchParameters } from './parameters.ts';
 import { benchReal } from './real.ts';
 import { benchRules } from './rules.ts';

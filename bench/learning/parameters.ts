@@ -1,13 +1,14 @@
 // Does the gate keep out harmful changes, and still let the helpful ones in?
+
+import { KINDS, type Kind, makeWorld, type Nature, START } from '../../sim/learning/worlds.ts';
 import { mean } from '../../src/backtest/metrics.ts';
 import { print, table } from '../../src/cli/support/output.ts';
 import { DAY_MS, YEAR_DAYS } from '../../src/lib/time.ts';
+import type { Params } from '../../src/playbook/bounds.ts';
 import { atSizeOf, startParams } from '../../src/playbook/bounds.ts';
 import type { Change } from '../../src/playbook/forward.ts';
 import { trialRun } from '../../src/playbook/gate/measure.ts';
-import type { Params } from '../../src/playbook/playbook.ts';
 import { meanText, ratioText, shareText } from './intervals.ts';
-import { KINDS, type Kind, makeWorld, type Nature, START } from './worlds.ts';
 import { benchSetup, liveYear, WAYS, type Way, type Year } from './year.ts';
 
 const FRESH_YEARS = 10;
@@ -17,14 +18,14 @@ const FRESH_SEED = 7;
 function worthIn(nature: Nature): (params: Params) => number {
   const setup = benchSetup();
   const unit = startParams(setup.playbook.params);
-  const { series, cues } = makeWorld([nature, nature], FRESH_YEARS * YEAR_DAYS, FRESH_SEED);
+  const { series, signals } = makeWorld([nature, nature], FRESH_YEARS * YEAR_DAYS, FRESH_SEED);
   const known = new Map<string, number>();
   return (params) => {
     const sized = atSizeOf(params, unit);
     const key = JSON.stringify(sized);
     if (!known.has(key)) {
       const trial = trialRun(sized, setup);
-      trial.play({ candles: series, cues, funding: [] });
+      trial.play({ candles: series, signals, funding: [] });
       known.set(key, mean(trial.run().returns));
     }
     return (known.get(key) ?? 0) * params.base_pos_pct;

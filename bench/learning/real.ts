@@ -21,14 +21,14 @@ import { summaryOf } from '../../src/report/summary.ts';
 import { hasShared, shared } from '../../test/support/shared.ts';
 import { WAYS, type Way } from './year.ts';
 
-export async function replayed(history: History, setup: Setup, way: Way, lean = true): Promise<Journal> {
+async function replayed(history: History, setup: Setup, way: Way): Promise<Journal> {
   const [journal, clock] = [new Journal(), new ReplayClock()];
   clock.time = history.series.time[0] ?? 0;
   const common = { setup, journal, clock, emit() {}, frozen: way === 'frozen' };
   await replay({
     ...common,
     ...history,
-    lean,
+    lean: true,
     analyst: rulesAnalyst(setup),
     news: archivedNews(history.headlines, setup.symbol),
     learner: createLearner({ ...common, history, proposer: rulesProposer(setup), adoptAll: way === 'adopt-all' }),

@@ -1,4 +1,7 @@
 // Does a true rule become supported within a year, and do false ones stay unsupported?
+import { decisionOf } from '../../sim/learning/decisions.ts';
+
+import { HOURLY_VOLATILITY, START, walk } from '../../sim/learning/worlds.ts';
 import { deviation, mean } from '../../src/backtest/metrics.ts';
 import { ReplayClock } from '../../src/backtest/recorded-market.ts';
 import { print, table } from '../../src/cli/support/output.ts';
@@ -9,10 +12,10 @@ import { HOUR_MS, YEAR_DAYS } from '../../src/lib/time.ts';
 import { Indicators } from '../../src/perceive/indicators.ts';
 import { candleAt, type Series } from '../../src/perceive/series.ts';
 import { createLearner } from '../../src/playbook/learner.ts';
-import type { Proposer, RuleDraft } from '../../src/playbook/proposal.ts';
+import type { Proposer } from '../../src/playbook/proposal.ts';
+import type { RuleDraft } from '../../src/playbook/rules/rule.ts';
 import { shareText } from './intervals.ts';
-import { HOURLY_VOLATILITY, START, walk } from './worlds.ts';
-import { benchSetup, decisionOf } from './year.ts';
+import { benchSetup } from './year.ts';
 
 const HOURS = YEAR_DAYS * 24;
 const HOLDS_SHARE = 0.1;

@@ -1,10 +1,11 @@
+import { KINDS, type Kind, makeWorld, START } from '../../sim/learning/worlds.ts';
 import { print } from '../../src/cli/support/output.ts';
 import { HOUR_MS, YEAR_DAYS } from '../../src/lib/time.ts';
+import type { Params } from '../../src/playbook/bounds.ts';
 import { startParams } from '../../src/playbook/bounds.ts';
 import { compare, trialRun } from '../../src/playbook/gate/measure.ts';
-import { type Cue, stretchOf } from '../../src/playbook/gate/tape.ts';
-import type { Params } from '../../src/playbook/playbook.ts';
-import { KINDS, type Kind, makeWorld, START } from './worlds.ts';
+import type { Cue } from '../../src/playbook/gate/rehearsal.ts';
+import { segmentOf } from '../../src/playbook/gate/tape.ts';
 import { benchSetup } from './year.ts';
 
 const TRIES = 200;
@@ -12,15 +13,15 @@ const TRIES = 200;
 /** The worst case: a signal at every candle, so that a position is nearly always open, and a try over the whole year. */
 export function benchTry(): void {
   const setup = benchSetup();
-  const { series, cues: some } = makeWorld((KINDS[1] as Kind).natures, YEAR_DAYS, 1);
-  const cues = Array.from(series.time, (time, hour) => ({
+  const { series, signals: some } = makeWorld((KINDS[1] as Kind).natures, YEAR_DAYS, 1);
+  const signals = Array.from(series.time, (time, hour) => ({
     ...(some[hour % some.length] as Cue),
     time,
     price: series.open[hour] as number,
   }));
   const run = (params: Params) => {
     const trial = trialRun(params, setup);
-    trial.play(stretchOf({ series, funding: [] }, cues, START, START + cues.length * HOUR_MS));
+    trial.play(segmentOf({ series, funding: [] }, signals, START, START + signals.length * HOUR_MS));
     return trial.run();
   };
 
@@ -30,5 +31,5 @@ export function benchTry(): void {
   for (let index = 0; index < TRIES; index++) compare(run({ ...start, hard_stop_pct: 1 + index / 100 }), incumbent);
   const { user, system } = process.cpuUsage(begun);
   const tryMs = (user + system) / 1000 / TRIES;
-  print(`One gate try over ${cues.length} hourly signals and candles: ${tryMs.toFixed(1)} ms of CPU`, '');
+  print(`One gate try over ${signals.length} hourly signals and candles: ${tryMs.toFixed(1)} ms of CPU`, '');
 }

@@ -1,49 +1,31 @@
-// A year in one world, lived by the product's own learner, reviews and proposer. The signal replay does the trading.
+// Runs the product's learner, reviews and proposer through one synthetic year. The signal backtest does the trading.
+import { decisionOf, plainSnapshot } from '../../sim/learning/decisions.ts';
+import { START, type World } from '../../sim/learning/worlds.ts';
 import { rulesAnalyst } from '../../src/adapters/rules/analyst.ts';
 import { rulesProposer } from '../../src/adapters/rules/proposer.ts';
 import { ReplayClock } from '../../src/backtest/recorded-market.ts';
 import { parseConfig } from '../../src/config/load.ts';
 import type { Decision } from '../../src/decide/decision.ts';
-import type { Signal } from '../../src/decide/signal.ts';
 import { gainPct } from '../../src/execute/position.ts';
 import { Journal } from '../../src/journal/journal.ts';
 import { DAY_MS, HOUR_MS } from '../../src/lib/time.ts';
 import { type Setup, setupOf } from '../../src/loop/setup.ts';
-import { NO_NEWS } from '../../src/perceive/headline.ts';
-import type { Snapshot } from '../../src/perceive/snapshot.ts';
+import type { Params } from '../../src/playbook/bounds.ts';
 import { atSizeOf, startParams } from '../../src/playbook/bounds.ts';
 import { type Change, changesSince } from '../../src/playbook/forward.ts';
-import { Rehearsal, type RehearsedTrade } from '../../src/playbook/gate/rehearsal.ts';
-import { type Cue, stretchOf } from '../../src/playbook/gate/tape.ts';
+import { type BacktestTrade, SignalBacktest } from '../../src/playbook/gate/rehearsal.ts';
+import { segmentOf } from '../../src/playbook/gate/tape.ts';
 import { createLearner } from '../../src/playbook/learner.ts';
-import type { Params, Playbook } from '../../src/playbook/playbook.ts';
-import { START, type World } from './worlds.ts';
 
 export const WAYS = ['frozen', 'adopt-all', 'gated'] as const;
 export type Way = (typeof WAYS)[number];
 
-/** The defaults, but for the starts, and with no drawdown breaker: nobody is there to resume after it. */
+/** Default settings with the given starting values. The drawdown breaker is off, since nobody would resume after it. */
 export function benchSetup(start: Partial<Params> = {}): Setup {
   const params = Object.fromEntries(Object.entries(start).map(([name, value]) => [name, { start: value }]));
   const config = parseConfig({ analyst: { kind: 'rules' }, limits: { max_drawdown_pct: 100 }, playbook: { params } });
   return setupOf(config, { mode: 'replay' });
 }
-
-export function decisionOf(time: number, signal: Signal, snapshot: Snapshot, playbook: Playbook): Decision {
-  const input = { time, snapshot, fundingRate: null, news: NO_NEWS, position: null, playbook };
-  const outcome = { executed: false, block: null, playbookVersion: playbook.version, costUsd: 0, callId: null };
-  return { time, analyst: 'rules', answered: true, signal, input, ...outcome };
-}
-
-/** These worlds have no chart to read, so every indicator is at rest. */
-export const plainSnapshot = ({ time, price }: Pick<Cue, 'time' | 'price'>): Snapshot => ({
-  time: time - HOUR_MS,
-  price,
-  trend: { ema_fast: price, ema_slow: price, macd_hist: 0, macd_hist_rising: false },
-  momentum: { rsi14: 50, kdj_k: 50, kdj_d: 50 },
-  volatility: { boll_upper: price * 1.02, boll_lower: price * 0.98, atr_pct: 0.45 },
-  volume: { vol_ratio_to_ma20: 1 },
-});
 
 export interface Year {
   profitPct: number;
@@ -52,12 +34,12 @@ export interface Year {
   changes: Change[];
 }
 
-export async function liveYear({ series, cues }: World, setup: Setup, way: Way): Promise<Year> {
+export async function liveYear({ series, signals }: World, setup: Setup, way: Way): Promise<Year> {
   const start = startParams(setup.playbook.params);
-  const [account, equalSize] = [new Rehearsal(start, setup), new Rehearsal(start, setup)];
-  const profitPct = ({ books }: Rehearsal) => (books.breakers.profit / setup.capital) * 100;
+  const [account, equalSize] = [new SignalBacktest(start, setup), new SignalBacktest(start, setup)];
+  const profitPct = ({ state }: SignalBacktest) => (state.breakers.profit / setup.capital) * 100;
   if (way === 'frozen') {
-    account.play({ candles: series, cues, funding: [] });
+    account.play({ candles: series, signals, funding: [] });
     return { profitPct: profitPct(account), equalSizeProfitPct: profitPct(account), changes: [] };
   }
 
@@ -78,11 +60,11 @@ export async function liveYear({ series, cues }: World, setup: Setup, way: Way):
   const decisions = new Map<number, Decision>();
 
   while (clock.time < START + series.time.length * HOUR_MS) {
-    const day = stretchOf(history, cues, clock.time, clock.time + DAY_MS);
+    const day = segmentOf(history, signals, clock.time, clock.time + DAY_MS);
     const playbook = learner.playbook();
-    for (const cue of day.cues) {
-      const decision = decisionOf(cue.time, cue, plainSnapshot(cue), playbook);
-      decisions.set(cue.time, decision);
+    for (const recorded of day.signals) {
+      const decision = decisionOf(recorded.time, recorded, plainSnapshot(recorded), playbook);
+      decisions.set(recorded.time, decision);
       learner.observe(decision);
     }
     account.params = playbook.params;
@@ -103,7 +85,7 @@ export async function liveYear({ series, cues }: World, setup: Setup, way: Way):
   return { profitPct: profitPct(account), equalSizeProfitPct: profitPct(equalSize), changes };
 }
 
-async function storeReviewed(journal: Journal, setup: Setup, rehearsed: RehearsedTrade, entry: Decision) {
+async function storeReviewed(journal: Journal, setup: Setup, rehearsed: BacktestTrade, entry: Decision) {
   const { position, ...ending } = rehearsed;
   const trade = { ...position, ...ending, id: journal.trades.nextId(), fees: 0, funding: 0, decisionTime: entry.time };
   const [bestPct, worstPct] = [gainPct(trade, trade.bestPrice), gainPct(trade, trade.worstPrice)];

@@ -1,12 +1,12 @@
-// Propose, verify with deterministic code, hand back every failure so far, and stop at a pass or after a set number of tries.
+// Asks for proposals until deterministic code passes one or the tries run out. The proposer sees every earlier failure.
 import type { Answer } from '../loop/ports.ts';
 
 export const DEFAULT_TRIES = 5;
 
-/** A verifier's word on one proposal. Each job extends it with its own evidence. */
+/** The result of verifying one proposal. Each job extends it with its own evidence. */
 export interface Verdict {
   passed: boolean;
-  /** Why, in words that the proposer can act on. */
+  /** The reason for the result, in words that the proposer can act on. */
   feedback: string;
 }
 
@@ -15,7 +15,7 @@ export interface VerifiedTurn<Proposal, V extends Verdict> extends Verdict {
   verdict: V;
 }
 
-/** The analyst answered, but not with a proposal. That spends a try. */
+/** A turn in which the answer was not a usable proposal. It counts as a try. */
 export interface UnusableTurn extends Verdict {
   passed: false;
   proposal: null;
@@ -37,9 +37,9 @@ export interface Outcome<Proposal, V extends Verdict> {
   turns: Turn<Proposal, V>[];
   /** The last turn, if it passed. */
   winner: VerifiedTurn<Proposal, V> | null;
-  /** `budget` and `unavailable`: the analyst could not be asked, which says nothing against any proposal. */
+  /** `budget` and `unavailable` mean that the analyst could not be asked, and not that a proposal failed. */
   stop: 'passed' | 'out_of_tries' | 'budget' | 'unavailable';
-  /** The same as a clause for people: "no proposal passed in 5 tries". */
+  /** Why the tries stopped, as a clause such as "no proposal passed in 5 tries". */
   reason: string;
   costUsd: number;
 }

@@ -1,28 +1,86 @@
+// The table of playbook parameters, and the arithmetic that keeps their values within a person's bounds.
 import { clamp } from '../lib/numbers.ts';
-import type { Setup } from '../loop/setup.ts';
-import { PARAM_NAMES, type ParamName, type Params } from './playbook.ts';
 
-export type Bounds = Setup['playbook']['params'];
+interface ParameterSpec {
+  /** The parameter's name on the page. */
+  label: string;
+  /** What the parameter does, as the model that proposes values is told. */
+  meaning: string;
+  /** The starting value and the bounds that apply unless the configuration gives others. */
+  defaults: { start: number; min: number; max: number };
+  /** The lowest and the highest value that the configuration accepts. */
+  allowed: [number, number];
+  /** The direction in which a change takes more risk, and so may need approval. */
+  riskier: 'higher' | 'lower';
+  /**
+   * Marks a protection that 0 turns off. Off is its riskiest value, and an imported playbook may leave it out. With
+   * defaults of 0 it stays off until a person configures it.
+   */
+  offAtZero?: true;
+}
 
-/** Where each parameter may go. */
+const TABLE = {
+  min_confidence: {
+    label: 'Confidence floor',
+    meaning: 'a signal below this does not trade.',
+    defaults: { start: 65, min: 55, max: 85 },
+    allowed: [0, 100],
+    riskier: 'lower',
+  },
+  base_pos_pct: {
+    label: 'Base size, %',
+    meaning: 'margin per order, in percent of equity. It rises only on a long, clearly profitable record.',
+    defaults: { start: 10, min: 2, max: 15 },
+    allowed: [0.01, 100],
+    riskier: 'higher',
+  },
+  hard_stop_pct: {
+    label: 'Hard stop, %',
+    meaning: "the stop's distance from the entry, in percent of price.",
+    defaults: { start: 2, min: 0.8, max: 4 },
+    allowed: [0.01, 50],
+    riskier: 'higher',
+  },
+  trail_activate_pct: {
+    label: 'Trail arms at, %',
+    meaning: 'the gain that arms the trailing stop.',
+    defaults: { start: 2, min: 0.5, max: 6 },
+    allowed: [0.01, 1000],
+    riskier: 'higher',
+  },
+  trail_giveback_pct: {
+    label: 'Trail gives back, %',
+    meaning: 'how far that stop follows behind the best price.',
+    defaults: { start: 1, min: 0.3, max: 3 },
+    allowed: [0.01, 50],
+    riskier: 'higher',
+  },
+} satisfies Record<string, ParameterSpec>;
+
+export type ParamName = keyof typeof TABLE;
+export type Params = Record<ParamName, number>;
+
+/** The configuration schema, the proposal schema, the prompts, the export and the page all follow from these rows. */
+export const PARAMETERS: Record<ParamName, ParameterSpec> = TABLE;
+export const PARAM_NAMES = Object.keys(TABLE) as readonly ParamName[];
+
+/** The starting value and the bounds that a person has configured for each parameter. */
+export type Bounds = Record<ParamName, ParameterSpec['defaults']>;
+
+/** The lowest and the highest value that each parameter may take. */
 export type Ranges = Record<ParamName, { min: number; max: number }>;
 
 /** One update moves a parameter by at most this share of the span between its bounds. */
 const STEP_SHARE = 0.25;
 
-/** The way in which each parameter takes more risk. A trailing stop that arms later is a wider stop. */
-const RISKIER: Record<ParamName, 1 | -1> = {
-  min_confidence: -1,
-  base_pos_pct: 1,
-  hard_stop_pct: 1,
-  trail_activate_pct: 1,
-  trail_giveback_pct: 1,
-};
-
 export const eachParam = <T>(make: (name: ParamName) => T): Record<ParamName, T> =>
   Object.fromEntries(PARAM_NAMES.map((name) => [name, make(name)])) as Record<ParamName, T>;
 
 export const round4 = (value: number): number => Math.round(value * 1e4) / 1e4;
+
+/** Settings that a journal stored before a parameter existed have no bounds for it, so its defaults apply. */
+export const completeBounds = (bounds: Partial<Bounds>): Bounds =>
+  eachParam((name) => bounds[name] ?? PARAMETERS[name].defaults);
 
 export const startParams = (bounds: Bounds): Params => clampParams({}, bounds);
 
@@ -34,12 +92,14 @@ export function storedValue(stored: unknown, name: ParamName): number | null {
   return typeof value === 'number' && Number.isFinite(value) ? value : null;
 }
 
-/** Whatever was stored, as parameters inside the person's bounds. A value that is no number reads as its start. */
-export function clampParams(stored: unknown, bounds: Bounds): Params {
+/** Reads stored parameters into the person's bounds. A value that is missing or not a number reads as its start. */
+export function clampParams(stored: unknown, configured: Bounds): Params {
+  const bounds = completeBounds(configured);
   const numbers = eachParam((name) => storedValue(stored, name) ?? bounds[name].start);
   return withinRanges(numbers, bounds);
 }
 
+/** Returns how far one update may move each parameter from its current value. */
 export function stepRanges(params: Params, bounds: Bounds): Ranges {
   return eachParam((name) => {
     const { min, max } = bounds[name];
@@ -53,8 +113,19 @@ export const changedParams = (from: Params, to: Params): ParamName[] =>
 
 export const sameParams = (a: Params, b: Params): boolean => changedParams(a, b).length === 0;
 
-export const isRiskier = (from: Params, to: Params): boolean =>
-  PARAM_NAMES.some((name) => (to[name] - from[name]) * RISKIER[name] > 0);
+export const paramChanges = (from: Params, to: Params): string[] =>
+  changedParams(from, to).map((name) => `${name} ${from[name]} → ${to[name]}`);
 
-/** Stops and the confidence floor are judged apart from size, so they are compared at the same size. */
+function riskOf(params: Params, name: ParamName): number {
+  const { riskier, offAtZero } = PARAMETERS[name];
+  if (offAtZero && params[name] === 0) return Infinity;
+  return riskier === 'higher' ? params[name] : -params[name];
+}
+
+export const isRiskier = (from: Params, to: Params): boolean =>
+  PARAM_NAMES.some((name) => riskOf(to, name) > riskOf(from, name));
+
+/**
+ * Returns `params` with the position size of `other`. Size is evaluated separately, so backtests compare at one size.
+ */
 export const atSizeOf = (params: Params, other: Params): Params => ({ ...params, base_pos_pct: other.base_pos_pct });

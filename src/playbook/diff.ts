@@ -1,21 +1,21 @@
-import { changedParams } from './bounds.ts';
-import type { Params, Rule } from './playbook.ts';
+// Describes the differences between playbook versions as text.
+
+import type { Params } from './bounds.ts';
+import { paramChanges } from './bounds.ts';
+import type { Rule } from './playbook.ts';
 import type { Try } from './records.ts';
 
-export interface Contents {
+export interface PlaybookContents {
   params: Params;
   rules: readonly Pick<Rule, 'id' | 'kind' | 'text'>[];
 }
 
-export const paramChanges = (from: Params, to: Params): string[] =>
-  changedParams(from, to).map((name) => `${name} ${from[name]} → ${to[name]}`);
-
 export const tryText = ({ changes, feedback }: Try): string =>
   [changes.join(', '), feedback].filter(Boolean).join(': ');
 
-/** One change a line: parameters, then rules added, then rules removed. */
-export function changesBetween(from: Contents, to: Contents): string[] {
-  const onlyIn = (one: Contents, other: Contents, mark: string) =>
+/** Returns one line for each change: parameters, then rules added, then rules removed. */
+export function changesBetween(from: PlaybookContents, to: PlaybookContents): string[] {
+  const onlyIn = (one: PlaybookContents, other: PlaybookContents, mark: string) =>
     one.rules
       .filter(({ id }) => !other.rules.some((rule) => rule.id === id))
       .map(({ id, kind, text }) => `${mark} ${id} (${kind}) ${text}`);

@@ -1,12 +1,12 @@
-// The gate's verdict rests on the past. These scores use only days that came after a version was adopted.
+// Scores each adopted version on the days after its adoption, which the gate could not have seen.
 import type { Journal } from '../journal/journal.ts';
 import { PlaybookStore } from '../journal/playbook.ts';
 import { DAY_MS, floorTo } from '../lib/time.ts';
 import type { Setup } from '../loop/setup.ts';
+import type { Params } from './bounds.ts';
 import { atSizeOf, clampParams, sameParams } from './bounds.ts';
 import { compare, comparisonText, trialRun } from './gate/measure.ts';
-import { type Tape, WINDOW_MS } from './gate/tape.ts';
-import type { Params } from './playbook.ts';
+import { type SignalHistory, WINDOW_MS } from './gate/tape.ts';
 import type { Comparison, ForwardScore, Version } from './records.ts';
 
 /** A change that has since been replaced is scored until it is this old; the newest, for a year. */
@@ -15,7 +15,7 @@ const MAX_SCORED = 8;
 
 const CLEAR_T = 1.5;
 
-const isTelling = (score: Comparison): boolean => score.days >= 14 && score.differing_trades >= 10;
+const hasEnoughData = (score: Comparison): boolean => score.days >= 14 && score.differing_trades >= 10;
 
 /** A version that changed the parameters. */
 export interface Change {
@@ -24,7 +24,7 @@ export interface Change {
   to: Params;
 }
 
-/** Oldest first. */
+/** Returns the parameter changes since the given time, oldest first. */
 export function changesSince(journal: Journal, setup: Setup, since: number): Change[] {
   const store = journal.store(PlaybookStore);
   const paramsOf = (version: Version) => clampParams(version.params, setup.playbook.params);
@@ -38,13 +38,19 @@ export function changesSince(journal: Journal, setup: Setup, since: number): Cha
 
 const onlySize = ({ from, to }: Change): boolean => sameParams(atSizeOf(to, from), from);
 
-export interface Regret {
+/** An adopted change that has since done clearly worse than the version it replaced. */
+export interface RollbackCandidate {
   change: Change;
   score: ForwardScore;
 }
 
 /** Brings the scores up to `today`. Returns the gate's newest change if it is still in force and clearly behind. */
-export async function scoreChanges(journal: Journal, setup: Setup, tape: Tape, today: number): Promise<Regret | null> {
+export async function scoreChanges(
+  journal: Journal,
+  setup: Setup,
+  signalHistory: SignalHistory,
+  today: number,
+): Promise<RollbackCandidate | null> {
   const store = journal.store(PlaybookStore);
   const changes = changesSince(journal, setup, today - WINDOW_MS);
   const newest = changes.findLast((change) => !onlySize(change));
@@ -56,21 +62,21 @@ export async function scoreChanges(journal: Journal, setup: Setup, tape: Tape, t
 
     const adopted = trialRun(change.to, setup);
     const replaced = trialRun(onlySize(change) ? change.from : atSizeOf(change.from, change.to), setup);
-    await tape.play(from, until, [adopted, replaced]);
+    await signalHistory.play(from, until, [adopted, replaced]);
     const score = { ...compare(adopted.run(), replaced.run()), until };
     // At another size every trade differs, though it opens and closes at the same prices.
     if (onlySize(change)) score.differing_trades = adopted.run().trades.length;
     store.setScore(change.version.version, score);
   }
 
-  // A person's own choice is scored too, but it is theirs to undo.
+  // A change that a person made is scored too, but is never rolled back automatically.
   const score = newest && store.score(newest.version.version);
   if (!score || !['update', 'approval'].includes(newest.version.source)) return null;
-  return isTelling(score) && score.t < -CLEAR_T ? { change: newest, score } : null;
+  return hasEnoughData(score) && score.t < -CLEAR_T ? { change: newest, score } : null;
 }
 
 export function forwardText(score: Comparison): string {
   const side = Math.abs(score.t) <= CLEAR_T ? 'Within chance of' : score.t > 0 ? 'Clearly ahead of' : 'Clearly behind';
-  const verdict = isTelling(score) ? side : 'Too few trades to tell against';
+  const verdict = hasEnoughData(score) ? side : 'Too few trades to tell against';
   return `${verdict} the version it replaced: ${comparisonText(score)}`;
 }

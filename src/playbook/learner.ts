@@ -1,3 +1,4 @@
+// The loop's learn stage: it holds the playbook in force, scores its rules and runs updates when they are due.
 import type { Decision } from '../decide/decision.ts';
 import type { Journal } from '../journal/journal.ts';
 import { PlaybookStore } from '../journal/playbook.ts';
@@ -8,14 +9,14 @@ import type { Clock, Learner } from '../loop/ports.ts';
 import type { Setup } from '../loop/setup.ts';
 import { changesBetween } from './diff.ts';
 import { advanceFrozen } from './frozen.ts';
-import { type History, JournalTape, MemoryTape } from './gate/tape.ts';
+import { JournalSignalHistory, type MarketHistory, MemorySignalHistory } from './gate/tape.ts';
 import type { Playbook } from './playbook.ts';
 import type { Proposer } from './proposal.ts';
 import { emptyScore } from './rules/rule.ts';
 import { scoreRules } from './rules/score.ts';
 import { Schedule } from './schedule.ts';
 import { runUpdate } from './update.ts';
-import { type Edition, inForce, playbookOf, storeFirstVersion } from './versions.ts';
+import { inForce, type PlaybookVersion, playbookOf, storeFirstVersion } from './versions.ts';
 
 export interface LearnerParts {
   setup: Setup;
@@ -23,11 +24,14 @@ export interface LearnerParts {
   clock: Clock;
   proposer: Proposer;
   emit: Emit;
-  /** A replay's market. With it, signals come only through `observe`; without it, the journal is read. */
-  history?: History;
+  /**
+   * The market of a replay. If it is given, signals are collected by `observe`; otherwise they are read from the
+   * journal.
+   */
+  history?: MarketHistory;
   /** Keeps the playbook as it is. */
   frozen?: boolean;
-  /** Adopts every proposal untested. It is the benchmark's yardstick, and no setting leads to it. */
+  /** Adopts every proposal untested. Only the benchmark uses this, and no setting turns it on. */
   adoptAll?: boolean;
 }
 
@@ -40,10 +44,11 @@ export function createLearner(parts: LearnerParts): Learner {
   return { playbook: () => playbook, due: () => false, refresh() {}, observe() {}, reviewed() {}, async update() {} };
 }
 
+/** A learner that changes parameters only when the gate passes them. */
 class GatedLearner implements Learner {
   readonly #schedule: Schedule;
-  readonly #memory: MemoryTape | null;
-  #edition: Edition;
+  readonly #memory: MemorySignalHistory | null;
+  #current: PlaybookVersion;
   #playbook: Playbook;
   #saveScoresAt = 0;
   #updating = false;
@@ -52,9 +57,9 @@ class GatedLearner implements Learner {
   constructor(parts: LearnerParts) {
     this.#parts = parts;
     this.#schedule = new Schedule(parts.journal, parts.setup.playbook.update, parts.clock.now());
-    this.#memory = parts.history ? new MemoryTape(parts.history) : null;
-    this.#edition = this.#read();
-    this.#playbook = playbookOf(this.#edition);
+    this.#memory = parts.history ? new MemorySignalHistory(parts.history) : null;
+    this.#current = this.#read();
+    this.#playbook = playbookOf(this.#current);
   }
 
   playbook(): Playbook {
@@ -62,15 +67,15 @@ class GatedLearner implements Learner {
   }
 
   refresh(): void {
-    // Nobody steers a replay.
-    if (this.#memory || this.#parts.journal.store(PlaybookStore).versionCount() === this.#edition.version) return;
+    // No other process can change the playbook during a replay.
+    if (this.#memory || this.#parts.journal.store(PlaybookStore).versionCount() === this.#current.version) return;
     this.#reload();
   }
 
   observe(decision: Decision): void {
     this.#memory?.record(decision);
-    if (this.#edition.rules.length === 0) return;
-    scoreRules(this.#edition.rules, decision);
+    if (this.#current.rules.length === 0) return;
+    scoreRules(this.#current.rules, decision);
     if (decision.time < this.#saveScoresAt) return;
 
     // A replay is never resumed, so it need not pay for a write at every candle.
@@ -89,13 +94,13 @@ class GatedLearner implements Learner {
   async update(): Promise<void> {
     if (this.#updating) return;
     const { journal, setup, clock, proposer, emit, adoptAll = false } = this.#parts;
-    const tape = this.#memory ?? new JournalTape(journal, setup);
+    const signalHistory = this.#memory ?? new JournalSignalHistory(journal, setup);
     this.#updating = true;
     try {
       const begun = this.#schedule.begin(clock.now());
       this.#saveScores();
       if (!this.#memory) await advanceFrozen(journal, setup, clock.now());
-      const result = await runUpdate({ journal, setup, clock, proposer, emit, tape, adoptAll }, begun.gatedAt);
+      const result = await runUpdate({ journal, setup, clock, proposer, emit, signalHistory, adoptAll }, begun.gatedAt);
       if (result !== 'postponed') this.#schedule.finish(begun, clock.now(), result === 'gated');
     } finally {
       this.#updating = false;
@@ -106,33 +111,33 @@ class GatedLearner implements Learner {
   #saveScores(): void {
     const { journal } = this.#parts;
     journal.transaction(() => {
-      for (const rule of this.#edition.rules) if (rule.condition) journal.store(RuleStore).saveScore(rule);
+      for (const rule of this.#current.rules) if (rule.condition) journal.store(RuleStore).saveScore(rule);
     });
-    this.#playbook = playbookOf(this.#edition);
+    this.#playbook = playbookOf(this.#current);
   }
 
-  /** The learner's own versions were told of as they were stored. A person's are told of here. */
+  /** Reloads the version in force, and emits an event if a person made it. Updates emit their own events. */
   #reload(): void {
-    const before = this.#edition;
-    this.#edition = this.#read();
-    this.#playbook = playbookOf(this.#edition);
+    const before = this.#current;
+    this.#current = this.#read();
+    this.#playbook = playbookOf(this.#current);
 
-    const { version, source, reason } = this.#edition;
+    const { version, source, reason } = this.#current;
     if (version === before.version || source === 'update' || source === 'auto_rollback') return;
     const outcome = source === 'rollback' ? 'rolled_back' : 'adopted';
-    this.#parts.emit({ type: 'playbook', outcome, version, changes: changesBetween(before, this.#edition), reason });
+    this.#parts.emit({ type: 'playbook', outcome, version, changes: changesBetween(before, this.#current), reason });
   }
 
   /** Another analyst or timeframe gives a condition another meaning, so its score starts again. */
-  #read(): Edition {
+  #read(): PlaybookVersion {
     const { journal, setup } = this.#parts;
-    const edition = inForce(journal, setup);
+    const loaded = inForce(journal, setup);
     const source = `${setup.analyst} ${setup.timeframeMs}`;
-    for (const rule of edition.rules.filter(({ score }) => score.source !== source)) {
+    for (const rule of loaded.rules.filter(({ score }) => score.source !== source)) {
       rule.score = emptyScore(source);
       rule.supported = false;
       journal.store(RuleStore).saveScore(journal.store(RuleStore).save(rule));
     }
-    return edition;
+    return loaded;
   }
 }

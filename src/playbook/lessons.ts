@@ -1,3 +1,4 @@
+// Picks the lessons of past trades that go into the decision prompt.
 import type { DecisionInput } from '../decide/signal.ts';
 import { EvidenceStore, type ReviewedTrade } from '../journal/evidence.ts';
 import type { Journal } from '../journal/journal.ts';
@@ -33,7 +34,10 @@ export function relevantLessons(journal: Journal, input: DecisionInput, maxChars
   return [...lines.values()];
 }
 
-/** Each term is about 1 for a clear difference. A lesson from a mistake, on the side in play, comes first among equals. */
+/**
+ * Measures how unlike the present a trade's entry was. Each term is about 1 for a clear difference. Among similar
+ * trades, mistakes on the side now in question rank first.
+ */
 function distance({ entry, side, closedAt, mistake_type }: ReviewedTrade, now: DecisionInput): number {
   const sideInPlay = now.position?.side ?? (emaGapPct(now.snapshot) >= 0 ? 'long' : 'short');
   const age = (now.time - closedAt) / (90 * DAY_MS);

@@ -1,15 +1,9 @@
-export const PARAM_NAMES = [
-  'min_confidence',
-  'base_pos_pct',
-  'hard_stop_pct',
-  'trail_activate_pct',
-  'trail_giveback_pct',
-] as const;
+// The playbook is all that the bot may change about itself: its parameters and its written rules.
+import type { Params } from './bounds.ts';
 
-export type ParamName = (typeof PARAM_NAMES)[number];
-export type Params = Record<ParamName, number>;
+export { PARAM_NAMES, type ParamName, type Params } from './bounds.ts';
 
-/** Advice to the model. No rule can open a trade or loosen a limit. */
+/** A rule is advice to the model. No rule can open a trade or loosen a limit. */
 export interface Rule {
   id: string;
   kind: 'do' | 'avoid';

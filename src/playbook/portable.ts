@@ -1,11 +1,11 @@
-// A playbook as a file, to carry from paper to live. Scores stay behind: a rule earns its standing where it is used.
+// Exports and imports a playbook as JSON. Rule scores are left out, so a rule is scored afresh where it is imported.
 import * as z from 'zod';
 import { choice } from '../config/values.ts';
 import type { Journal } from '../journal/journal.ts';
 import { InputError, messageOf } from '../lib/errors.ts';
 import { oneLine, truncate } from '../lib/text.ts';
 import type { Setup } from '../loop/setup.ts';
-import { changedParams, clampParams, eachParam } from './bounds.ts';
+import { changedParams, clampParams, eachParam, PARAMETERS } from './bounds.ts';
 import { whenText } from './rules/condition.ts';
 import { MAX_RULE_CHARS, MAX_RULES, repeats, writeRule } from './rules/revise.ts';
 import type { WrittenRule } from './rules/rule.ts';
@@ -16,6 +16,7 @@ const MAX_FAULTS = 5;
 
 // As in the configuration, each error text says what is allowed.
 const error = (allowed: string) => ({ error: allowed });
+const number = z.number(error('a number'));
 const ruleText = error(`text of 1 to ${MAX_RULE_CHARS} characters`);
 const ruleList = error(`a list of at most ${MAX_RULES} rules`);
 const group = (holding: string) => error(`a group of ${holding}`);
@@ -24,8 +25,8 @@ const fileSchema = z.object(
   {
     symbol: z.string(error('text')).optional(),
     params: z.strictObject(
-      eachParam(() => z.number(error('a number'))),
-      group('the five parameters'),
+      eachParam((name) => (PARAMETERS[name].offAtZero ? number.default(0) : number)),
+      group('the parameters'),
     ),
     rules: z
       .array(

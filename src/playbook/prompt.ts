@@ -1,3 +1,4 @@
+// The prompt that asks a model to propose a playbook update.
 import { gainPct } from '../execute/position.ts';
 import type { ReviewedTrade } from '../journal/evidence.ts';
 import { money, signed } from '../lib/format.ts';
@@ -5,9 +6,9 @@ import { oneLine, truncate } from '../lib/text.ts';
 import { durationText } from '../lib/time.ts';
 import type { Model } from '../loop/model.ts';
 import type { Setup } from '../loop/setup.ts';
-import { paramChanges, tryText } from './diff.ts';
+import { PARAM_NAMES, PARAMETERS, paramChanges } from './bounds.ts';
+import { tryText } from './diff.ts';
 import { recordText } from './gate/measure.ts';
-import { PARAM_NAMES } from './playbook.ts';
 import { type Briefing, type Proposer, proposalSchema } from './proposal.ts';
 import { bollPosition, FIELDS, MAX_COMPARISONS, whenText } from './rules/condition.ts';
 import { MAX_NEW_RULES, MAX_RULE_CHARS, UNCHECKED_DAYS } from './rules/revise.ts';
@@ -30,12 +31,8 @@ You maintain the playbook of a bot that trades the ${symbol} perpetual on ${dura
 recent trades and their reviews, propose rules and parameters. A handful of trades is mostly noise: proposing no change \
 is a good answer.
 
-params: give all five, each inside its allowed range; repeat a value to keep it.
-- min_confidence: a signal below this does not trade.
-- base_pos_pct: margin per order, in percent of equity. It rises only on a long, clearly profitable record.
-- hard_stop_pct: the stop's distance from the entry, in percent of price.
-- trail_activate_pct: the gain that arms the trailing stop.
-- trail_giveback_pct: how far that stop follows behind the best price.
+params: give all ${PARAM_NAMES.length}, each inside its allowed range; repeat a value to keep it.
+${PARAM_NAMES.map((name) => `- ${name}: ${PARAMETERS[name].meaning}`).join('\n')}
 Code replays the recorded signals under your values, and adopts them only if they also do better on days that you are \
 not shown. One or two changes with a cause behind them pass more often than many.
 

@@ -1,10 +1,11 @@
+// What a proposer is shown, and the form of its answer.
 import * as z from 'zod';
 import type { ReviewedTrade } from '../journal/evidence.ts';
 import type { Answer } from '../loop/ports.ts';
+import type { Params } from './bounds.ts';
 import { eachParam, type Ranges } from './bounds.ts';
-import type { Params } from './playbook.ts';
 import type { TrackRecord, Try } from './records.ts';
-import type { WrittenRule } from './rules/rule.ts';
+import type { RuleDraft, WrittenRule } from './rules/rule.ts';
 
 /** The condition is plain text here, so that one bad condition cannot invalidate the whole answer. */
 const ruleDraftSchema = z.object({
@@ -14,7 +15,7 @@ const ruleDraftSchema = z.object({
   side: z.enum(['long', 'short']).nullable(),
   when: z.string().nullable(),
   reviews: z.array(z.number()),
-});
+}) satisfies z.ZodType<RuleDraft>;
 
 /** The parameters have no bounds here: a value out of range is clamped, not refused. */
 export const proposalSchema = z.object({
@@ -22,7 +23,6 @@ export const proposalSchema = z.object({
   params: z.object(eachParam(() => z.number())),
 });
 
-export type RuleDraft = z.infer<typeof ruleDraftSchema>;
 export type Proposal = z.infer<typeof proposalSchema>;
 
 /** Everything a proposer is shown. It holds no trade or figure from the held-out days. */
@@ -30,20 +30,20 @@ export interface Briefing {
   params: Params;
   /** Where each parameter may go in this update. */
   ranges: Ranges;
-  /** Why the gate holds some or all of the parameters still, if it does. */
+  /** Why the parameters cannot change in this update, or null if they can. */
   held: string | null;
-  /** The parameters in force, replayed over the shown days; null while the gate waits. */
+  /** A backtest of the current parameters over the shown days, or null if the gate is not testing. */
   shown: TrackRecord | null;
   trades: ReviewedTrade[];
   rules: readonly WrittenRule[];
   droppedRules: readonly WrittenRule[];
-  /** Earlier finalists against the same parameters: rejected, rolled back or waiting for approval. */
+  /** Values that earlier updates tested against the same parameters, and that are not in force. */
   turnedDown: Params[];
   /** This update's earlier tries, oldest first. */
   failures: Try[];
 }
 
-/** A proposer never throws: a failure is an answer. */
+/** Suggests rules and parameters. It never throws, but returns a failure as its answer. */
 export interface Proposer {
   /** `rules`, or the model's id. */
   readonly name: string;

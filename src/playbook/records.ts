@@ -1,12 +1,14 @@
-// What the journal keeps of the playbook's past. Evidence is printed as it is stored, so its keys are snake_case.
-import type { Params } from './playbook.ts';
+// The playbook's history as the journal stores it. Evidence is printed as it is stored, so its keys are snake_case.
+import type { Params } from './bounds.ts';
 
 export interface Version {
   version: number;
   createdAt: number;
-  /** `update` and `auto_rollback` are the learner's doing; `approval`, `rollback` and `import` a person's. */
+  /**
+   * The learner makes `update` and `auto_rollback` versions. A person makes `approval`, `rollback` and `import` ones.
+   */
   source: 'start' | 'update' | 'auto_rollback' | 'approval' | 'rollback' | 'import';
-  /** As stored, which may be anything: read it through `clampParams`. */
+  /** The stored value may be damaged or out of bounds, so read it through `clampParams`. */
   params: unknown;
   ruleIds: string[];
   reason: string;
@@ -34,8 +36,9 @@ export interface TrackRecord {
   max_drawdown_pct: number;
 }
 
+/** One proposal within an update, and how it did on the shown days. */
 export interface Try {
-  /** After clamping; null if the answer was no proposal. */
+  /** The clamped values, or null if the answer was not a usable proposal. */
   params: Params | null;
   changes: string[];
   passed: boolean;
@@ -56,10 +59,10 @@ export interface ProposalRecord {
   createdAt: number;
   analyst: string;
   baseVersion: number;
-  /** `lapsed`: it waited for approval until something newer took its place. */
+  /** A proposal is `lapsed` if something newer replaced it while it awaited approval. */
   outcome: 'adopted' | 'rejected' | 'unchanged' | 'awaiting_approval' | 'lapsed';
   version: number | null;
-  /** What was asked for, if it was rejected; otherwise what passed. */
+  /** The requested values if the proposal was rejected, and otherwise the values that passed. */
   params: unknown;
   ruleIds: string[];
   reason: string;
@@ -67,6 +70,7 @@ export interface ProposalRecord {
   costUsd: number;
 }
 
+/** A version compared with the one it replaced, from its adoption up to `until`. */
 export interface ForwardScore extends Comparison {
   until: number;
 }

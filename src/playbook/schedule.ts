@@ -1,34 +1,37 @@
 import type { Journal } from '../journal/journal.ts';
 import type { StateKey } from '../journal/state.ts';
+import { backoffMs } from '../lib/retry.ts';
 import { HOUR_MS, MINUTE_MS } from '../lib/time.ts';
 import type { Setup } from '../loop/setup.ts';
 
 const FIRST_RETRY_MS = 5 * MINUTE_MS;
 const LAST_RETRY_MS = 6 * HOUR_MS;
 
-export interface Queue {
+export interface ScheduleState {
   updatedAt: number;
-  /** Reviews since then. */
+  /** The number of reviews since the last update. */
   reviews: number;
-  /** When the gate last sat. */
+  /** When the gate last tested parameters. */
   gatedAt: number | null;
-  /** Attempts at the update now due, and when the next may start. */
+  /** How often the update that is now due has been attempted. */
   attempts: number;
   retryAt: number;
 }
 
-export const QUEUE: StateKey<Queue> = 'playbook_queue';
+export const SCHEDULE_STATE: StateKey<ScheduleState> = 'playbook_queue';
 
-/** When the next update is due. It lives in the journal, so neither a restart nor an outage loses one. */
+/** Decides when the next update is due. Its state is in the journal, so no update is lost to a restart or an outage. */
 export class Schedule {
-  #queue!: Queue;
+  #queue!: ScheduleState;
   readonly #journal: Journal;
   readonly #update: Setup['playbook']['update'];
 
   constructor(journal: Journal, update: Setup['playbook']['update'], now: number) {
     this.#journal = journal;
     this.#update = update;
-    this.#save(journal.state.get(QUEUE) ?? { updatedAt: now, reviews: 0, gatedAt: null, attempts: 0, retryAt: 0 });
+    this.#save(
+      journal.state.get(SCHEDULE_STATE) ?? { updatedAt: now, reviews: 0, gatedAt: null, attempts: 0, retryAt: 0 },
+    );
   }
 
   due(now: number): boolean {
@@ -40,22 +43,22 @@ export class Schedule {
     this.#save({ ...this.#queue, reviews: this.#queue.reviews + 1 });
   }
 
-  /** Books the retry before the work begins, so that even a crash in it is followed by a pause. */
-  begin(now: number): Queue {
+  /** Schedules the retry before the update begins, so that a crash during it is also followed by a pause. */
+  begin(now: number): ScheduleState {
     const { attempts } = this.#queue;
-    const retryAt = now + Math.min(LAST_RETRY_MS, FIRST_RETRY_MS * 2 ** attempts);
+    const retryAt = now + backoffMs(attempts, FIRST_RETRY_MS, LAST_RETRY_MS);
     return this.#save({ ...this.#queue, attempts: attempts + 1, retryAt });
   }
 
   /** Reviews that came in while the update ran count toward the next. */
-  finish(begun: Queue, now: number, gated: boolean): void {
+  finish(begun: ScheduleState, now: number, gated: boolean): void {
     const reviews = this.#queue.reviews - begun.reviews;
     this.#save({ updatedAt: now, reviews, gatedAt: gated ? now : begun.gatedAt, attempts: 0, retryAt: 0 });
   }
 
-  #save(queue: Queue): Queue {
+  #save(queue: ScheduleState): ScheduleState {
     this.#queue = queue;
-    this.#journal.state.set(QUEUE, queue);
+    this.#journal.state.set(SCHEDULE_STATE, queue);
     return queue;
   }
 }

@@ -1,4 +1,5 @@
-// What a person can do to the playbook, from the command line or a chat. A running daemon sees it on its next guard round.
+// A person's commands on the playbook, from the command line or a chat. Each throws `InputError` and writes nothing if
+// it cannot be done. A running daemon sees the change on its next guard round.
 import type { Journal } from '../journal/journal.ts';
 import { PlaybookStore } from '../journal/playbook.ts';
 import { RuleStore } from '../journal/rules.ts';
@@ -6,14 +7,14 @@ import { InputError } from '../lib/errors.ts';
 import type { Setup } from '../loop/setup.ts';
 import { clampParams } from './bounds.ts';
 import { changesBetween } from './diff.ts';
-import { type Edition, editionAt, inForce, isPinned, PINNED, publish, storeFirstVersion } from './versions.ts';
+import { inForce, isPinned, PINNED, type PlaybookVersion, publish, storeFirstVersion, versionAt } from './versions.ts';
 
-/** Each function throws `InputError`, and writes nothing, if it cannot be done. */
+/** The result of a person's command. */
 export interface Steered {
   /** The version in force afterwards. */
   version: number;
   pinned: boolean;
-  /** One change a line. */
+  /** One line for each change. */
   changes: string[];
   /** What was done, in a sentence. */
   message: string;
@@ -23,15 +24,20 @@ function steered(journal: Journal, setup: Setup, message: string, changes: strin
   return { version: inForce(journal, setup).version, pinned: isPinned(journal), changes, message };
 }
 
-export function requireEdition(journal: Journal, setup: Setup, number: number): Edition {
+export function requireVersion(journal: Journal, setup: Setup, number: number): PlaybookVersion {
   const newest = inForce(journal, setup);
-  const edition = number === newest.version ? newest : editionAt(journal, setup, number);
-  if (!edition) throw new InputError(`There is no version ${number}: the newest is ${newest.version}.`);
-  return edition;
+  const loaded = number === newest.version ? newest : versionAt(journal, setup, number);
+  if (!loaded) throw new InputError(`There is no version ${number}: the newest is ${newest.version}.`);
+  return loaded;
 }
 
 /** Makes `next` the version in force, unless it is so already. */
-export function replaceWith(journal: Journal, setup: Setup, next: Omit<Edition, 'version'>, done: string): Steered {
+export function replaceWith(
+  journal: Journal,
+  setup: Setup,
+  next: Omit<PlaybookVersion, 'version'>,
+  done: string,
+): Steered {
   const current = inForce(journal, setup);
   if (changesBetween(current, next).length === 0) {
     return steered(journal, setup, `Nothing changed: version ${current.version} already says the same.`);
@@ -43,14 +49,14 @@ export function replaceWith(journal: Journal, setup: Setup, next: Omit<Edition, 
   return steered(journal, setup, `${done} It is in force as version ${version}.`, changes);
 }
 
-/** With no `target` it goes one version back, and a second rollback goes on from there. */
+/** Restores version `target`. Without one it goes one version back, and further back each time it is repeated. */
 export function rollback(journal: Journal, setup: Setup, now: number, target?: number): Steered {
   return journal.transaction(() => {
     const current = inForce(journal, setup);
     const number = target ?? (current.restores ?? current.version) - 1;
     if (target === undefined && number < 1) throw new InputError('There is no earlier version to roll back to.');
 
-    const { params, rules, restores } = requireEdition(journal, setup, number);
+    const { params, rules, restores } = requireVersion(journal, setup, number);
     const renewed = rules.map((rule) => ({ ...rule, renewedAt: now }));
     const reason = `A person rolled back to version ${number}.`;
     const next = {
@@ -76,14 +82,14 @@ export function approve(journal: Journal, setup: Setup, now: number, id?: number
     }
 
     const current = inForce(journal, setup);
-    // If the rules have moved on since, they stay as they are now.
+    // If the rules have changed since the proposal was made, the current rules stay.
     const rules =
       current.version === proposal.baseVersion ? journal.store(RuleStore).withIds(proposal.ruleIds) : current.rules;
     const params = clampParams(proposal.params, setup.playbook.params);
     const reason = `A person approved proposal ${proposal.id}.\n${proposal.reason}`;
     const next = { createdAt: now, source: 'approval', params, rules, reason, restores: null } as const;
     const result = replaceWith(journal, setup, next, `Approved proposal ${proposal.id}.`);
-    // Narrower bounds may have left nothing of it to adopt.
+    // Bounds that were narrowed since may clamp the proposal back to the current values.
     if (result.version === current.version) store.lapseWaiting();
     else store.markApproved(proposal.id, result.version);
     return result;

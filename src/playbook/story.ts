@@ -1,25 +1,25 @@
-// The playbook's past as `playbook log --json` prints it, so its keys are snake_case and its times are text.
+// The playbook's history as `playbook log --json` prints it, so its keys are snake_case and its times are text.
 import type { Journal } from '../journal/journal.ts';
 import { PlaybookStore } from '../journal/playbook.ts';
 import { RuleStore } from '../journal/rules.ts';
 import { DAY_MS, iso } from '../lib/time.ts';
 import type { Setup } from '../loop/setup.ts';
-import { clampParams, round4, storedValue } from './bounds.ts';
+import { clampParams, PARAM_NAMES, type ParamName, type Params, round4, storedValue } from './bounds.ts';
 import { changesBetween } from './diff.ts';
-import { PARAM_NAMES, type ParamName, type Params, type Playbook, type Rule } from './playbook.ts';
+import type { Playbook, Rule } from './playbook.ts';
 import type { Comparison, Evidence, ForwardScore, ProposalRecord, Version } from './records.ts';
 import { whenText } from './rules/condition.ts';
 import { adviceOf, type WrittenRule } from './rules/rule.ts';
 import { edgeOf } from './rules/score.ts';
 import { inForce, playbookOf } from './versions.ts';
 
-/** A parameter swings if it turned round twice within this time. */
+/** A parameter swings if it reversed direction twice within this time. */
 const SWING_MS = 120 * DAY_MS;
 
-/** A rule with its standing today, whichever version lists it. */
+/** A rule with its current status and score, even where an older version lists it. */
 export interface RuleStory extends Rule {
   side: 'long' | 'short' | null;
-  /** Null if code cannot check it. */
+  /** The rule's condition, or null if code cannot check the rule. */
   when: string | null;
   reviews: number[];
   created_at: string;
@@ -39,14 +39,14 @@ export interface StoryEntry {
   source: Version['source'];
   params: Params;
   rules: RuleStory[];
-  /** Against the version before, one change a line. */
+  /** One line for each change from the previous version. */
   changes: string[];
   reason: string;
   evidence: Evidence | null;
-  /** Against the version it replaced, on later days. Null until scored, and when only rules changed. */
+  /** How this version did after adoption against the one it replaced. Null until scored, or if only rules changed. */
   forward: (Comparison & { until: string }) | null;
   swinging: ParamName[];
-  /** Values that this version set and today's bounds do not allow. `params` has what they read as. */
+  /** Values that this version set and today's bounds do not allow. `params` holds the clamped values. */
   out_of_bounds: Partial<Params>;
 }
 
@@ -58,7 +58,7 @@ export function playbookStory(journal: Journal, setup: Setup): StoryEntry[] {
   const stored = store.versions();
   const proposals = store.proposals();
   const adopted = new Map(proposals.filter(({ outcome }) => outcome === 'adopted').map((one) => [one.version, one]));
-  const rules = ruleStories(journal, stored);
+  const rules = ruleDetailsById(journal, stored);
   const contentsOf = ({ params, ruleIds }: Pick<Version, 'params' | 'ruleIds'>) => ({
     params: clampParams(params, setup.playbook.params),
     rules: ruleIds.flatMap((id) => rules.get(id) ?? []),
@@ -103,8 +103,8 @@ export function playbookStory(journal: Journal, setup: Setup): StoryEntry[] {
 }
 
 /** The parameters whose latest move was a swing. */
-export function swingingNow(story: readonly StoryEntry[]): ParamName[] {
-  const versions = story.filter(({ version }) => version !== null);
+export function swingingNow(history: readonly StoryEntry[]): ParamName[] {
+  const versions = history.filter(({ version }) => version !== null);
   const moved = (name: ParamName) =>
     versions.findLast((entry, at) => entry.params[name] !== versions[at - 1]?.params[name]);
   return PARAM_NAMES.filter((name) => moved(name)?.swinging.includes(name));
@@ -121,15 +121,15 @@ function outOfBounds(stored: unknown, storedBefore: unknown, read: Params): Part
 
 const forwardOf = (score: ForwardScore | null) => score && { ...score, until: iso(score.until) };
 
-function ruleStories(journal: Journal, versions: readonly Version[]): Map<string, RuleStory> {
+function ruleDetailsById(journal: Journal, versions: readonly Version[]): Map<string, RuleStory> {
   const active = new Set(versions.at(-1)?.ruleIds);
   const waiting = new Set(journal.store(PlaybookStore).waiting()?.ruleIds);
   const listed = (rule: WrittenRule) => active.has(rule.id) || (waiting.has(rule.id) && rule.droppedAt === null);
   const rules = journal.store(RuleStore).all();
-  return new Map(rules.map((rule) => [rule.id, ruleStory(rule, listed(rule))]));
+  return new Map(rules.map((rule) => [rule.id, ruleDetails(rule, listed(rule))]));
 }
 
-export function ruleStory(rule: WrittenRule, listed = true): RuleStory {
+export function ruleDetails(rule: WrittenRule, listed = true): RuleStory {
   const edge = edgeOf(rule);
   return {
     ...adviceOf(rule),

@@ -1,16 +1,17 @@
-// The one way in and out of stored versions, so that every write and every read is clamped.
+// Reads and writes playbook versions, clamping the parameters on every read and every write.
 import type { Journal } from '../journal/journal.ts';
 import { PlaybookStore } from '../journal/playbook.ts';
 import { RuleStore } from '../journal/rules.ts';
 import type { StateKey } from '../journal/state.ts';
 import type { Setup } from '../loop/setup.ts';
+import type { Params } from './bounds.ts';
 import { clampParams, sameParams, startParams } from './bounds.ts';
-import type { Params, Playbook } from './playbook.ts';
+import type { Playbook } from './playbook.ts';
 import type { Version } from './records.ts';
 import { adviceOf, type WrittenRule } from './rules/rule.ts';
 
 /** A version with its parameters clamped and its rules read. */
-export interface Edition extends Omit<Version, 'params' | 'ruleIds'> {
+export interface PlaybookVersion extends Omit<Version, 'params' | 'ruleIds'> {
   params: Params;
   rules: WrittenRule[];
 }
@@ -21,7 +22,7 @@ export const isPinned = (journal: Journal): boolean => journal.state.get(PINNED)
 
 export const approvalOf = ({ playbook, mode }: Setup) => playbook.approval ?? (mode === 'live' ? 'riskier' : 'none');
 
-const firstEdition = (setup: Setup, createdAt: number): Edition => ({
+const firstVersion = (setup: Setup, createdAt: number): PlaybookVersion => ({
   version: 1,
   createdAt,
   source: 'start',
@@ -31,7 +32,7 @@ const firstEdition = (setup: Setup, createdAt: number): Edition => ({
   restores: null,
 });
 
-export function editionAt(journal: Journal, setup: Setup, number: number): Edition | null {
+export function versionAt(journal: Journal, setup: Setup, number: number): PlaybookVersion | null {
   const stored = journal.store(PlaybookStore).version(number);
   if (!stored) return null;
   const { params, ruleIds, ...rest } = stored;
@@ -42,12 +43,14 @@ export function editionAt(journal: Journal, setup: Setup, number: number): Editi
   };
 }
 
-/** Before a loop has started on the journal, this is the version that it will start with. */
-export function inForce(journal: Journal, setup: Setup): Edition {
-  return editionAt(journal, setup, journal.store(PlaybookStore).versionCount()) ?? firstEdition(setup, 0);
+/**
+ * Returns the version in force. For a journal that no loop has run on, it is the version that a loop would start with.
+ */
+export function inForce(journal: Journal, setup: Setup): PlaybookVersion {
+  return versionAt(journal, setup, journal.store(PlaybookStore).versionCount()) ?? firstVersion(setup, 0);
 }
 
-export const playbookOf = ({ version, params, rules }: Edition): Playbook => ({
+export const playbookOf = ({ version, params, rules }: PlaybookVersion): Playbook => ({
   version,
   params,
   rules: rules.map(adviceOf),
@@ -55,20 +58,20 @@ export const playbookOf = ({ version, params, rules }: Edition): Playbook => ({
 
 export function storeFirstVersion(journal: Journal, setup: Setup, now: number): void {
   journal.transaction(() => {
-    if (journal.store(PlaybookStore).versionCount() === 0) publish(journal, setup, firstEdition(setup, now));
+    if (journal.store(PlaybookStore).versionCount() === 0) publish(journal, setup, firstVersion(setup, now));
   });
 }
 
 /** Appends a version, inside the caller's transaction, and returns its number. Rules without an id are new. */
-export function publish(journal: Journal, setup: Setup, edition: Omit<Edition, 'version'>): number {
+export function publish(journal: Journal, setup: Setup, loaded: Omit<PlaybookVersion, 'version'>): number {
   const store = journal.store(PlaybookStore);
-  const params = clampParams(edition.params, setup.playbook.params);
-  // A proposal that waits was judged against the parameters that are now being replaced.
+  const params = clampParams(loaded.params, setup.playbook.params);
+  // A proposal awaiting approval was tested against the parameters that are now being replaced.
   if (!sameParams(params, inForce(journal, setup).params)) store.lapseWaiting();
 
-  const rules = edition.rules.map((rule) =>
+  const rules = loaded.rules.map((rule) =>
     journal.store(RuleStore).save({ ...rule, droppedAt: null, dropReason: null }),
   );
-  const { createdAt, source, reason, restores } = edition;
+  const { createdAt, source, reason, restores } = loaded;
   return store.addVersion({ createdAt, source, reason, restores, params, ruleIds: rules.map(({ id }) => id) });
 }

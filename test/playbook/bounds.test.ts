@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { PARAM_NAMES } from '../../src/playbook/playbook.ts';
+import { PARAM_NAMES } from '../../src/playbook/bounds.ts';
 import { currentPlaybook } from '../../src/playbook/story.ts';
 import { bot, rule, setupWith, worldWhere } from './support.ts';
 
@@ -11,7 +11,7 @@ const tamper = ({ journal }, text) => journal.db.prepare('UPDATE playbook_versio
 it('stores the configured starts as version 1, once', () => {
   const { journal } = bot();
   const restarted = bot({ journal, config: { playbook: { params: { hard_stop_pct: { start: 3 } } } } });
-  expect(restarted.story()).toMatchObject([{ version: 1, source: 'start', params: STARTS, rules: [] }]);
+  expect(restarted.history()).toMatchObject([{ version: 1, source: 'start', params: STARTS, rules: [] }]);
 });
 
 it('clamps and rounds on every read, and reads a stored non-number as its start', () => {
@@ -33,7 +33,7 @@ it('goes on learning when rules and proposals were damaged by hand', async () =>
     UPDATE playbook_proposals SET rule_ids = '', evidence = ''`);
   const restarted = bot({ journal: made.journal });
   await restarted.update({ rules: [rule({ text: 'Another.' })] });
-  expect(restarted.story().at(-1).rules).toMatchObject([{ id: 'r1', when: null }, { when: 'rsi14 > 70' }]);
+  expect(restarted.history().at(-1).rules).toMatchObject([{ id: 'r1', when: null }, { when: 'rsi14 > 70' }]);
 });
 
 it('obeys bounds that a person has narrowed since', () => {

@@ -36,13 +36,13 @@ const cueOf = ({ action, direction, confidence, technical_view, news_view, reaso
   return { time, price, action, direction, confidence, technical_view, news_view, reason, closes: null };
 };
 
-/** The trades of the gate's replay, with a coin tossed every four hours. */
+/** The trades of the signal backtest, with a coin tossed every four hours. */
 function tossedTrades(candles, random) {
-  const cues = [];
+  const signals = [];
   for (let index = 0; index < candles.time.length; index += (4 * HOUR_MS) / candles.stepMs)
-    cues.push(cueOf(toss(random), candles.time[index], candles.open[index]));
+    signals.push(cueOf(toss(random), candles.time[index], candles.open[index]));
   const trial = trialRun(params, setup);
-  trial.play({ candles, cues, funding: [] });
+  trial.play({ candles, signals, funding: [] });
   return trial.run().trades;
 }
 
@@ -59,7 +59,7 @@ function expectedPoints(trades, series) {
 }
 
 describe('coin-toss signals with no costs', () => {
-  it("earn nothing on random walks of 1m, 1h and 4h candles in the gate's replay", () => {
+  it('earn nothing on random walks of 1m, 1h and 4h candles in the signal backtest', () => {
     const points = [
       [MINUTE_MS, 30, 4],
       [HOUR_MS, 365, 40],
@@ -91,7 +91,7 @@ describe('coin-toss signals with no costs', () => {
       });
       points.push(expectedPoints(journal.trades.closed(), series));
     }
-    // Three years leave a standard error of 1.2 points. The gate's replay is tested to make the loop's very trades.
+    // Three years leave a standard error of 1.2 points. Another test holds the signal backtest to the loop's trades.
     expect(Math.abs(mean(points))).toBeLessThan(3);
   });
 

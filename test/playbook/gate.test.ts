@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../src/lib/time.ts';
-import { judgeSize } from '../../src/playbook/gate/size.ts';
-import { JournalTape } from '../../src/playbook/gate/tape.ts';
+import { evaluateSize } from '../../src/playbook/gate/size.ts';
+import { JournalSignalHistory } from '../../src/playbook/gate/tape.ts';
 import { bot, botThatIsTooStrict, botThatShouldRaiseItsFloor, rule, START, setupWith, worldWhere } from './support.ts';
 
 describe('the gate', () => {
@@ -11,13 +11,13 @@ describe('the gate', () => {
     expect(event).toMatchObject({ outcome: 'adopted', version: 2, changes: ['min_confidence 65 → 72.5'] });
     expect(made.params().min_confidence).toBe(72.5);
 
-    const { tries, shown, held_out, overall } = made.story().at(-1).evidence;
+    const { tries, shown, held_out, overall } = made.history().at(-1).evidence;
     expect(tries[0].feedback).toContain('min_confidence 99 was clamped to 72.5');
     expect(held_out.ahead_pct).toBeGreaterThan(0);
     expect(overall.days).toBe(shown.days + held_out.days);
   });
 
-  it('hands back every failure, and stops after five tries with the playbook as it was', async () => {
+  it('shows the proposer every failure, and stops after five tries with the playbook as it was', async () => {
     const made = botThatShouldRaiseItsFloor();
     const event = await made.update({ failure: 'invalid' }, { hard_stop_pct: Number.NaN }, { min_confidence: 55 });
     expect(made.briefings.at(-1).failures.map(({ feedback }) => feedback)).toEqual([
@@ -28,10 +28,10 @@ describe('the gate', () => {
     ]);
     expect(made.events).toEqual([event]);
     expect(event).toMatchObject({ outcome: 'rejected', version: 1, reason: expect.stringContaining('5 tries') });
-    expect(made.story().at(-1)).toMatchObject({ version: null, changes: ['min_confidence 65 → 57.5'] });
+    expect(made.history().at(-1)).toMatchObject({ version: null, changes: ['min_confidence 65 → 57.5'] });
   });
 
-  it('gives a finalist that only fits the shown days one look at the held-out ones, and no more tries', async () => {
+  it('rejects a finalist that fits only the shown days, and allows no more tries', async () => {
     const made = bot();
     made.live(worldWhere({ low: 0, high: 73, days: 90 }));
     made.live(worldWhere({ low: 73, days: 90, seed: 2 }));
@@ -50,17 +50,17 @@ describe('the gate', () => {
     expect(made.params().min_confidence).toBe(85);
   });
 
-  it('waits on too little history after one question, and still puts rules on trial', async () => {
+  it('asks only once when the history is too short, and still puts rules on trial', async () => {
     const made = bot();
     made.live(worldWhere({ low: 73, days: 20 }));
     const event = await made.update({ min_confidence: 72, rules: [rule()] });
     expect(made.briefings).toHaveLength(1);
     expect(event).toMatchObject({ outcome: 'adopted', changes: ['+ r1 (avoid) Do not chase.'] });
-    expect(event.reason).toMatch(/Only the rules change.\nThe parameters wait: the gate needs 30 days/);
+    expect(event.reason).toMatch(/Only the rules change.\nThe parameters cannot change yet: the gate needs 30 days/);
     expect(made.params().min_confidence).toBe(65);
   });
 
-  it('does not sit again on nearly the same evidence', async () => {
+  it('does not test parameters again on nearly the same evidence', async () => {
     const made = botThatShouldRaiseItsFloor();
     await made.update({ min_confidence: 55 });
     made.clock.time += DAY_MS;
@@ -77,19 +77,19 @@ describe('the gate', () => {
     expect((await slower.update({ min_confidence: 72.5 })).reason).toContain('and has 0');
   });
 
-  it('judges a trailing stop that is narrower than the candles', async () => {
+  it('evaluates a trailing stop that is narrower than the candles', async () => {
     const made = botThatShouldRaiseItsFloor({
       config: { playbook: { params: { trail_giveback_pct: { start: 0.4 } } } },
     });
     await made.update({ trail_giveback_pct: 1, trail_activate_pct: 3 });
-    expect(made.story().at(-1).evidence.shown.differing_trades).toBeGreaterThan(10);
+    expect(made.history().at(-1).evidence.shown.differing_trades).toBeGreaterThan(10);
   });
 
   it('makes no version and sends nothing when nothing is proposed', async () => {
     const made = botThatShouldRaiseItsFloor();
     await made.update();
     expect(made.events).toEqual([]);
-    expect(made.story().map(({ outcome }) => outcome)).toEqual(['adopted', 'unchanged']);
+    expect(made.history().map(({ outcome }) => outcome)).toEqual(['adopted', 'unchanged']);
   });
 
   it('yields to the event loop for each day that it reads', async () => {
@@ -113,8 +113,8 @@ describe('the gate', () => {
     };
     fill(HOUR_MS, 48);
     fill(MINUTE_MS, 30);
-    const tape = new JournalTape(journal, null);
-    expect([0, 1, 2].map((day) => tape.day(START + day * DAY_MS)?.candles.stepMs)).toEqual([
+    const signalHistory = new JournalSignalHistory(journal, null);
+    expect([0, 1, 2].map((day) => signalHistory.day(START + day * DAY_MS)?.candles.stepMs)).toEqual([
       MINUTE_MS,
       HOUR_MS,
       undefined,
@@ -128,7 +128,7 @@ describe('an adopted change', () => {
     await made.update({ min_confidence: 72.5 });
     made.live(worldWhere({ low: 73, days: 60, seed: 2 }));
     await made.update();
-    const { forward } = made.story().find(({ version }) => version === 2);
+    const { forward } = made.history().find(({ version }) => version === 2);
     expect(forward.days).toBeLessThan(60);
     expect(forward.ahead_pct).toBeGreaterThan(0);
     expect(made.learner.playbook().version).toBe(2);
@@ -163,21 +163,21 @@ describe('size', () => {
   ])('%s', (_, current, wanted, record, size) => {
     const params = { min_confidence: 65, base_pos_pct: current };
     expect(
-      judgeSize({ params, wanted, record, realProfits: winnings, equity: 10_000, price: 100 }, setupWith()).size,
+      evaluateSize({ params, wanted, record, realProfits: winnings, equity: 10_000, price: 100 }, setupWith()).size,
     ).toBe(size);
   });
 
   it('does not rise on a replay that the real trades do not bear out', () => {
     const sizeCase = { params: { base_pos_pct: 10 }, wanted: 13, record: good };
     for (const realProfits of [winnings.slice(0, 29), winnings.map((profit) => profit - 10)]) {
-      expect(judgeSize({ ...sizeCase, realProfits }, setupWith()).size).toBe(10);
+      expect(evaluateSize({ ...sizeCase, realProfits }, setupWith()).size).toBe(10);
     }
   });
 
   it("is never cut below the venue's smallest order", () => {
     const setup = setupWith({ paper: { min_quantity: 0.001 } });
     const params = { min_confidence: 65, base_pos_pct: 10 };
-    const { size, reason } = judgeSize({ params, wanted: 6.75, record: bad, equity: 1000, price: 91_000 }, setup);
+    const { size, reason } = evaluateSize({ params, wanted: 6.75, record: bad, equity: 1000, price: 91_000 }, setup);
     // 91 USDT at 2x leverage and confidence 65 takes 7% of 1,000, and a quarter more is kept in hand.
     expect(size).toBe(8.75);
     expect(reason).toContain('smallest order');

@@ -1,13 +1,12 @@
 import { beforeAll, describe, expect, it } from 'vitest';
-import { replayed } from '../../bench/learning/real.ts';
 import { rulesProposer } from '../../src/adapters/rules/proposer.ts';
 import { syntheticMarket } from '../../src/backtest/synthetic.ts';
 import { EvidenceStore } from '../../src/journal/evidence.ts';
 import { DAY_MS, MINUTE_MS } from '../../src/lib/time.ts';
 import { startParams, stepRanges } from '../../src/playbook/bounds.ts';
 import { advanceFrozen, frozenLine } from '../../src/playbook/frozen.ts';
-import { Rehearsal } from '../../src/playbook/gate/rehearsal.ts';
-import { JournalTape } from '../../src/playbook/gate/tape.ts';
+import { SignalBacktest } from '../../src/playbook/gate/rehearsal.ts';
+import { JournalSignalHistory } from '../../src/playbook/gate/tape.ts';
 import { relevantLessons } from '../../src/playbook/lessons.ts';
 import { parseCondition } from '../../src/playbook/rules/condition.ts';
 import { playbookStory } from '../../src/playbook/story.ts';
@@ -15,6 +14,8 @@ import { NO_COSTS, replayOf, warmedUp } from '../support/replay.ts';
 import { START, setupWith } from './support.ts';
 
 const market = (seed, days) => syntheticMarket({ seed, days, stepMs: 15 * MINUTE_MS });
+
+const replayed = async (history, options) => (await replayOf({ ...history, ...options })).journal;
 
 /** Every third day opens away from the last close. */
 function withGaps(history) {
@@ -33,15 +34,15 @@ it.each([
     3,
     { paper: { quantity_step: 0.01 }, playbook: { params: { trail_giveback_pct: { start: 3 } } } },
   ],
-])("the gate's replay makes the kernel's own trades, under %s", async (_, seed, config) => {
+])('the signal backtest makes the same trades as the loop, under %s', async (_, seed, config) => {
   const setup = setupWith(config, { mode: 'replay' });
-  const journal = await replayed(withGaps(market(seed, 60)), setup, 'frozen', false);
-  const rehearsal = new Rehearsal(startParams(setup.playbook.params), setup);
-  await new JournalTape(journal, null).play(START, START + 60 * DAY_MS, [rehearsal]);
+  const journal = await replayed(withGaps(market(seed, 60)), { ...setup, frozen: true });
+  const backtest = new SignalBacktest(startParams(setup.playbook.params), setup);
+  await new JournalSignalHistory(journal, null).play(START, START + 60 * DAY_MS, [backtest]);
 
   const real = journal.trades.closed().filter(({ exitReason }) => exitReason !== 'end_of_data');
   expect(real.length).toBeGreaterThan(10);
-  expect(rehearsal.trades.map(({ position, ...trade }) => ({ ...position, ...trade }))).toMatchObject(
+  expect(backtest.trades.map(({ position, ...trade }) => ({ ...position, ...trade }))).toMatchObject(
     real.map(({ side, openedAt, adds, exitReason, netPnl }) => {
       return { side, openedAt, adds, exitReason, netPnl: expect.closeTo(netPnl, 3) };
     }),
@@ -54,22 +55,22 @@ describe('a hole of 80 days', () => {
     const series = warmedUp([100, 101, after, after]);
     for (const index of [102, 103]) series.time[index] += 80 * DAY_MS;
     const run = await replayOf({ series, script, config: NO_COSTS, frozen: true });
-    const rehearsal = new Rehearsal(startParams(run.setup.playbook.params), run.setup);
-    const cues = run.journal.store(EvidenceStore).cues(null, START, Number.MAX_SAFE_INTEGER);
-    rehearsal.play({ candles: series, cues, funding: [] });
-    const equities = [run.summary.end_equity, rehearsal.books.equities.at(-1)];
-    return { ...run, rehearsal, equities: [...equities, frozenLine(run.journal, run.setup).points.at(-1).equity] };
+    const backtest = new SignalBacktest(startParams(run.setup.playbook.params), run.setup);
+    const signals = run.journal.store(EvidenceStore).cues(null, START, Number.MAX_SAFE_INTEGER);
+    backtest.play({ candles: series, signals, funding: [] });
+    const equities = [run.summary.end_equity, backtest.state.equities.at(-1)];
+    return { ...run, backtest, equities: [...equities, frozenLine(run.journal, run.setup).points.at(-1).equity] };
   }
 
-  it("earns nothing in the loop, the gate's replay or the frozen line", async () => {
+  it('earns nothing in the loop, the signal backtest or the frozen line', async () => {
     const { equities, tally } = await across(['open_long'], 250);
     expect(equities).toEqual(Array(3).fill(expect.closeTo(10_020, 6)));
     expect(tally).toMatchObject({ gaps: 0, holes: [{ from: '2025-01-05T06:00:00Z', to: '2025-03-26T06:00:00Z' }] });
   });
 
-  it('ends the wait of a signal given just before it', async () => {
-    const { trades, rehearsal } = await across(['hold', 'hold', 'open_long'], 101);
-    expect([trades, rehearsal.books.position]).toEqual([[], null]);
+  it('discards a signal given just before it', async () => {
+    const { trades, backtest } = await across(['hold', 'hold', 'open_long'], 101);
+    expect([trades, backtest.state.position]).toEqual([[], null]);
   });
 });
 
@@ -77,7 +78,7 @@ describe('after a replay with learning', () => {
   const setup = setupWith({}, { mode: 'replay' });
   let journal;
   beforeAll(async () => {
-    journal = await replayed(market(5, 90), setup, 'gated', false);
+    journal = await replayed(market(5, 90), setup);
   });
 
   it('has learned nothing from the future', async () => {
@@ -87,7 +88,7 @@ describe('after a replay with learning', () => {
       playbookStory(from, setup)
         .filter(({ created_at }) => Date.parse(created_at) <= START + 70 * DAY_MS)
         .map(({ changes, reason, evidence }) => ({ changes, reason, evidence }));
-    expect(verdicts(await replayed(changed, setup, 'gated'))).toEqual(verdicts(journal));
+    expect(verdicts(await replayed(changed, { ...setup, lean: true }))).toEqual(verdicts(journal));
     expect(verdicts(journal).some(({ evidence }) => evidence?.held_out)).toBe(true);
   });
 
@@ -100,7 +101,7 @@ describe('after a replay with learning', () => {
     expect(whole[0].equity).toBe(10_000);
   });
 
-  it('passes over a checkpoint that an earlier simulator computed', async () => {
+  it('ignores a checkpoint that an earlier simulator computed', async () => {
     const whole = frozenLine(journal, setup);
     await advanceFrozen(journal, setup, START + 61 * DAY_MS);
     const { terms, until, books } = journal.state.get('playbook_frozen');

@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { DAY_MS } from '../../src/lib/time.ts';
-import { waitingJudge } from '../../src/playbook/gate/judge.ts';
-import { hear } from '../../src/playbook/tries.ts';
+import { waitingEvaluator } from '../../src/playbook/gate/evaluator.ts';
+import { runTries } from '../../src/playbook/tries.ts';
 import { bot, botThatShouldRaiseItsFloor, rule, worldWhere } from './support.ts';
 
-const newest = (made) => made.story().at(-1);
+const newest = (made) => made.history().at(-1);
 
 describe('the record says what became of parameters', () => {
   it('that a young journal could not test, even when the rules beside them were adopted', async () => {
@@ -74,6 +74,11 @@ it('lets a rule cite only trades that the proposer was shown', async () => {
   const value = { params: params(), rules: [rule({ reviews: [0, 9, 4, 4, 1.5] })] };
   const proposer = { propose: async () => ({ ok: true, value, costUsd: 0 }) };
   const briefing = { params: params(), trades: [{ id: 4 }, { id: 5 }, { id: 9 }] };
-  const { drafts } = await hear(proposer, briefing, waitingJudge(params(), 'it is young'), setup.playbook.params);
+  const { drafts } = await runTries(
+    proposer,
+    briefing,
+    waitingEvaluator(params(), 'it is young'),
+    setup.playbook.params,
+  );
   expect(drafts[0].reviews).toEqual([4, 9]);
 });

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { walk } from '../../bench/learning/worlds.ts';
-import { decisionOf, plainSnapshot } from '../../bench/learning/year.ts';
+import { decisionOf, plainSnapshot } from '../../sim/learning/decisions.ts';
+import { walk } from '../../sim/learning/worlds.ts';
 import { seededRandom } from '../../src/lib/random.ts';
 import { DAY_MS, HOUR_MS } from '../../src/lib/time.ts';
 import { holds, parseCondition } from '../../src/playbook/rules/condition.ts';
@@ -71,7 +71,7 @@ describe('scoring', () => {
     await made.update({ rules: [onGoodNews('do')] });
     watch(made, market({ after: 0, always: 0.0008 }));
     await made.update();
-    const [scored] = made.story()[1].rules;
+    const [scored] = made.history()[1].rules;
     expect(scored.status).not.toBe('supported');
     expect(Math.abs(scored.edge_pct)).toBeLessThan(0.6);
   });
@@ -83,8 +83,8 @@ describe('scoring', () => {
     watch(steady, decisions);
     watch(restarted, decisions.slice(0, 123));
     watch(bot({ journal: restarted.journal }), decisions.slice(122));
-    expect(restarted.story()[1].rules).toEqual(steady.story()[1].rules);
-    expect(steady.story()[1].rules[0].t).toBeGreaterThan(0);
+    expect(restarted.history()[1].rules).toEqual(steady.history()[1].rules);
+    expect(steady.history()[1].rules[0].t).toBeGreaterThan(0);
   });
 
   it('starts again for another analyst', async () => {
@@ -103,7 +103,7 @@ describe('the list', () => {
     const event = await made.update({ rules: [rule({ text: 'Mind the moon.', when: 'moon = full' }), rule()] });
     expect(
       made
-        .story()
+        .history()
         .at(-1)
         .rules.map(({ when }) => when),
     ).toEqual([null, 'rsi14 > 70']);

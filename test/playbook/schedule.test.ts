@@ -35,11 +35,11 @@ it.each(['unavailable', 'budget'])('stays due, with growing pauses, while the mo
   }
   expect(pausesMs.slice(0, 3)).toEqual([5, 10, 20].map((minutes) => minutes * MINUTE_MS));
   expect(pausesMs.at(-1)).toBe(6 * HOUR_MS);
-  expect(made.story()).toHaveLength(1);
+  expect(made.history()).toHaveLength(1);
   expect(await made.update({ rules: [rule()] })).toMatchObject({ outcome: 'adopted' });
 });
 
-it('keeps the rules it has paid for when the model goes down between tries', async () => {
+it('keeps the rules of the first try when the model goes down between tries', async () => {
   const made = botThatShouldRaiseItsFloor();
   await made.update({ min_confidence: 55, rules: [rule()] }, { failure: 'unavailable' });
   expect(made.learner.playbook()).toMatchObject({ params: { min_confidence: 65 }, rules: [{ id: 'r1' }] });

@@ -14,7 +14,7 @@ function setByHand(made, params) {
 }
 
 describe('a rollback', () => {
-  it('appends a version, which the daemon picks up and tells of', async () => {
+  it('appends a version, which the daemon picks up and announces', async () => {
     const made = botThatShouldRaiseItsFloor();
     await made.update({ min_confidence: 72.5, rules: [rule()] });
     person(rollback, made);
@@ -22,7 +22,7 @@ describe('a rollback', () => {
     made.learner.refresh();
     expect(made.learner.playbook()).toMatchObject({ version: 3, params: { min_confidence: 65 }, rules: [] });
     expect(made.events.map(({ outcome }) => outcome)).toEqual(['adopted', 'rolled_back']);
-    expect(made.story()[1].params.min_confidence).toBe(72.5);
+    expect(made.history()[1].params.min_confidence).toBe(72.5);
   });
 
   it('goes further back each time, and refuses what does not exist', () => {
@@ -36,7 +36,7 @@ describe('a rollback', () => {
   });
 });
 
-describe('a person comes first', () => {
+describe('a choice made by a person outranks an update', () => {
   it('asks no model while pinned', async () => {
     const made = botThatShouldRaiseItsFloor();
     person(pin, made);
@@ -64,7 +64,7 @@ describe('a person comes first', () => {
     setByHand(made, { min_confidence: 55 });
     made.live(worldWhere({ low: 65 }));
     await made.update();
-    expect(made.story()[1].forward.t).toBeLessThan(-1.5);
+    expect(made.history()[1].forward.t).toBeLessThan(-1.5);
     expect(made.params().min_confidence).toBe(55);
   });
 });
@@ -81,7 +81,7 @@ describe('approval', () => {
 
     expect(() => person(approve, made, 7)).toThrow('proposal 1 is');
     expect(person(approve, made)).toMatchObject({ version: 3, changes: ['min_confidence 95 → 85'] });
-    expect(made.story().at(-1).evidence.held_out.ahead_pct).toBeGreaterThan(0);
+    expect(made.history().at(-1).evidence.held_out.ahead_pct).toBeGreaterThan(0);
     expect(() => person(approve, made)).toThrow('No proposal is waiting');
   });
 
@@ -94,7 +94,7 @@ describe('approval', () => {
     const made = bot({ config: { playbook: { approval: 'all' } } });
     await made.update({ rules: [rule()] });
     await made.update({ rules: [rule()] });
-    expect(made.story().map(({ outcome }) => outcome)).toEqual(['adopted', 'lapsed', 'awaiting_approval']);
+    expect(made.history().map(({ outcome }) => outcome)).toEqual(['adopted', 'lapsed', 'awaiting_approval']);
     expect(made.learner.playbook().rules).toEqual([]);
     expect(person(approve, made).changes).toEqual(['+ r1 (avoid) Do not chase.']);
   });
@@ -104,10 +104,10 @@ describe('approval', () => {
     await made.update({ min_confidence: 85 });
     const setup = setupWith({ playbook: { params: { min_confidence: { start: 95, min: 95, max: 95 } } } });
     expect(person(approve, { ...made, setup })).toMatchObject({ version: 1, changes: [] });
-    expect(made.story().at(-1)).toMatchObject({ proposal: 1, outcome: 'lapsed' });
+    expect(made.history().at(-1)).toMatchObject({ proposal: 1, outcome: 'lapsed' });
   });
 
-  it('lapses when the parameters it was judged against are replaced', async () => {
+  it('lapses when the parameters it was tested against are replaced', async () => {
     const made = botThatIsTooStrict({}, { mode: 'live' });
     await made.update({ min_confidence: 85 });
     setByHand(made, { hard_stop_pct: 1 });
@@ -131,7 +131,7 @@ it.each([
   const file = exportPlaybook(made.journal, made.setup);
   const edited = JSON.stringify({ ...file, rules: [{ ...file.rules[0], side: 'long', when }] });
   person(importPlaybook, made, parsePlaybook(edited, 'playbook.json', 0));
-  expect(made.story().at(-1).rules).toMatchObject([{ id: 'r2', when }]);
+  expect(made.history().at(-1).rules).toMatchObject([{ id: 'r2', when }]);
 });
 
 it('says what a version set, when bounds narrowed since then hide it', () => {
@@ -148,14 +148,14 @@ it('counts every trade when it scores a change of size', async () => {
   setByHand(made, { base_pos_pct: 12 });
   made.live(worldWhere({ low: 0, days: 60 }));
   await made.update();
-  expect(made.story()[1].forward.differing_trades).toBeGreaterThan(10);
+  expect(made.history()[1].forward.differing_trades).toBeGreaterThan(10);
 });
 
 it('flags a parameter that swings back and forth, but not one that drifts or turns slowly', () => {
   const made = bot();
   for (const step of [1, 2, 3]) setByHand(made, { hard_stop_pct: step % 2 ? 3 : 2, min_confidence: 65 + step });
-  expect(swingingNow(made.story())).toEqual(['hard_stop_pct']);
+  expect(swingingNow(made.history())).toEqual(['hard_stop_pct']);
   made.clock.time += 200 * DAY_MS;
   setByHand(made, { hard_stop_pct: 2 });
-  expect(swingingNow(made.story())).toEqual([]);
+  expect(swingingNow(made.history())).toEqual([]);
 });

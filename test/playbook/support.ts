@@ -1,5 +1,5 @@
-import { makeWorld, START } from '../../bench/learning/worlds.ts';
-import { decisionOf, plainSnapshot } from '../../bench/learning/year.ts';
+import { decisionOf, plainSnapshot } from '../../sim/learning/decisions.ts';
+import { makeWorld, START } from '../../sim/learning/worlds.ts';
 import { ReplayClock } from '../../src/backtest/recorded-market.ts';
 import { parseConfig } from '../../src/config/load.ts';
 import { Journal } from '../../src/journal/journal.ts';
@@ -32,9 +32,12 @@ const OPPOSITE = {
 /** Signals from `low` up to `high` confidence call the trend right, and the rest call it wrong. */
 export function worldWhere({ low, high = 101, drift = 0.001, days = 120, seed = 1 }) {
   const nature = { drift, trendHours: 48, insight: () => 1 };
-  const { series, cues } = makeWorld([nature, nature], days, seed);
+  const { series, signals } = makeWorld([nature, nature], days, seed);
   const right = ({ confidence }) => confidence >= low && confidence < high;
-  return { series, cues: cues.map((cue) => (right(cue) ? cue : { ...cue, ...OPPOSITE[cue.direction] })) };
+  return {
+    series,
+    signals: signals.map((recorded) => (right(recorded) ? recorded : { ...recorded, ...OPPOSITE[recorded.direction] })),
+  };
 }
 
 /** A daemon's learner, with a proposer that says what the test tells it to. */
@@ -66,7 +69,7 @@ export function bot({ config = {}, overrides = {}, journal = new Journal(), now 
     briefings,
     learner,
     params: () => learner.playbook().params,
-    story: () => playbookStory(journal, setup),
+    history: () => playbookStory(journal, setup),
     /** One answer for each try; the last is repeated. */
     async update(...answers) {
       script = answers.length > 0 ? answers : [{}];
@@ -75,14 +78,14 @@ export function bot({ config = {}, overrides = {}, journal = new Journal(), now 
       return events.at(-1);
     },
     /** Journals a world's candles and signals as if they began now, and moves the clock to their end. */
-    live({ series, cues }, analyst = setup.analyst) {
+    live({ series, signals }, analyst = setup.analyst) {
       const shift = clock.time - START;
       journal.transaction(() => {
         series.time.forEach((time, index) => {
           journal.candles.add(series.stepMs, { ...candleAt(series, index), time: time + shift });
         });
-        for (const cue of cues) {
-          const decision = decisionOf(cue.time + shift, cue, plainSnapshot(cue), learner.playbook());
+        for (const recorded of signals) {
+          const decision = decisionOf(recorded.time + shift, recorded, plainSnapshot(recorded), learner.playbook());
           journal.decisions.add({ ...decision, analyst }, setup.timeframeMs);
         }
       });

@@ -7,7 +7,9 @@ import { sentimentOf } from './sentiment.ts';
 import { ruleSignal } from './signals.ts';
 import { wordingFor } from './wording.ts';
 
-/** The deterministic baseline: for the demo, for free replays, and to compare a model with. */
+/**
+ * The rule-based analyst. It needs no model, so it serves the demo and free replays, and is the baseline for a model.
+ */
 export function rulesAnalyst({ language, limits }: Pick<Setup, 'language' | 'limits'>): Analyst {
   const say = wordingFor(language);
   let headlines: readonly Headline[] = [];

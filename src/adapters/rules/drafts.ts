@@ -1,26 +1,27 @@
-// The baseline proposer's rules: for each kind of entry it can name, what did the shown trades of that kind do?
+// Drafts playbook rules without a model, by finding entry conditions under which most shown trades ended the same way.
 import type { Side } from '../../execute/position.ts';
 import { isChinese } from '../../messages/words.ts';
-import type { Briefing, RuleDraft } from '../../playbook/proposal.ts';
+import type { Briefing } from '../../playbook/proposal.ts';
 import { holds, parseCondition, whenText } from '../../playbook/rules/condition.ts';
+import type { RuleDraft } from '../../playbook/rules/rule.ts';
 
 const MIN_TRADES = 3;
-/** This share of a kind's trades must have ended the same way. */
+/** This share of the trades that met a condition must have ended the same way. */
 const MIN_AGREEMENT = 0.75;
 
-interface Circumstance {
+interface EntryPattern {
   side: Side;
   when: string;
   en: string;
   zh: string;
 }
 
-const bothSides = (when: string, en: string, zh: string): Circumstance[] => [
+const bothSides = (when: string, en: string, zh: string): EntryPattern[] => [
   { side: 'long', when, en, zh },
   { side: 'short', when, en, zh },
 ];
 
-const CIRCUMSTANCES: Circumstance[] = [
+const ENTRY_PATTERNS: EntryPattern[] = [
   { side: 'long', when: 'rsi14 > 65', en: 'RSI is above 65', zh: 'RSI 高于 65' },
   { side: 'short', when: 'rsi14 < 35', en: 'RSI is below 35', zh: 'RSI 低于 35' },
   { side: 'long', when: 'boll_position > 1', en: 'price is above the upper Bollinger band', zh: '价格高于布林上轨' },
@@ -33,19 +34,19 @@ const CIRCUMSTANCES: Circumstance[] = [
   ...bothSides('vol_ratio_to_ma20 > 1.5', 'volume is over 1.5 times its average', '成交量高于均量的 1.5 倍'),
 ];
 
-function sentence(kind: RuleDraft['kind'], { side, en, zh }: Circumstance, language: string): string {
+function sentence(kind: RuleDraft['kind'], { side, en, zh }: EntryPattern, language: string): string {
   if (!isChinese(language)) {
     return kind === 'do' ? `Favour ${side} signals when ${en}.` : `Do not go ${side} when ${en}.`;
   }
   return `${zh}时，${kind === 'do' ? '优先考虑' : '不要'}${side === 'long' ? '做多' : '做空'}。`;
 }
 
-/** At most one rule an update: the one with the most trades behind it that is not yet written. */
+/** Drafts at most one rule: the one that most trades support, among those not yet written. */
 export function draftRules({ trades, rules, droppedRules }: Briefing, language: string): RuleDraft[] {
   const written = [...rules, ...droppedRules].map(({ condition }) => condition && condition.side + whenText(condition));
 
-  const drafts = CIRCUMSTANCES.flatMap((circumstance): RuleDraft[] => {
-    const { side, when } = circumstance;
+  const drafts = ENTRY_PATTERNS.flatMap((pattern): RuleDraft[] => {
+    const { side, when } = pattern;
     const condition = parseCondition(side, when);
     if (typeof condition === 'string' || written.includes(side + when)) return [];
 
@@ -54,7 +55,7 @@ export function draftRules({ trades, rules, droppedRules }: Briefing, language: 
     const agreeing = cases.filter(({ outcome }) => outcome === (kind === 'do' ? 'win' : 'loss'));
     if (agreeing.length < Math.max(MIN_TRADES, cases.length * MIN_AGREEMENT)) return [];
     const reviews = agreeing.map(({ id }) => id);
-    return [{ id: null, kind, text: sentence(kind, circumstance, language), side, when, reviews }];
+    return [{ id: null, kind, text: sentence(kind, pattern, language), side, when, reviews }];
   });
   return drafts.sort((a, b) => b.reviews.length - a.reviews.length).slice(0, 1);
 }

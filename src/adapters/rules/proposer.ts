@@ -1,19 +1,27 @@
-// The baseline proposer: fixed reasoning from the same briefing that a model gets.
+// The rule-based proposer suggests playbook updates by fixed heuristics, from the same briefing that a model gets.
 import { gainPct } from '../../execute/position.ts';
 import type { ReviewedTrade } from '../../journal/evidence.ts';
 import type { Setup } from '../../loop/setup.ts';
-import { atSizeOf, changedParams, eachParam, type Ranges, sameParams, withinRanges } from '../../playbook/bounds.ts';
-import type { ParamName, Params } from '../../playbook/playbook.ts';
+import type { ParamName, Params } from '../../playbook/bounds.ts';
+import {
+  atSizeOf,
+  changedParams,
+  eachParam,
+  PARAM_NAMES,
+  type Ranges,
+  sameParams,
+  withinRanges,
+} from '../../playbook/bounds.ts';
 import type { Briefing, Proposer } from '../../playbook/proposal.ts';
 import { draftRules } from './drafts.ts';
 
 /** Fewer trades than this say nothing about size. */
 const MIN_TRADES_FOR_SIZE = 10;
-/** Size is worth a proposal once wins outweigh losses by this factor, or losses wins. */
+/** A new size is proposed once gains exceed losses, or losses exceed gains, by this factor. */
 const TELLING_PROFIT_FACTOR = 1.5;
 
-/** Each idea is tried at the full allowed step and, with less conviction, at half of it. */
-const STRIDES = [1, 0.5];
+/** Each idea is tried at the full allowed step and, with half the priority, at half the step. */
+const STEP_SHARES = [1, 0.5];
 
 export function rulesProposer(setup: Setup): Proposer {
   return {
@@ -29,7 +37,7 @@ export function rulesProposer(setup: Setup): Proposer {
 interface Idea {
   /** Which end of its allowed range each parameter goes toward. */
   moves: Partial<Record<ParamName, 'min' | 'max'>>;
-  /** How many of the shown trades speak for it. */
+  /** How many of the shown trades support the idea. */
   support: number;
 }
 
@@ -39,17 +47,18 @@ function ideasFrom({ trades, params }: Briefing): Idea[] {
   const best = (trade: ReviewedTrade) => gainPct(trade, trade.bestPrice);
   const lost = (trade: ReviewedTrade) => trade.outcome === 'loss';
   const stopped = (trade: ReviewedTrade) => trade.exitReason === 'hard_stop';
-  const timid = (trade: ReviewedTrade) => (trade.entry?.signal.confidence ?? 100) < params.min_confidence + 7.5;
+  const marginal = (trade: ReviewedTrade) => (trade.entry?.signal.confidence ?? 100) < params.min_confidence + 7.5;
 
-  const timidBalance = tally((trade) => timid(trade) && lost(trade)) - tally((trade) => timid(trade) && !lost(trade));
+  const marginalBalance =
+    tally((trade) => marginal(trade) && lost(trade)) - tally((trade) => marginal(trade) && !lost(trade));
   const gaveBack = tally((trade) => lost(trade) && best(trade) > params.trail_activate_pct / 2);
   const trailedEarly = tally(
     (trade) => trade.exitReason === 'trailing_stop' && best(trade) < 2 * params.trail_activate_pct,
   );
   const neverWorked = tally((trade) => stopped(trade) && best(trade) < params.hard_stop_pct / 10);
-  return [
-    { moves: { min_confidence: 'max' }, support: timidBalance + blamed('chased_move') / 2 },
-    { moves: { min_confidence: 'min' }, support: trades.length < 3 ? 3 : -timidBalance },
+  const reasoned: Idea[] = [
+    { moves: { min_confidence: 'max' }, support: marginalBalance + blamed('chased_move') / 2 },
+    { moves: { min_confidence: 'min' }, support: trades.length < 3 ? 3 : -marginalBalance },
     { moves: { hard_stop_pct: 'max' }, support: blamed('stop_too_tight') + tally(stopped) / 2 },
     { moves: { hard_stop_pct: 'min' }, support: blamed('stop_too_wide') + neverWorked / 2 },
     { moves: { trail_activate_pct: 'max', trail_giveback_pct: 'max' }, support: trailedEarly },
@@ -57,9 +66,14 @@ function ideasFrom({ trades, params }: Briefing): Idea[] {
     { moves: { trail_activate_pct: 'min' }, support: blamed('held_too_long') + gaveBack / 2 },
     { moves: { trail_giveback_pct: 'min' }, support: blamed('held_too_long') / 2 },
   ];
+  // A parameter with no reasoning of its own is still tried in both directions. Size is proposed by `sizeFor`.
+  const others = PARAM_NAMES.filter((name) => name !== 'base_pos_pct' && !reasoned.some(({ moves }) => name in moves));
+  const bothWays = (name: ParamName) =>
+    (['min', 'max'] as const).map((end) => ({ moves: { [name]: end }, support: 1 }));
+  return [...reasoned, ...others.flatMap(bothWays)];
 }
 
-/** The best supported idea not yet tried. A try that fell behind speaks for the opposite move. */
+/** Returns the best supported idea that is still untried. A failed try adds support to the opposite move. */
 function nextIdea(briefing: Briefing): Params {
   const { params, ranges, failures, turnedDown } = briefing;
   const failed = failures.flatMap((failure) => failure.params ?? []);
@@ -71,9 +85,9 @@ function nextIdea(briefing: Briefing): Params {
 
   const ranked = ideasFrom(briefing)
     .flatMap(({ moves, support }) =>
-      STRIDES.map((stride) => {
-        const candidate = moved(params, ranges, moves, stride);
-        return { candidate, support: (support + failed.filter(opposes(candidate)).length) * stride };
+      STEP_SHARES.map((stepShare) => {
+        const candidate = moved(params, ranges, moves, stepShare);
+        return { candidate, support: (support + failed.filter(opposes(candidate)).length) * stepShare };
       }),
     )
     .filter(({ candidate }) => !spent.some((other) => sameParams(other, candidate)))
@@ -81,10 +95,10 @@ function nextIdea(briefing: Briefing): Params {
   return ranked[0]?.candidate ?? params;
 }
 
-function moved(params: Params, ranges: Ranges, moves: Idea['moves'], stride: number): Params {
+function moved(params: Params, ranges: Ranges, moves: Idea['moves'], stepShare: number): Params {
   const target = eachParam((name) => {
     const end = moves[name];
-    return end ? params[name] + (ranges[name][end] - params[name]) * stride : params[name];
+    return end ? params[name] + (ranges[name][end] - params[name]) * stepShare : params[name];
   });
   return withinRanges(target, ranges);
 }

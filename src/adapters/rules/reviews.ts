@@ -3,7 +3,7 @@ import { HOUR_MS } from '../../lib/time.ts';
 import { outcomeOf, type Review, type ReviewInput } from '../../review/review.ts';
 import type { Wording } from './wording.ts';
 
-/** A review from the trade's facts alone. */
+/** Reviews a closed trade from its recorded facts, without a model. */
 export function ruleReview(input: ReviewInput, say: Wording): Review {
   const { trade, entries, bestPct } = input;
   const outcome = outcomeOf(trade.netPnl);
@@ -17,7 +17,7 @@ export function ruleReview(input: ReviewInput, say: Wording): Review {
   return { outcome, mistake_type: mistake, lesson: say.lesson(mistake, facts), tags: [trade.side, trade.exitReason] };
 }
 
-/** A loss is not a mistake by itself. */
+/** Names the mistake behind a losing trade. A loss that followed the rules has none. */
 function mistakeIn({ trade, entries, bestPct }: ReviewInput): Review['mistake_type'] {
   if (trade.exitReason === 'liquidation') return 'overleveraged';
   const entry = entries[0]?.input;

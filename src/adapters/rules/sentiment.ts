@@ -6,7 +6,9 @@ const BULLISH =
 const BEARISH =
   /\b(plunges?|crash(es)?|tumbles?|slumps?|falls?|hack(ed)?|bans?|outflows?|sell-?off|bearish)\b|大跌|下跌|暴跌|被盗|利空/i;
 
-/** A count of loaded words: crude, but enough to give the conflict rule something to check. */
+/**
+ * Rates headlines by counting bullish and bearish words. It is crude, but gives the conflict rule a news view to check.
+ */
 export function sentimentOf(headlines: readonly Headline[]): Signal['news_view'] {
   if (headlines.length === 0) return 'no_data';
   const score = headlines.reduce(

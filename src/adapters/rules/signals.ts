@@ -5,7 +5,9 @@ import type { Wording } from './wording.ts';
 
 const ADD_CONFIDENCE = 80;
 
-/** A textbook trend follower, tuned to nothing. It reports the news and leaves the conflict rule to the loop. */
+/**
+ * Gives the signal of an untuned trend follower. It reports the news view, and leaves the conflict rule to the loop.
+ */
 export function ruleSignal(input: DecisionInput, newsView: Signal['news_view'], maxAdds: number, say: Wording): Signal {
   const { snapshot, position } = input;
   const side = trendOf(snapshot);
@@ -35,7 +37,7 @@ function trendOf({ trend, momentum }: Snapshot): Side | null {
   return trend.ema_fast < trend.ema_slow && trend.macd_hist < 0 && momentum.rsi14 > 30 ? 'short' : null;
 }
 
-/** An even chance, and a few points for each thing that agrees. */
+/** Confidence starts at 50, and gains a few points for each indicator that agrees. */
 function confidenceIn(side: Side, snapshot: Snapshot, newsView: Signal['news_view']): number {
   const { trend, momentum, volatility, volume, price } = snapshot;
   const spreadInAtrs = Math.abs(trend.ema_fast - trend.ema_slow) / ((price * volatility.atr_pct) / 100) || 0;

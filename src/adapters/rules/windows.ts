@@ -1,17 +1,20 @@
-// A hill climb on the verifier's feedback: from the best pair so far, step to a neighbour that has not been tried.
+// Proposes moving-average windows for the crossover gate by hill climbing: it tries an untried neighbour of the best
+// pair.
 import type { WindowsProposer, WindowsTurn } from '../../backtest/crossover/gate.ts';
 import { allWindows, MAX_WINDOW, MIN_WINDOW, type Windows } from '../../backtest/crossover/windows.ts';
 import { clamp } from '../../lib/numbers.ts';
 
 const FIRST: Windows = { short: 10, long: 30 };
 
-/** Factors for the two windows. */
+/** Each step multiplies the two windows by these factors. */
 const FASTER = { short: 0.5, long: 0.5 };
 const SLOWER = { short: 2, long: 2 };
 const WIDER = { short: 0.5, long: 1.5 };
 const NARROWER = { short: 1.5, long: 0.75 };
 
-/** Faster averages leave a fall sooner; slower ones pay for fewer false starts. */
+/**
+ * Faster averages exit a fall sooner, which cuts drawdown. Slower ones make fewer false entries, which raises Sharpe.
+ */
 const STEPS = { drawdown: [FASTER, NARROWER, WIDER, SLOWER], sharpe: [SLOWER, FASTER, WIDER, NARROWER] };
 
 export const rulesWindows: WindowsProposer = {

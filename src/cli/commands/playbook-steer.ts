@@ -1,3 +1,4 @@
+// The `playbook` commands that change, export or import the playbook.
 import { readSettingsFile } from '../../config/file.ts';
 import { oneLine } from '../../lib/text.ts';
 import { exportPlaybook, importPlaybook, parsePlaybook } from '../../playbook/portable.ts';
@@ -35,7 +36,7 @@ export async function exportFile(options: JournalOptions): Promise<void> {
 }
 
 export async function importFile(options: JournalOptions, path: string): Promise<void> {
-  // Read first, so that a bad file creates no journal.
+  // The file is read first, so that a bad file creates no journal.
   const file = parsePlaybook(readSettingsFile(path), path, Date.now());
   const { journal, setup } = await openJournal(options, { create: true });
   tell(options, importPlaybook(journal, setup, Date.now(), file));

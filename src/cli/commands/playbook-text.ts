@@ -1,10 +1,10 @@
-// The playbook's past in words. Rule texts and reasons come from a model, so every line is made harmless.
+// Formats the playbook's history for a terminal. Rule texts come from a model, so control characters are removed.
 import { count, signed } from '../../lib/format.ts';
 import { oneLine } from '../../lib/text.ts';
 import { minuteText } from '../../lib/time.ts';
+import { PARAM_NAMES } from '../../playbook/bounds.ts';
 import { tryText } from '../../playbook/diff.ts';
 import { forwardText } from '../../playbook/forward.ts';
-import { PARAM_NAMES } from '../../playbook/playbook.ts';
 import { MIN_WINDOWS } from '../../playbook/rules/revise.ts';
 import type { RuleStory, StoryEntry } from '../../playbook/story.ts';
 
@@ -29,11 +29,11 @@ const LABEL_WIDTH = 8;
 const WIDEST = 120;
 
 const KEY = [
-  'Percentages are of equity, from replays of the recorded signals: how far ahead of the old parameters the new ones were.',
+  'Percentages are of equity. They say how far the new parameters led the old ones in a backtest of the recorded signals.',
   'The analyst saw the shown days, and not the held-out ones. A t between -1.5 and +1.5 could well be chance.',
 ];
 
-/** How to read the figures, if the entries have any. */
+/** Returns the legend that explains the figures, if the entries have any. */
 export const keyLines = (entries: readonly StoryEntry[]): string[] =>
   entries.some(({ evidence, forward }) => forward || evidence?.tries.some(({ changes }) => changes.length > 0))
     ? wrapped(KEY.join(' '), '', '')
@@ -84,7 +84,7 @@ const labelled = (label: string, lines: string[]): string[] =>
     wrapped(line, `  ${index === 0 ? label : ''}`.padEnd(LABEL_WIDTH), ' '.repeat(LABEL_WIDTH + 2)),
   );
 
-/** On a terminal, a long line goes on under its own start. In a pipe it stays whole, for grep. */
+/** Wraps and indents a long line on a terminal. In a pipe the line stays whole, for grep. */
 function wrapped(text: string, first: string, rest: string): string[] {
   const { columns } = process.stdout;
   const line = oneLine(text);

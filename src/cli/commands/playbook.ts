@@ -1,12 +1,13 @@
+// The `playbook` commands that show the playbook, its log and the difference between versions.
 import { count } from '../../lib/format.ts';
 import { oneLine } from '../../lib/text.ts';
 import { iso, minuteText } from '../../lib/time.ts';
 import type { Setup } from '../../loop/setup.ts';
+import { completeBounds, PARAM_NAMES } from '../../playbook/bounds.ts';
 import { changesBetween } from '../../playbook/diff.ts';
-import { PARAM_NAMES } from '../../playbook/playbook.ts';
-import { QUEUE, type Queue } from '../../playbook/schedule.ts';
-import { requireEdition } from '../../playbook/steer.ts';
-import { playbookStory, ruleStory, swingingNow } from '../../playbook/story.ts';
+import { SCHEDULE_STATE, type ScheduleState } from '../../playbook/schedule.ts';
+import { requireVersion } from '../../playbook/steer.ts';
+import { playbookStory, ruleDetails, swingingNow } from '../../playbook/story.ts';
 import { approvalOf, inForce, isPinned } from '../../playbook/versions.ts';
 import { type JournalOptions, openJournal } from '../support/journal.ts';
 import { show, table } from '../support/output.ts';
@@ -15,18 +16,19 @@ import { entryLines, keyLines, ruleLines } from './playbook-text.ts';
 export default async function showPlaybook(options: JournalOptions): Promise<void> {
   const { journal, setup } = await openJournal(options);
   const { version, createdAt, params, rules } = inForce(journal, setup);
-  const story = playbookStory(journal, setup);
-  const { update, params: bounds } = setup.playbook;
+  const history = playbookStory(journal, setup);
+  const { update } = setup.playbook;
+  const bounds = completeBounds(setup.playbook.params);
   const value = {
     version,
-    created_at: story.length > 0 ? iso(createdAt) : null,
+    created_at: history.length > 0 ? iso(createdAt) : null,
     pinned: isPinned(journal),
     approval: approvalOf(setup),
     params,
     bounds,
-    swinging: swingingNow(story),
-    rules: rules.map((rule) => ruleStory(rule)),
-    awaiting_approval: story.find(({ outcome }) => outcome === 'awaiting_approval') ?? null,
+    swinging: swingingNow(history),
+    rules: rules.map((rule) => ruleDetails(rule)),
+    awaiting_approval: history.find(({ outcome }) => outcome === 'awaiting_approval') ?? null,
   };
 
   const rows = PARAM_NAMES.map((name) => {
@@ -41,7 +43,7 @@ export default async function showPlaybook(options: JournalOptions): Promise<voi
     `Version ${version}${value.created_at ? `, since ${minuteText(createdAt)} UTC` : ''}.`,
     value.pinned
       ? 'Pinned: no update runs until `looptrader playbook unpin`.'
-      : nextUpdate(journal.state.get(QUEUE), update),
+      : nextUpdate(journal.state.get(SCHEDULE_STATE), update),
     '',
     ...table(['parameter', 'now', 'start', 'min', 'max', ''], rows),
     '',
@@ -50,7 +52,7 @@ export default async function showPlaybook(options: JournalOptions): Promise<voi
   ]);
 }
 
-function nextUpdate(queue: Queue | undefined, update: Setup['playbook']['update']): string {
+function nextUpdate(queue: ScheduleState | undefined, update: Setup['playbook']['update']): string {
   if (!queue) return 'No update has run yet.';
   if (queue.attempts > 0)
     return `An update is due. If it is not running now, it is tried again at ${minuteText(queue.retryAt)} UTC.`;
@@ -61,24 +63,24 @@ function nextUpdate(queue: Queue | undefined, update: Setup['playbook']['update'
 
 export async function log(options: JournalOptions & { all?: boolean }): Promise<void> {
   const { journal, setup } = await openJournal(options);
-  const story = playbookStory(journal, setup);
-  const wanted = options.all ? story : story.filter(({ version }) => version !== null);
+  const history = playbookStory(journal, setup);
+  const wanted = options.all ? history : history.filter(({ version }) => version !== null);
   const entries = wanted.slice(-(options.limit ?? wanted.length));
 
-  const hidden = story.length - wanted.length;
-  const waiting = story.filter((entry) => entry.outcome === 'awaiting_approval' && !entries.includes(entry));
+  const hidden = history.length - wanted.length;
+  const waiting = history.filter((entry) => entry.outcome === 'awaiting_approval' && !entries.includes(entry));
   show(options, entries, () => [
     ...[...entries, ...waiting].flatMap((entry) => [...entryLines(entry), '']),
     ...keyLines([...entries, ...waiting]),
-    ...(story.length === 0 ? ['No version is stored yet: the loop stores the first when it starts.'] : []),
+    ...(history.length === 0 ? ['No version is stored yet: the loop stores the first when it starts.'] : []),
     ...(hidden > 0 ? [`--all also shows ${count(hidden, 'proposal')} that did not become a version.`] : []),
   ]);
 }
 
 export async function diff(options: JournalOptions, from?: number, to?: number): Promise<void> {
   const { journal, setup } = await openJournal(options);
-  const after = to === undefined ? inForce(journal, setup) : requireEdition(journal, setup, to);
-  const before = requireEdition(journal, setup, from ?? Math.max(1, after.version - 1));
+  const after = to === undefined ? inForce(journal, setup) : requireVersion(journal, setup, to);
+  const before = requireVersion(journal, setup, from ?? Math.max(1, after.version - 1));
   const [low, high] = [Math.min(before.version, after.version), Math.max(before.version, after.version)];
   const versions = playbookStory(journal, setup).filter(({ version }) => version && version > low && version <= high);
   const changes = changesBetween(before, after);

@@ -23,7 +23,7 @@ export function declarePlaybook(program: Command): void {
 
   playbook
     .command('diff')
-    .description('what differs between two versions, and the versions that made it so')
+    .description('what differs between two versions, and which versions made the changes')
     .argument('[from]', 'default: the version before the newest', version)
     .argument('[to]', 'default: the newest', version)
     .action(lazily(read, 'diff'));
@@ -34,13 +34,13 @@ export function declarePlaybook(program: Command): void {
     .argument('[version]', 'default: one version back', version)
     .action(lazily(steer, 'rollBack'));
 
-  playbook.command('pin').description('stop updates from changing it').action(lazily(steer, 'pinPlaybook'));
-  playbook.command('unpin').description('let updates change it again').action(lazily(steer, 'unpinPlaybook'));
+  playbook.command('pin').description('stop updates from changing the playbook').action(lazily(steer, 'pinPlaybook'));
+  playbook.command('unpin').description('let updates change the playbook again').action(lazily(steer, 'unpinPlaybook'));
 
   playbook
     .command('approve')
     .description('adopt the proposal that waits for approval')
-    .argument('[proposal]', 'refuse unless this is the one that waits', number)
+    .argument('[proposal]', 'approve only if this is the waiting proposal', number)
     .action(lazily(steer, 'approveProposal'));
 
   playbook.command('export').description('print the playbook in force as JSON').action(lazily(steer, 'exportFile'));

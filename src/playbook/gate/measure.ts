@@ -1,42 +1,44 @@
+// Backtests parameters for the gate, and computes the statistics by which it compares them.
 import { maxDrawdown, returnsOf, sharpe, tStatistic } from '../../backtest/metrics.ts';
 import { count, signed } from '../../lib/format.ts';
 import { YEAR_DAYS } from '../../lib/time.ts';
 import type { Setup } from '../../loop/setup.ts';
+import type { Params } from '../bounds.ts';
 import { round4 } from '../bounds.ts';
-import type { Params } from '../playbook.ts';
 import type { Comparison, TrackRecord } from '../records.ts';
-import { Rehearsal, type RehearsedTrade } from './rehearsal.ts';
-import type { Listener } from './tape.ts';
+import type { SegmentConsumer } from './rehearsal.ts';
+import { type BacktestTrade, SignalBacktest } from './rehearsal.ts';
 
 /** What one set of parameters did over a span of days. */
-export interface Run {
+export interface TrialRun {
   returns: number[];
-  trades: RehearsedTrade[];
+  trades: BacktestTrade[];
 }
 
 /**
- * A rehearsal for comparing parameters. Lot sizes would only add noise, and a tripped drawdown breaker would leave
+ * Starts a backtest for comparing parameters. Lot sizes would only add noise, and a tripped drawdown breaker would leave
  * nothing to compare for the rest of the year, so both are off; drawdown is judged afterwards.
  */
-export function trialRun(params: Params, setup: Setup): Listener & { run(): Run } {
+export function trialRun(params: Params, setup: Setup): SegmentConsumer & { run(): TrialRun } {
   const { capital, slippagePct } = setup;
   const limits = { ...setup.limits, max_drawdown_pct: Number.POSITIVE_INFINITY };
   const contract = { ...setup.contract, quantityStep: 0, minQuantity: 0, minValue: 0 };
-  const rehearsal = new Rehearsal(params, { capital, slippagePct, limits, contract });
+  const backtest = new SignalBacktest(params, { capital, slippagePct, limits, contract });
   return {
-    play: (stretch) => rehearsal.play(stretch),
-    run: () => ({ returns: returnsOf([capital, ...rehearsal.books.equities]), trades: rehearsal.trades }),
+    play: (segment) => backtest.play(segment),
+    run: () => ({ returns: returnsOf([capital, ...backtest.state.equities]), trades: backtest.trades }),
   };
 }
 
-export const joined = (first: Run, second: Run): Run => ({
+export const joined = (first: TrialRun, second: TrialRun): TrialRun => ({
   returns: [...first.returns, ...second.returns],
   trades: [...first.trades, ...second.trades],
 });
 
 const sumPct = (returns: readonly number[]): number => round4(returns.reduce((sum, value) => sum + value, 0) * 100);
 
-export function compare(candidate: Run, incumbent: Run): Comparison {
+/** Compares two backtests of the same days by their daily differences in return. */
+export function compare(candidate: TrialRun, incumbent: TrialRun): Comparison {
   const differences = candidate.returns.map((value, day) => value - (incumbent.returns[day] ?? 0));
   const exits = new Map(incumbent.trades.map(({ openedAt, exitPrice }) => [openedAt, exitPrice]));
   const alike = candidate.trades.filter(({ openedAt, exitPrice }) => exits.get(openedAt) === exitPrice).length;
@@ -48,7 +50,7 @@ export function compare(candidate: Run, incumbent: Run): Comparison {
   };
 }
 
-export const trackRecord = ({ returns, trades }: Run): TrackRecord => ({
+export const trackRecord = ({ returns, trades }: TrialRun): TrackRecord => ({
   days: returns.length,
   trades: trades.length,
   return_pct: sumPct(returns),

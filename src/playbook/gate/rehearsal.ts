@@ -1,6 +1,9 @@
-// Recorded signals traded again under other parameters, by the same risk functions as the real loop and in its order.
+// The signal backtest trades recorded signals again under other parameters, with the risk functions of the real loop.
+
+import type { Signal } from '../../decide/signal.ts';
 import { isAdd, vet } from '../../decide/vet.ts';
 import { activeBreaker, type Breakers, countTrade, freshBreakers, markProfit } from '../../execute/breakers.ts';
+import type { FundingRate } from '../../execute/broker.ts';
 import {
   averageEntry,
   type Exposure,
@@ -16,12 +19,32 @@ import { crosses, follow, openExposure } from '../../execute/stops.ts';
 import type { ExitReason } from '../../execute/trade.ts';
 import { DAY_MS, floorTo } from '../../lib/time.ts';
 import type { Setup } from '../../loop/setup.ts';
-import type { Params } from '../playbook.ts';
-import type { Cue, Listener, Stretch } from './tape.ts';
+import type { Series } from '../../perceive/series.ts';
+import type { Params } from '../bounds.ts';
 
-export type Terms = Pick<Setup, 'capital' | 'limits' | 'contract' | 'slippagePct'>;
+/** A recorded signal, without its reason. */
+export interface Cue extends Signal {
+  /** When the signal's candle closed, and at what price. */
+  time: number;
+  price: number;
+  /** For a close signal, the side that was held at the time. */
+  closes: Side | null;
+}
 
-export interface RehearsedTrade {
+/** The candles, recorded signals and funding rates of one span of time. */
+export interface Segment {
+  candles: Series;
+  signals: readonly Cue[];
+  funding: readonly FundingRate[];
+}
+
+export interface SegmentConsumer {
+  play(segment: Segment): void;
+}
+
+export type BacktestSettings = Pick<Setup, 'capital' | 'limits' | 'contract' | 'slippagePct'>;
+
+export interface BacktestTrade {
   position: Exposure;
   /** The time of the signal that opened it. */
   openedAt: number;
@@ -31,8 +54,8 @@ export interface RehearsedTrade {
   netPnl: number;
 }
 
-/** Plain data, so that a rehearsal can be stored and taken up again. */
-export interface Books {
+/** The state of a backtest. It is plain data, so that it can be stored and resumed. */
+export interface BacktestState {
   realised: number;
   position: Exposure | null;
   openedAt: number;
@@ -41,7 +64,7 @@ export interface Books {
   /** The end of each day that had candles, and the equity then. The last entry is the day in progress. */
   dayEnds: number[];
   equities: number[];
-  /** When the last candle of the last stretch closed, and at what price. */
+  /** When the last candle of the last segment closed, and at what price. */
   lastClose: Close | null;
 }
 
@@ -50,7 +73,7 @@ interface Close {
   price: number;
 }
 
-const freshBooks = (): Books => ({
+const freshState = (): BacktestState => ({
   realised: 0,
   position: null,
   openedAt: 0,
@@ -61,30 +84,31 @@ const freshBooks = (): Books => ({
   lastClose: null,
 });
 
-/** A stretch's signals and funding, and how far each has got. */
-type Agenda = Omit<Stretch, 'candles'> & { nextCue: number; nextRate: number };
+/** A segment's signals and funding rates, with the index of the next of each. */
+type Upcoming = Omit<Segment, 'candles'> & { nextSignal: number; nextRate: number };
 
 const NEVER = Number.POSITIVE_INFINITY;
 
-export class Rehearsal implements Listener {
-  readonly trades: RehearsedTrade[] = [];
+/** Simulates one account that trades recorded signals under one set of parameters, with no model call. */
+export class SignalBacktest implements SegmentConsumer {
+  readonly trades: BacktestTrade[] = [];
   params: Params;
-  readonly #terms: Terms;
-  readonly books: Books;
+  readonly #settings: BacktestSettings;
+  readonly state: BacktestState;
 
-  constructor(params: Params, terms: Terms, books: Books = freshBooks()) {
+  constructor(params: Params, settings: BacktestSettings, state: BacktestState = freshState()) {
     this.params = params;
-    this.#terms = terms;
-    this.books = books;
+    this.#settings = settings;
+    this.state = state;
   }
 
-  play({ candles, cues, funding }: Stretch): void {
-    const { books } = this;
+  play({ candles, signals, funding }: Segment): void {
+    const { state } = this;
     const { time: times, open: opens, high: highs, low: lows, close: closes } = candles;
-    const agenda = { cues, funding, nextCue: 0, nextRate: 0 };
+    const upcoming = { signals, funding, nextSignal: 0, nextRate: 0 };
     const closeOf = (index: number) =>
-      index < 0 ? books.lastClose : { time: (times[index] as number) + candles.stepMs, price: closes[index] as number };
-    // Until the next signal, funding time or midnight, a candle inside the calm band can change nothing.
+      index < 0 ? state.lastClose : { time: (times[index] as number) + candles.stepMs, price: closes[index] as number };
+    // Until the next signal, funding time or midnight, a candle between `calmLow` and `calmHigh` can change nothing.
     let busyAt = -NEVER;
     let calmLow = 0;
     let calmHigh = 0;
@@ -94,64 +118,66 @@ export class Rehearsal implements Listener {
       const high = highs[index] as number;
       const low = lows[index] as number;
       const busy = time >= busyAt;
-      if (!busy && (!books.position || (low >= calmLow && high <= calmHigh))) continue;
+      if (!busy && (!state.position || (low >= calmLow && high <= calmHigh))) continue;
 
       if (busy) {
-        if (time >= (books.dayEnds.at(-1) ?? -NEVER)) this.#startDay(time, closeOf(index - 1));
-        busyAt = this.#open(agenda, time, opens[index] as number);
+        if (time >= (state.dayEnds.at(-1) ?? -NEVER)) this.#startDay(time, closeOf(index - 1));
+        busyAt = this.#open(upcoming, time, opens[index] as number);
       } else this.#tick(time, opens[index] as number, false);
       const close = closes[index] as number;
       this.#sweep(time + candles.stepMs / 2, high, low, close);
 
       // A better price may move the stop and the peak. Then only the prices from there to the close are known to be calm.
-      const long = books.position?.side === 'long';
+      const long = state.position?.side === 'long';
       const afresh = busy || (long ? high > calmHigh : low < calmLow);
       calmLow = afresh ? (long ? close : low) : Math.min(calmLow, low);
       calmHigh = afresh ? (long ? high : close) : Math.max(calmHigh, high);
     }
-    books.lastClose = closeOf(times.length - 1);
-    if (books.lastClose) this.#endDay(books.lastClose.price);
+    state.lastClose = closeOf(times.length - 1);
+    if (state.lastClose) this.#endDay(state.lastClose.price);
   }
 
-  /** Funding, then a gap through the stop, then the signal. Returns when something is next due. */
-  #open(agenda: Agenda, time: number, price: number): number {
-    const { books } = this;
-    const { cues, funding } = agenda;
-    for (let due = funding[agenda.nextRate]; due && due.time <= time; due = funding[++agenda.nextRate]) {
-      const { position } = books;
-      if (position) books.realised -= signOf(position.side) * position.quantity * price * due.rate;
+  /**
+   * Handles a candle's open: funding, then a gap through the stop, then the signal. Returns when something is next due.
+   */
+  #open(upcoming: Upcoming, time: number, price: number): number {
+    const { state } = this;
+    const { signals, funding } = upcoming;
+    for (let due = funding[upcoming.nextRate]; due && due.time <= time; due = funding[++upcoming.nextRate]) {
+      const { position } = state;
+      if (position) state.realised -= signOf(position.side) * position.quantity * price * due.rate;
     }
     this.#tick(time, price, false);
 
     let newest: Cue | undefined;
-    while ((cues[agenda.nextCue]?.time ?? NEVER) <= time) newest = cues[agenda.nextCue++];
+    while ((signals[upcoming.nextSignal]?.time ?? NEVER) <= time) newest = signals[upcoming.nextSignal++];
     if (newest && !isHole(newest.time, time)) this.#act(newest, time, price);
-    const cueAt = cues[agenda.nextCue]?.time ?? NEVER;
-    return Math.min(cueAt, funding[agenda.nextRate]?.time ?? NEVER, books.dayEnds.at(-1) ?? NEVER);
+    const signalAt = signals[upcoming.nextSignal]?.time ?? NEVER;
+    return Math.min(signalAt, funding[upcoming.nextRate]?.time ?? NEVER, state.dayEnds.at(-1) ?? NEVER);
   }
 
   #startDay(time: number, lastClose: Close | null): void {
-    const { position } = this.books;
+    const { position } = this.state;
     if (lastClose) {
       if (position && isHole(lastClose.time, time))
         this.#exit(position, lastClose.time - 1, lastClose.price, 'end_of_data');
       this.#endDay(lastClose.price);
     }
-    this.books.dayEnds.push(floorTo(time, DAY_MS) + DAY_MS);
-    this.books.equities.push(0);
+    this.state.dayEnds.push(floorTo(time, DAY_MS) + DAY_MS);
+    this.state.equities.push(0);
   }
 
   #endDay(close: number): void {
-    const { dayEnds, equities, breakers } = this.books;
+    const { dayEnds, equities, breakers } = this.state;
     const endsAt = dayEnds.at(-1);
     if (endsAt === undefined) return;
     this.#mark(endsAt - 1, close);
-    equities[equities.length - 1] = this.#terms.capital + breakers.profit;
+    equities[equities.length - 1] = this.#settings.capital + breakers.profit;
   }
 
-  /** The prices of `ticksWithin`, in its order, without the cost of making objects for them. */
+  /** Visits the prices of `ticksWithin` in the same order, without the cost of making objects for them. */
   #sweep(time: number, high: number, low: number, close: number): void {
-    const { position } = this.books;
+    const { position } = this.state;
     if (!position) return;
     const long = position.side === 'long';
     this.#tick(time, long ? low : high, true);
@@ -160,7 +186,7 @@ export class Rehearsal implements Listener {
   }
 
   #tick(time: number, price: number, swept: boolean): void {
-    const { position } = this.books;
+    const { position } = this.state;
     if (!position) return;
     if (crosses(position.side, position.stopPrice, price)) this.#stopOut(position, time, price, swept);
     else follow(position, price, this.params);
@@ -168,14 +194,14 @@ export class Rehearsal implements Listener {
   }
 
   #mark(time: number, price: number): void {
-    const { position, realised, breakers } = this.books;
+    const { position, realised, breakers } = this.state;
     const profit = position ? realised + profitAt(position, price, position.quantity) : realised;
-    markProfit(breakers, time, profit, this.#terms.capital, this.#terms.limits);
+    markProfit(breakers, time, profit, this.#settings.capital, this.#settings.limits);
   }
 
   #stopOut(position: Exposure, time: number, price: number, swept: boolean): void {
     const { side, entryPrice, stopPrice, trailing } = position;
-    const { limits, slippagePct } = this.#terms;
+    const { limits, slippagePct } = this.#settings;
     const fill = stopFillPrice(side, stopPrice, price, swept, slippagePct);
     if (crosses(side, liquidationPrice(side, entryPrice, limits.leverage), fill)) {
       this.#close(position, time, bankruptcyPrice(side, entryPrice, limits.leverage), 'liquidation');
@@ -183,29 +209,30 @@ export class Rehearsal implements Listener {
   }
 
   /** When flat it opens on the signal's direction. A recorded add or close applies only to the side it was meant for. */
-  #act(cue: Cue, time: number, price: number): void {
-    const { position, breakers } = this.books;
-    const { limits } = this.#terms;
-    if (position && cue.closes === position.side) {
+  #act(recorded: Cue, time: number, price: number): void {
+    const { position, breakers } = this.state;
+    const { limits } = this.#settings;
+    if (position && recorded.closes === position.side) {
       this.#exit(position, time, price, 'signal');
       return;
     }
-    if (cue.direction === 'none' || (position && !isAdd(cue.action))) return;
+    if (recorded.direction === 'none' || (position && !isAdd(recorded.action))) return;
 
-    const signal = position ? cue : asOpening(cue, cue.direction);
+    const signal = position ? recorded : asOpening(recorded, recorded.direction);
     if (vet(signal, position, this.params.min_confidence, limits.max_total_add_count)) return;
     this.#mark(time, price);
-    if (activeBreaker(breakers, time) || Math.abs(price / cue.price - 1) * 100 > limits.max_entry_drift_pct) return;
-    this.#enter(cue.direction, cue, time, price);
+    if (activeBreaker(breakers, time) || Math.abs(price / recorded.price - 1) * 100 > limits.max_entry_drift_pct)
+      return;
+    this.#enter(recorded.direction, recorded, time, price);
   }
 
   #enter(side: Side, { confidence }: Cue, time: number, price: number): void {
-    const { books, params } = this;
-    const { capital, limits, contract, slippagePct } = this.#terms;
-    const { position } = books;
-    const equity = capital + books.breakers.profit;
+    const { state, params } = this;
+    const { capital, limits, contract, slippagePct } = this.#settings;
+    const { position } = state;
+    const equity = capital + state.breakers.profit;
     const held = position?.quantity ?? 0;
-    const freeMargin = capital + books.realised - (held * (position?.entryPrice ?? 0)) / limits.leverage;
+    const freeMargin = capital + state.realised - (held * (position?.entryPrice ?? 0)) / limits.leverage;
     const request = { equity, freeMargin, price, confidence, basePosPct: params.base_pos_pct, held };
     const size = sizeOrder(request, limits, contract);
     if ('blocked' in size) return;
@@ -217,31 +244,31 @@ export class Rehearsal implements Listener {
       position.adds += 1;
       follow(position, price, params);
     } else {
-      books.position = openExposure(side, size.quantity, fill, params);
-      books.openedAt = time;
-      books.realisedAtOpen = books.realised;
+      state.position = openExposure(side, size.quantity, fill, params);
+      state.openedAt = time;
+      state.realisedAtOpen = state.realised;
     }
-    books.realised -= this.#fee(size.quantity, fill);
+    state.realised -= this.#fee(size.quantity, fill);
     this.#mark(time, price);
   }
 
   #exit(position: Exposure, time: number, price: number, reason: ExitReason): void {
-    this.#close(position, time, marketFillPrice(exitSide(position.side), price, this.#terms.slippagePct), reason);
+    this.#close(position, time, marketFillPrice(exitSide(position.side), price, this.#settings.slippagePct), reason);
     this.#mark(time, price);
   }
 
   #close(position: Exposure, closedAt: number, exitPrice: number, exitReason: ExitReason): void {
-    const { books } = this;
+    const { state } = this;
     const fee = exitReason === 'liquidation' ? 0 : this.#fee(position.quantity, exitPrice);
-    books.realised += profitAt(position, exitPrice, position.quantity) - fee;
-    books.position = null;
-    const netPnl = books.realised - books.realisedAtOpen;
-    countTrade(books.breakers, closedAt, netPnl, this.#terms.limits);
-    this.trades.push({ position, openedAt: books.openedAt, closedAt, exitPrice, exitReason, netPnl });
+    state.realised += profitAt(position, exitPrice, position.quantity) - fee;
+    state.position = null;
+    const netPnl = state.realised - state.realisedAtOpen;
+    countTrade(state.breakers, closedAt, netPnl, this.#settings.limits);
+    this.trades.push({ position, openedAt: state.openedAt, closedAt, exitPrice, exitReason, netPnl });
   }
 
   #fee(quantity: number, price: number): number {
-    return (quantity * price * this.#terms.contract.takerFeePct) / 100;
+    return (quantity * price * this.#settings.contract.takerFeePct) / 100;
   }
 }
 

@@ -1,10 +1,11 @@
-// More size scales gains and losses alike, so it is judged on whether the strategy itself makes money.
+// Decides changes of position size. Size scales gains and losses alike, so it depends on whether the strategy makes
+// money.
 import { tStatistic } from '../../backtest/metrics.ts';
 import { sizeOrder } from '../../execute/sizing.ts';
 import { count, signed } from '../../lib/format.ts';
 import type { Setup } from '../../loop/setup.ts';
+import type { Params } from '../bounds.ts';
 import { round4 } from '../bounds.ts';
-import type { Params } from '../playbook.ts';
 import type { TrackRecord } from '../records.ts';
 import { recordText } from './measure.ts';
 
@@ -24,8 +25,8 @@ export interface SizeCase {
   price: number;
 }
 
-/** The size to go on with, and why. */
-export function judgeSize(sizeCase: SizeCase, setup: Setup): { size: number; reason: string } {
+/** Returns the size to use from now on, and the reason. */
+export function evaluateSize(sizeCase: SizeCase, setup: Setup): { size: number; reason: string } {
   const { params, wanted, record } = sizeCase;
   const current = params.base_pos_pct;
   const { size, why } = wanted > current ? raise(sizeCase, setup) : cut(sizeCase, setup);

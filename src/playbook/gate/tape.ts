@@ -1,13 +1,14 @@
-// The recorded signals and the market they met, handed out a stretch at a time.
+// Supplies recorded signals with their candles and funding rates to backtests, one segment at a time.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Decision } from '../../decide/decision.ts';
-import type { Signal } from '../../decide/signal.ts';
 import type { FundingRate } from '../../execute/broker.ts';
-import type { Side } from '../../execute/position.ts';
 import { EvidenceStore, type Source } from '../../journal/evidence.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { DAY_MS, floorTo, YEAR_DAYS } from '../../lib/time.ts';
 import { firstAtOrAfter, type Series } from '../../perceive/series.ts';
+import type { Cue, Segment, SegmentConsumer } from './rehearsal.ts';
+
+export type { Cue };
 
 /** Evidence older than this is not used. */
 export const WINDOW_MS = YEAR_DAYS * DAY_MS;
@@ -15,33 +16,17 @@ export const WINDOW_MS = YEAR_DAYS * DAY_MS;
 /** A finer candle is used for a day only if it covers nearly as much of it as any other. */
 const MIN_COVERAGE = 0.95;
 
-/** A recorded signal, without its reason. */
-export interface Cue extends Signal {
-  /** When its candle closed, and at what price. */
-  time: number;
-  price: number;
-  /** The side that was held when it said close. */
-  closes: Side | null;
-}
-
-export interface Stretch {
-  candles: Series;
-  cues: readonly Cue[];
-  funding: readonly FundingRate[];
-}
-
-export interface Listener {
-  play(stretch: Stretch): void;
-}
-
-export interface Tape {
+/** A source of past signals and market data: the journal for a daemon, or memory for a replay. */
+export interface SignalHistory {
   firstSignalTime(from: number): number | null;
   /** `from` and `to` are midnights. */
-  play(from: number, to: number, listeners: readonly Listener[]): Promise<void>;
+  play(from: number, to: number, consumers: readonly SegmentConsumer[]): Promise<void>;
 }
 
-/** Reads a day at a time and yields after each, so a year of minutes costs no memory and never holds up the guard. */
-export class JournalTape implements Tape {
+/**
+ * Reads the history from the journal a day at a time. It yields after each day, so that stop checks are not delayed.
+ */
+export class JournalSignalHistory implements SignalHistory {
   readonly #evidence: EvidenceStore;
   readonly #journal: Journal;
   readonly #source: Source;
@@ -56,17 +41,17 @@ export class JournalTape implements Tape {
     return this.#evidence.firstSignalTime(this.#source, from);
   }
 
-  async play(from: number, to: number, listeners: readonly Listener[]): Promise<void> {
+  async play(from: number, to: number, consumers: readonly SegmentConsumer[]): Promise<void> {
     for (let day = from; day < to; day += DAY_MS) {
-      const stretch = this.day(day);
-      // A day on which this analyst said nothing is no evidence about it.
-      if (stretch && (stretch.cues.length > 0 || !this.#source))
-        for (const listener of listeners) listener.play(stretch);
+      const segment = this.day(day);
+      // A day without signals from this analyst is no evidence about it.
+      if (segment && (segment.signals.length > 0 || !this.#source))
+        for (const consumer of consumers) consumer.play(segment);
       await nextTurn();
     }
   }
 
-  day(from: number): Stretch | null {
+  day(from: number): Segment | null {
     const to = from + DAY_MS;
     const { candles } = this.#journal;
     const choices = candles
@@ -77,24 +62,24 @@ export class JournalTape implements Tape {
     if (!finest) return null;
     return {
       candles: candles.series(finest.step, from, to),
-      cues: this.#evidence.cues(this.#source, from, to),
+      signals: this.#evidence.cues(this.#source, from, to),
       funding: candles.funding(from, to),
     };
   }
 }
 
-export interface History {
+export interface MarketHistory {
   series: Series;
   funding: readonly FundingRate[];
 }
 
-/** A replay's own candles, with the signals as they are made. It is asked only for days that are over. */
-export class MemoryTape implements Tape {
-  #cues: Cue[] = [];
+/** Holds a replay's candles, and collects its signals as they are made. It is asked only for days that are over. */
+export class MemorySignalHistory implements SignalHistory {
+  #signals: Cue[] = [];
   #startedAt: number | null = null;
-  readonly #history: History;
+  readonly #history: MarketHistory;
 
-  constructor(history: History) {
+  constructor(history: MarketHistory) {
     this.#history = history;
   }
 
@@ -106,9 +91,9 @@ export class MemoryTape implements Tape {
 
     const closes = action === 'close' ? (input.position?.side ?? null) : null;
     const { price } = input.snapshot;
-    this.#cues.push({ time, price, action, direction, confidence, technical_view, news_view, reason: '', closes });
-    if (time - (this.#cues[0] as Cue).time > 1.5 * WINDOW_MS) {
-      this.#cues = between(this.#cues, floorTo(time, DAY_MS) - WINDOW_MS, Number.POSITIVE_INFINITY);
+    this.#signals.push({ time, price, action, direction, confidence, technical_view, news_view, reason: '', closes });
+    if (time - (this.#signals[0] as Cue).time > 1.5 * WINDOW_MS) {
+      this.#signals = between(this.#signals, floorTo(time, DAY_MS) - WINDOW_MS, Number.POSITIVE_INFINITY);
     }
   }
 
@@ -116,15 +101,20 @@ export class MemoryTape implements Tape {
     return this.#startedAt === null ? null : Math.max(from, this.#startedAt);
   }
 
-  async play(from: number, to: number, listeners: readonly Listener[]): Promise<void> {
-    const stretch = stretchOf(this.#history, this.#cues, from, to);
-    for (const listener of listeners) listener.play(stretch);
+  async play(from: number, to: number, consumers: readonly SegmentConsumer[]): Promise<void> {
+    const segment = segmentOf(this.#history, this.#signals, from, to);
+    for (const consumer of consumers) consumer.play(segment);
   }
 }
 
-export const stretchOf = ({ series, funding }: History, cues: readonly Cue[], from: number, to: number): Stretch => ({
+export const segmentOf = (
+  { series, funding }: MarketHistory,
+  signals: readonly Cue[],
+  from: number,
+  to: number,
+): Segment => ({
   candles: slice(series, firstAtOrAfter(series.time, from), firstAtOrAfter(series.time, to)),
-  cues: between(cues, from, to),
+  signals: between(signals, from, to),
   funding: between(funding, from, to),
 });
 

@@ -13,7 +13,7 @@ export interface Situation {
 
 interface FieldSpec {
   meaning: string;
-  /** The values of a field that is no number. */
+  /** The possible values of a field that is not numeric. */
   words?: readonly string[];
   read(situation: Situation): number | string | null;
 }
@@ -49,11 +49,11 @@ export const FIELDS = {
   },
 } satisfies Record<string, FieldSpec>;
 
-type Field = keyof typeof FIELDS;
+type ConditionField = keyof typeof FIELDS;
 type Operator = '<' | '<=' | '>' | '>=' | '=' | '!=';
 
 interface FieldTest {
-  field: Field;
+  field: ConditionField;
   operator: Operator;
   value: number | string;
 }
@@ -93,7 +93,9 @@ export const whenText = ({ all }: Condition): string =>
     .sort()
     .join(' and ');
 
-/** Reads "rsi14 > 70 and news_view = bearish". A string in return says why code cannot check it. */
+/**
+ * Parses text such as "rsi14 > 70 and news_view = bearish". If code cannot check it, returns a string that says why.
+ */
 export function parseCondition(side: Side | null, when: string): Condition | string {
   if (side === null) return 'it names no side';
   const clauses = truncate(oneLine(when), 300)
@@ -118,7 +120,7 @@ function parseTest(clause: string): FieldTest | string {
   const quoted = `"${truncate(clause, 40)}"`;
   if (!Object.hasOwn(FIELDS, name)) return `${quoted} is not a comparison of a known field`;
 
-  const field = name as Field;
+  const field = name as ConditionField;
   const operator = written.replace('==', '=') as Operator;
   const equality = operator === '=' || operator === '!=';
   const { words }: FieldSpec = FIELDS[field];

@@ -1,9 +1,9 @@
-// Which rules stay on the list, which leave it, and which new ones go on trial.
+// Revises the list of rules in an update: it decides which stay, which are dropped and which new ones go on trial.
 import { signed } from '../../lib/format.ts';
 import { oneLine, truncate } from '../../lib/text.ts';
 import { DAY_MS, YEAR_DAYS } from '../../lib/time.ts';
-import type { RuleDraft } from '../proposal.ts';
 import { parseCondition, whenText } from './condition.ts';
+import type { RuleDraft } from './rule.ts';
 import { emptyScore, type WrittenRule } from './rule.ts';
 import { edgeOf } from './score.ts';
 
@@ -16,9 +16,9 @@ export const BANNED_DAYS = 180;
 
 const MAX_DRAFTS = 2 * MAX_RULES;
 
-/** Below this count, a score decides nothing. */
+/** A score decides nothing until the condition has held this many times. */
 export const MIN_WINDOWS = 15;
-/** High, since every update is another look, and so another chance for a worthless rule. */
+/** The threshold is high because every update gives a worthless rule another chance to pass by luck. */
 const SUPPORT_T = 2.3;
 /** Lower than `SUPPORT_T`, so that a rule near the line does not flicker. */
 const KEEP_SUPPORT_T = 1;
@@ -32,7 +32,7 @@ export interface Revision {
   /** The list afterwards. New rules are among them, with an empty id. */
   rules: WrittenRule[];
   dropped: WrittenRule[];
-  /** What a diff of the list would not show. */
+  /** Explanations for the log that a diff of the list would not show. */
   notes: string[];
 }
 
@@ -43,8 +43,8 @@ export function reviseRules(
   now: number,
 ): Revision {
   const revision: Revision = { rules: current.map((rule) => ({ ...rule })), dropped: [], notes: [] };
-  const fresh = sift(drafts, revision, banned, now);
-  for (const rule of [...revision.rules]) appraise(rule, revision, now);
+  const fresh = newDrafts(drafts, revision, banned, now);
+  for (const rule of [...revision.rules]) updateStatus(rule, revision, now);
 
   for (const { rule, fault } of fresh.slice(0, MAX_NEW_RULES)) {
     const vaguer = revision.rules.find((other) => other.id && !other.condition && repeats(other, rule));
@@ -64,8 +64,8 @@ export function reviseRules(
 
 const opening = ({ text }: WrittenRule): string => `"${truncate(text, 40)}"`;
 
-/** The drafts that are new. Of each other one, a note says what became of it. */
-function sift(
+/** Returns the drafts that are new rules, and adds a note on what became of the others. */
+function newDrafts(
   drafts: readonly RuleDraft[],
   revision: Revision,
   banned: readonly WrittenRule[],
@@ -77,7 +77,7 @@ function sift(
     const written = writeRule(draft, now);
     const { rule } = written;
     const same = (other: WrittenRule) => repeats(rule, other);
-    // An id renews only a rule in words. With a new condition it is a new claim, which has earned nothing yet.
+    // An id renews only a rule without a condition. A draft with a new condition is a new rule, with no score yet.
     const known = revision.rules.find((other) => same(other) || (other.id === draft.id && !rule.condition));
     const ban = banned.find(same);
     if (known) {
@@ -99,7 +99,7 @@ interface Written {
   fault: string | null;
 }
 
-/** A draft whose condition cannot be read is still advice: it stands unchecked, and `fault` says why. */
+/** Turns a draft into a rule. If its condition cannot be parsed, the rule is kept unchecked and `fault` says why. */
 export function writeRule(draft: RuleDraft, now: number): Written {
   const parsed = draft.when?.trim() ? parseCondition(draft.side, draft.when) : null;
   const rule = {
@@ -118,14 +118,14 @@ export function writeRule(draft: RuleDraft, now: number): Written {
   return { rule, fault: typeof parsed === 'string' ? parsed : null };
 }
 
-/** Whether `rule` adds nothing to `known`. A condition counts before the words, so giving a rule one makes it new. */
+/** Whether `rule` duplicates `known`. Rules are compared by condition if `rule` has one, and otherwise by text. */
 export function repeats(rule: WrittenRule, known: WrittenRule): boolean {
   if (rule.kind !== known.kind) return false;
   if (!rule.condition) return rule.text.toLowerCase() === known.text.toLowerCase();
   return rule.condition.side === known.condition?.side && whenText(rule.condition) === whenText(known.condition);
 }
 
-function appraise(rule: WrittenRule, revision: Revision, now: number): void {
+function updateStatus(rule: WrittenRule, revision: Revision, now: number): void {
   if (!rule.condition) {
     const expired = now - rule.renewedAt >= UNCHECKED_DAYS * DAY_MS;
     if (expired) drop(rule, revision, now, `it cannot be checked, and was not renewed in ${UNCHECKED_DAYS} days`);
@@ -147,7 +147,10 @@ function appraise(rule: WrittenRule, revision: Revision, now: number): void {
   }
 }
 
-/** A full list gives up a rule only to a checkable one: an unchecked rule first, then the least promising. */
+/**
+ * Frees a place in a full list, but only for a checkable rule. It drops an unchecked rule first, then the least
+ * promising.
+ */
 function makeRoom(revision: Revision, newcomer: WrittenRule, now: number): boolean {
   if (revision.rules.length < MAX_RULES) return true;
   if (!newcomer.condition) return false;

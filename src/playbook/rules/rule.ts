@@ -1,3 +1,4 @@
+// A playbook rule with its condition and its running score.
 import type { Rule } from '../playbook.ts';
 import type { Condition } from './condition.ts';
 
@@ -10,10 +11,13 @@ export const emptyScore = (source = '') => ({
   /** Each time the condition holds, a day's window opens. They are grouped by the hour, and `open` is their total. */
   windows: [] as { endsAt: number; count: number }[],
   open: 0,
-  /** Times that it held, a day or more apart. */
+  /** How many times the condition held, counting only times a day or more apart. */
   count: 0,
   countedUntil: 0,
-  /** Over candles: `move` is in percent, and `open` is the number of windows that it fell in. */
+  /**
+   * Running sums over candles. `move` is a candle's change in percent, and `open` the number of windows that it fell
+   * in.
+   */
   sums: {
     candles: 0,
     held: 0,
@@ -28,6 +32,14 @@ export const emptyScore = (source = '') => ({
 });
 
 export type RuleScore = ReturnType<typeof emptyScore>;
+
+/** A rule as a proposer or an imported file gives it, before its condition is parsed. */
+export interface RuleDraft extends Pick<Rule, 'kind' | 'text'> {
+  id: string | null;
+  side: Condition['side'] | null;
+  when: string | null;
+  reviews: number[];
+}
 
 /** A rule as the journal keeps it. */
 export interface WrittenRule {
@@ -45,6 +57,7 @@ export interface WrittenRule {
   score: RuleScore;
 }
 
+/** Returns the part of a rule that the analyst is shown. */
 export function adviceOf({ id, kind, text, supported, score }: WrittenRule): Rule {
   return { id, kind, text, status: supported ? 'supported' : 'on_trial', count: score.count };
 }

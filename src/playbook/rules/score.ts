@@ -69,7 +69,7 @@ export interface Edge {
   t: number;
 }
 
-/** Null until there is something to compare. */
+/** Returns how well a rule has predicted price, or null until there is something to compare. */
 export function edgeOf({ kind, condition, score: { count, sums } }: WrittenRule): Edge | null {
   const heldShare = sums.held / sums.candles;
   if (!condition || count < 2 || heldShare > MAX_HELD_SHARE) return null;

@@ -3,8 +3,8 @@ import { randomCandle } from '../../src/backtest/synthetic.ts';
 import { type Random, seededRandom } from '../../src/lib/random.ts';
 import { HOUR_MS } from '../../src/lib/time.ts';
 import { type Series, seriesOf } from '../../src/perceive/series.ts';
-import type { Cue } from '../../src/playbook/gate/tape.ts';
-import type { Params } from '../../src/playbook/playbook.ts';
+import type { Params } from '../../src/playbook/bounds.ts';
+import type { Cue } from '../../src/playbook/gate/rehearsal.ts';
 
 export const START = Date.UTC(2025, 0, 1);
 export const HOURLY_VOLATILITY = 0.003;
@@ -43,24 +43,24 @@ export const KINDS: Kind[] = [
 
 export interface World {
   series: Series;
-  cues: Cue[];
+  signals: Cue[];
 }
 
 export function makeWorld(natures: Kind['natures'], days: number, seed: number): World {
   const random = seededRandom(seed);
   const drifts = new Float64Array(days * 24);
-  const cues: Cue[] = [];
+  const signals: Cue[] = [];
   let way = 1;
   for (let hour = 0; hour < drifts.length; hour++) {
     const nature = natures[hour < drifts.length / 2 ? 0 : 1];
-    if (random.next() < SIGNALS_AN_HOUR && hour > 0) cues.push(signal(hour, way, nature, random));
+    if (random.next() < SIGNALS_AN_HOUR && hour > 0) signals.push(signal(hour, way, nature, random));
     if (random.next() < 1 / nature.trendHours) way = random.next() < 0.5 ? 1 : -1;
     drifts[hour] = way * nature.drift;
   }
 
   const series = walk(drifts, random);
-  for (const cue of cues) cue.price = series.open[(cue.time - START) / HOUR_MS] as number;
-  return { series, cues };
+  for (const recorded of signals) recorded.price = series.open[(recorded.time - START) / HOUR_MS] as number;
+  return { series, signals };
 }
 
 function signal(hour: number, way: number, nature: Nature, random: Random): Cue {

@@ -1,52 +1,55 @@
-// Turns an update's result into a version, a wait for approval or a rejection; stores it; and tells of it once.
+// Stores the result of an update as a new version, a proposal awaiting approval or a rejection, and emits one event.
 import type { Journal } from '../journal/journal.ts';
 import { PlaybookStore } from '../journal/playbook.ts';
 import { RuleStore } from '../journal/rules.ts';
 import { DAY_MS } from '../lib/time.ts';
 import type { Emit } from '../loop/events.ts';
 import type { Setup } from '../loop/setup.ts';
+import type { Params } from './bounds.ts';
 import { isRiskier, sameParams } from './bounds.ts';
-import { type Contents, changesBetween } from './diff.ts';
-import type { Params } from './playbook.ts';
-import type { RuleDraft } from './proposal.ts';
+import { changesBetween, type PlaybookContents } from './diff.ts';
 import type { ProposalRecord } from './records.ts';
 import { BANNED_DAYS, repeats, reviseRules } from './rules/revise.ts';
-import type { WrittenRule } from './rules/rule.ts';
-import type { Heard } from './tries.ts';
-import { approvalOf, type Edition, inForce, isPinned, publish } from './versions.ts';
+import type { RuleDraft, WrittenRule } from './rules/rule.ts';
+import type { TriesResult } from './tries.ts';
+import { approvalOf, inForce, isPinned, type PlaybookVersion, publish } from './versions.ts';
 
-export interface Desk {
+export interface UpdateContext {
   journal: Journal;
   setup: Setup;
   emit: Emit;
 }
 
-interface Motion extends Heard {
+/** An update that has been evaluated but not yet stored. */
+interface PendingUpdate extends TriesResult {
   source: 'update' | 'auto_rollback';
   analyst: string;
   /** The version that was in force when the work began. */
-  base: Edition;
+  base: PlaybookVersion;
 }
 
-interface Result {
+interface AppliedUpdate {
   outcome: Exclude<ProposalRecord['outcome'], 'lapsed'>;
   /** What the stored proposal and its event describe. */
-  contents: Contents;
+  contents: PlaybookContents;
   version: number | null;
   reason: string;
 }
 
+/** Returns the rules that were dropped too recently to be proposed again. */
 export const bannedRules = (journal: Journal, now: number): WrittenRule[] =>
   journal.store(RuleStore).droppedSince(now - BANNED_DAYS * DAY_MS);
 
-export function enact(desk: Desk, motion: Motion, now: number): void {
-  const { journal, setup, emit } = desk;
-  const { base, analyst, evidence, costUsd } = motion;
+export function applyUpdate(context: UpdateContext, pending: PendingUpdate, now: number): void {
+  const { journal, setup, emit } = context;
+  const { base, analyst, evidence, costUsd } = pending;
   journal.transaction(() => {
-    // Read again under the write lock: a person may have stepped in while the model was thinking.
+    // The version is read again under the write lock, since a person may have changed it during the model call.
     const current = inForce(journal, setup);
-    const overruled = isPinned(journal) || current.version !== base.version;
-    const { outcome, contents, version, reason } = overruled ? overrule(motion) : apply(desk, motion, current, now);
+    const superseded = isPinned(journal) || current.version !== base.version;
+    const { outcome, contents, version, reason } = superseded
+      ? rejectSuperseded(pending)
+      : apply(context, pending, current, now);
 
     const ruleIds = contents.rules.map(({ id }) => id);
     const { params } = contents;
@@ -65,7 +68,7 @@ export function enact(desk: Desk, motion: Motion, now: number): void {
     if (outcome === 'unchanged') return;
     emit({
       type: 'playbook',
-      outcome: outcome === 'adopted' && motion.source === 'auto_rollback' ? 'rolled_back' : outcome,
+      outcome: outcome === 'adopted' && pending.source === 'auto_rollback' ? 'rolled_back' : outcome,
       version: version ?? current.version,
       changes: changesBetween(base, contents),
       reason,
@@ -73,20 +76,25 @@ export function enact(desk: Desk, motion: Motion, now: number): void {
   });
 }
 
-const overrule = ({ asked, base }: Motion): Result => ({
+const rejectSuperseded = ({ asked, base }: PendingUpdate): AppliedUpdate => ({
   outcome: 'rejected',
   contents: { params: asked, rules: base.rules },
   version: null,
   reason: 'A person pinned or changed the playbook while this update ran.',
 });
 
-function apply({ journal, setup }: Desk, motion: Motion, current: Edition, now: number): Result {
-  const { asked, passed, source, evidence } = motion;
-  const { rules, notes } = storeRevision(journal, current, motion.drafts, now);
+function apply(
+  { journal, setup }: UpdateContext,
+  pending: PendingUpdate,
+  current: PlaybookVersion,
+  now: number,
+): AppliedUpdate {
+  const { asked, passed, source, evidence } = pending;
+  const { rules, notes } = storeRevision(journal, current, pending.drafts, now);
   const rulesChange = changesBetween(current, { params: current.params, rules }).length > 0;
   const paramsChange = !sameParams(current.params, passed);
-  // What changed is explained first.
-  const reasons = paramsChange ? [...motion.reasons, ...notes] : [...notes, ...motion.reasons];
+  // The reasons for whatever changed come first.
+  const reasons = paramsChange ? [...pending.reasons, ...notes] : [...notes, ...pending.reasons];
 
   if (!paramsChange && !rulesChange) {
     const failed = !sameParams(current.params, asked) || !evidence.tries.at(-1)?.passed;
@@ -112,7 +120,7 @@ function apply({ journal, setup }: Desk, motion: Motion, current: Edition, now: 
   return { outcome: 'awaiting_approval', contents, version, reason: [...reasons, ...ahead].join('\n') };
 }
 
-function storeRevision(journal: Journal, current: Edition, drafts: readonly RuleDraft[], now: number) {
+function storeRevision(journal: Journal, current: PlaybookVersion, drafts: readonly RuleDraft[], now: number) {
   const store = journal.store(RuleStore);
   const { rules, dropped, notes } = reviseRules(current.rules, drafts, bannedRules(journal, now), now);
   for (const rule of dropped) store.save(rule);
