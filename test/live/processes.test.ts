@@ -1,41 +1,9 @@
-import { readdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { createClaudeSim } from '../../sim/claude/index.ts';
-import { signalFor } from '../../sim/faults/rig.ts';
-import { createVenue } from '../../sim/venue/index.ts';
-import { cli, cliJson, scratch, start } from '../support/cli.ts';
+import { readdirSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { cli, cliJson, start } from '../support/cli.ts';
 import { TEST_KEYS, VENUE_IDS } from '../support/exchange.ts';
 import { isOrder, isStop } from './support.ts';
-
-const until = (check) => vi.waitFor(check, { timeout: 100_000, interval: 50 });
-
-/** A venue and a Claude on loopback, and a folder whose configuration points at them. Claude says open_long once. */
-async function world(id) {
-  const venue = createVenue({ exchange: id, price: 50_000 });
-  venue.setPrice(50_000);
-  const claude = createClaudeSim().next('decide', { answer: signalFor('open_long') });
-  claude.always('decide', { answer: signalFor('hold') });
-  const servers = await Promise.all([venue.listen(), claude.listen()]);
-  onTestFinished(() => Promise.all(servers.map((server) => server.close())));
-
-  const cwd = scratch({ 'config/looptrader.yaml': '' });
-  const configure = (changes = {}) => {
-    const config = {
-      mode: 'live',
-      timeframe: '1d',
-      guard_interval: '1s',
-      exchange: { id, base_url: servers[0].url },
-      news: { feeds: [] },
-      web: { port: false },
-      limits: { capital: 10_000, max_entry_drift_pct: 100 },
-      ...changes,
-    };
-    writeFileSync(join(cwd, 'config/looptrader.yaml'), JSON.stringify(config));
-  };
-  configure();
-  return { venue, claude, configure, options: { cwd, env: { ...TEST_KEYS, ...servers[1].env } } };
-}
+import { until, world } from './world.ts';
 
 describe.each(VENUE_IDS)('real processes on %s', (id) => {
   it.each([
@@ -55,6 +23,17 @@ describe.each(VENUE_IDS)('real processes on %s', (id) => {
     expect(venue.orders()).toMatchObject([{ side: 'buy', filledQuantity: 0.04 }]);
     expect(venue.stops()).toMatchObject([{ status: 'resting', quantity: 0.04, triggerPrice: 49_000 }]);
     expect((await cliJson(['status'], options)).position).toMatchObject({ quantity: 0.04, stop_resting: true });
+  });
+
+  it('place the stop when SIGTERM comes as the entry goes out', async () => {
+    const { venue, options } = await world(id);
+    const hold = venue.hold('after', isOrder);
+    const { child, done } = start(['run'], options);
+    await hold.reached;
+    child.kill('SIGTERM');
+    hold.release();
+    expect(await done).toMatchObject({ status: 0, stdout: expect.stringContaining('Its stop at 49000 stays') });
+    expect(venue.restingStops()).toMatchObject([{ quantity: 0.04 }]);
   });
 
   it("act on a crossed stop within one guard round while the model's call hangs", async () => {

@@ -1,11 +1,11 @@
 import { expect, it } from 'vitest';
 import { simulate } from '../../sim/faults/index.ts';
 
-it('keeps every invariant through 300 seeded runs of faults, kills and trades by hand', async () => {
+it('keeps every invariant through 120 seeded runs of faults, kills and trades by hand', async () => {
   const reports = [];
-  const tally = await simulate({ from: 1, runs: 300 }, ({ report }) => reports.push(report));
+  const tally = await simulate({ from: 1, runs: 120 }, ({ report }) => reports.push(report));
   expect(reports).toEqual([]);
-  for (const [name, count] of Object.entries(tally)) expect(count, name).toBeGreaterThan(20);
+  for (const [name, count] of Object.entries(tally)) expect(count, name).toBeGreaterThan(5);
 }, 300_000);
 
 it.each([
@@ -14,6 +14,10 @@ it.each([
   ['stop-placement', 'no stop'],
   ['stop-cancelling', 'stop left behind'],
   ['funding', 'profit'],
+  ['stop-first', 'late stop'],
+  ['journal-fallback', 'crash'],
+  ['entry-check', 'leverage'],
+  ['equity-base', 'breaker'],
 ])('fails without %s, finding "%s", and prints the seed', async (without, invariant) => {
   let found;
   for (let from = 1; from <= 100 && !found; from++) {

@@ -44,6 +44,18 @@ class Live extends Rig {
     this.venue.setFault((request) => (matches(request) ? fault : undefined));
   }
 
+  /** A second machine on the same venue, with a copy of this journal. */
+  copy() {
+    const copy = new Live(this.config.exchange.id, { beside: this });
+    this.backUp()(copy.journal);
+    return copy;
+  }
+
+  async moveTo(price) {
+    this.venue.setPrice(price);
+    await this.guard();
+  }
+
   sent = (matches) => this.venue.requests().filter(matches);
   status = () => statusOf(this.journal, this.journal.setup(), this.timeMs);
   trades = () => tradesOf(this.journal);

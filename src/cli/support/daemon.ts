@@ -110,7 +110,13 @@ export async function wire(
   const { log } = around;
   const last = journal.setup();
   const setup = (around.guardOnly && last) || configured;
-  journal.claim(setup);
+  const changes = last ? changedSettings(last, setup) : [];
+  try {
+    journal.claim(setup);
+  } catch (error) {
+    // A full disk must not keep a position unguarded just because the venue's contract has changed.
+    if (!last || changes.length > 0 || error instanceof InputError) throw error;
+  }
   const capital = setup.capital + (journal.state.get(ACCOUNT)?.writtenOff ?? 0);
   const notifier = createNotifier({ ...around, setup, journal });
   const emit: Emit = (event) => {
@@ -130,7 +136,7 @@ export async function wire(
     news,
     learner: createLearner({ setup, journal, clock, proposer, emit }),
     broker: broker ?? new PaperBroker({ ...setup, capital }, journalStorage(journal, troubles), clock),
-    changes: last ? changedSettings(last, setup) : [],
+    changes,
   });
   if (refusal) daemon.loop.guard.entryRefusal = refusal;
   if (broker) moveLedgerToVenueTime(daemon.loop.books.account, clock.now() - machine.clock.now());

@@ -1,0 +1,163 @@
+import { describe, expect, it } from 'vitest';
+import { HOUR_MS, MINUTE_MS } from '../../src/lib/time.ts';
+import { command } from '../../src/loop/control.ts';
+import { VENUE_IDS } from '../support/exchange.ts';
+import { holding, isOrder, isStop, started } from './support.ts';
+
+describe.each(VENUE_IDS)('a position on %s', (id) => {
+  it('gets its stop in the request after the entry, though every read is then refused', async () => {
+    const live = await started(id);
+    const limited = { kind: 'status', status: 429, retryAfterSeconds: 60 };
+    live.always(({ method }) => method === 'GET' && live.sent(isOrder).length > 0, limited);
+    await live.say('open_long');
+    const requests = live.venue.requests();
+    expect(isStop(requests[requests.findIndex(isOrder) + 1])).toBe(true);
+    expect(live.venue.restingStops()).toMatchObject([{ quantity: 0.04, triggerPrice: 49_000 }]);
+
+    await live.start().catch(() => {});
+    await live.guard();
+    expect(live.venue.earlyRequests()).toBe(0);
+  });
+
+  it('brings an urgent alert at once if its stop is held up, and another if the daemon then stops', async () => {
+    const live = await started(id);
+    live.once(isStop, { kind: 'status', status: 429, retryAfterSeconds: 60 });
+    await live.say('open_long');
+    expect(live.alerts()).toEqual(['stop_failed']);
+    await live.daemon.windDown(async () => false);
+    expect(live.daemon.signOff()).toBe(false);
+    expect(live.alerts()).toContain('unsafe_shutdown');
+  });
+
+  it('is not opened once the daemon has been told to stop', async () => {
+    const live = await started(id);
+    await live.daemon.windDown(async () => false);
+    expect((await live.say('open_long')).block.rule).toBe('interrupted');
+    expect(live.daemon.signOff()).toBe(true);
+  });
+
+  it('is guarded, and each candle decided, when the clock steps back or the machine sleeps', async () => {
+    const live = await holding(id);
+    live.wallAheadMs = -10 * MINUTE_MS;
+    await live.moveTo(52_000);
+    expect(await live.say('hold')).toMatchObject({ answered: true, time: live.timeMs - 2000 });
+
+    live.timeMs += 72 * HOUR_MS;
+    live.sleptMs += 72 * HOUR_MS;
+    await live.moveTo(53_000);
+    live.expectGuarded(0.04, 52_470);
+    expect((await live.say('hold')).time).toBe(live.timeMs - 2000);
+  });
+
+  it('keeps trailing and can be closed on a damaged journal, which takes no new risk', async () => {
+    const live = await holding(id);
+    const saying = (action) => live.say(action).catch((error) => expect(error.code).toBe('SQLITE_CORRUPT'));
+    live.journalDamaged = true;
+    await live.moveTo(52_000);
+    expect(live.venue.restingStops()).toMatchObject([{ triggerPrice: 51_480 }]);
+    expect(live.alerts()).toEqual(['journal']);
+    await saying('add_long');
+    expect(live.sent(isOrder)).toHaveLength(1);
+    await saying('close');
+    expect([...live.venue.positions(), ...live.venue.restingStops()]).toEqual([]);
+  });
+
+  it('always has a stop while a second daemon runs from a copy of the journal, and both alert', async () => {
+    const first = await holding(id);
+    const second = first.copy();
+    first.timeMs += 1234;
+    await second.start();
+    let bare = 0;
+    first.venue.setFault(() => void (bare += Number(first.venue.restingStops().length === 0)));
+    for (const price of [50_000, 52_000, 52_000, 52_500, 53_000]) {
+      await first.moveTo(price);
+      await second.guard(0);
+    }
+    expect(bare).toBe(0);
+    expect(first.venue.restingStops()).toMatchObject([{ triggerPrice: 52_470 }, { triggerPrice: 52_470 }]);
+    expect([first.alerts(), second.alerts()]).toEqual([['second_daemon'], ['second_daemon']]);
+    expect((await first.say('add_long')).block.rule).toBe('foreign_activity');
+  });
+
+  it('is opened at the configured leverage after 75x was set in the app', async () => {
+    const live = await started(id);
+    live.venue.setLeverageByHand(75);
+    await live.say('open_long');
+    expect(live.venue.position()).toMatchObject({ isolatedMargin: 1000 });
+  });
+
+  it('is still guarded by a daemon whose start-up checks now fail, which is halted', async () => {
+    const live = await holding(id);
+    live.venue.configure({ canWithdraw: true });
+    await live.start();
+    await live.moveTo(52_000);
+    live.expectGuarded(0.04, 51_480);
+    await live.say('add_long');
+    expect(live.sent(isOrder)).toHaveLength(1);
+    expect(live.status().state).toBe('halted');
+  });
+
+  it('is not opened, and the bot halts until a resume, when an account setting refuses the entry', async () => {
+    const live = await started(id);
+    live.venue.configure({ entryRefusalCode: { okx: 54092, binance: -4411 }[id] });
+    await live.say('open_long');
+    await live.rounds(2);
+    expect(live.status()).toMatchObject({
+      state: 'halted',
+      troubles: { venue_config: expect.stringMatching(/TradFi/) },
+    });
+    command(live.journal, 'resume');
+    await live.guard();
+    expect(live.status().state).toBe('active');
+  });
+
+  it('follows a wider price step and size step', async () => {
+    const live = await holding(id);
+    live.venue.changeContract({ tick: 100, step: 0.01 });
+    await live.moveTo(52_000);
+    live.expectGuarded(0.04, 51_500);
+    expect(live.status().position.stop_price).toBe(51_500);
+    await live.say('close');
+    await live.say('open_long');
+    live.expectGuarded(0.03);
+  });
+
+  it('has its stop amended or replaced where a second is refused, and shows the level that rests', async () => {
+    const live = await holding(id, { venue: { rejectSecondStop: true } });
+    await live.moveTo(51_500);
+    live.expectGuarded(0.04, 50_985);
+
+    live.always(({ method }) => method !== 'GET', { kind: 'status', status: 503 });
+    await live.moveTo(52_000);
+    expect(live.status().position).toMatchObject({ stop_price: 50_985, stop_resting: true });
+  });
+});
+
+describe('on Binance', () => {
+  it('stops that cannot be cancelled bring an alert, stay few, and block the next entry', async () => {
+    const live = await holding('binance');
+    live.venue.configure({ denyCancels: true });
+    for (let step = 0; step < 13; step++) await live.moveTo(52_000 + 100 * step);
+    expect(live.venue.restingStops()).toHaveLength(4);
+    expect(live.alerts()).toEqual(['stray_stop']);
+    await live.say('close');
+    expect((await live.say('open_long')).block.rule).toBe('unsettled');
+
+    live.venue.configure({ denyCancels: false });
+    await live.say('open_long');
+    live.expectGuarded(0.038);
+    expect(live.status().troubles).toEqual({});
+  });
+
+  it('an exit that a limit order blocks brings an urgent alert that names the order', async () => {
+    const live = await holding('binance', { venue: { limitsBlockCloses: true } });
+    const order = live.venue.tradeByHand({ side: 'sell', quantity: 0.04, reduceOnly: true, limitPrice: 60_000 });
+    command(live.journal, 'flatten');
+    await live.guard();
+    expect(live.status().troubles.exit_blocked).toContain(`Cancel order ${order}`);
+    live.venue.cancelByHand(order);
+    await live.guard();
+    live.expectFlat();
+    expect(live.status().troubles).toEqual({});
+  });
+});
