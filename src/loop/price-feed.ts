@@ -3,6 +3,7 @@ import { VenueError } from '../execute/broker.ts';
 import { isResting } from '../execute/order.ts';
 import { signOf } from '../execute/position.ts';
 import { openTick, type Tick, ticksWithin } from '../execute/simulate.ts';
+import { crosses } from '../execute/stops.ts';
 import { figure } from '../lib/format.ts';
 import { floorTo, MINUTE_MS, SECOND_MS } from '../lib/time.ts';
 import { impossibility } from '../perceive/series.ts';
@@ -110,7 +111,8 @@ export class PriceFeed {
     const step = async (tick: Tick) => {
       const { position } = account;
       if (broker.simulation) return guard.see(tick) && guard.settle();
-      if (position && signOf(position.side) * (tick.price - position.bestPrice) > 0) guard.see(tick);
+      if (!position || crosses(position.side, position.stopPrice, tick.price)) return;
+      if (signOf(position.side) * (tick.price - position.bestPrice) > 0) guard.see(tick);
     };
     for (const candle of candles) {
       if (!account.position || (account.exitWanted && !broker.simulation)) break;

@@ -30,7 +30,7 @@ function alter(path, sql) {
   return db.exec(sql);
 }
 
-const FULL_DISK = "CREATE TRIGGER full BEFORE UPDATE ON state BEGIN SELECT raise(FAIL, 'disk is full'); END";
+const FULL_DISK = "CREATE TRIGGER full BEFORE INSERT ON state BEGIN SELECT raise(FAIL, 'disk is full'); END";
 
 describe.each(VENUE_IDS)('flatten on %s', (id) => {
   it('closes the position on a full disk and with a key that may withdraw, and the pause holds', async () => {

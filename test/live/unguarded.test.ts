@@ -67,13 +67,13 @@ describe.each(VENUE_IDS)('a position on %s', (id) => {
     const second = first.copy();
     first.timeMs += 1234;
     await second.start();
-    let bare = 0;
-    first.venue.setFault(() => void (bare += Number(first.venue.restingStops().length === 0)));
+    const resting = [];
+    first.venue.setFault(() => void resting.push(first.venue.restingStops().length));
     for (const price of [50_000, 52_000, 52_000, 52_500, 53_000]) {
       await first.moveTo(price);
       await second.guard(0);
     }
-    expect(bare).toBe(0);
+    expect(Math.min(...resting)).toBe(1);
     expect(first.venue.restingStops()).toMatchObject([{ triggerPrice: 52_470 }, { triggerPrice: 52_470 }]);
     expect([first.alerts(), second.alerts()]).toEqual([['second_daemon'], ['second_daemon']]);
     expect((await first.say('add_long')).block.rule).toBe('foreign_activity');
