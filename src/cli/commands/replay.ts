@@ -10,13 +10,13 @@ import type { Emit } from '../../loop/events.ts';
 import { type Setup, setupOf } from '../../loop/setup.ts';
 import { candlesToDecide } from '../../perceive/merge.ts';
 import { WARM_UP_CANDLES } from '../../perceive/snapshot.ts';
+import { DEFAULT_BUDGET_USD } from '../support/arguments.ts';
 import { type BacktestOptions, backtest, repliesPath } from '../support/backtest.ts';
 import { type HistoryOptions, readHistory } from '../support/history.ts';
 import { type CommonOptions, show } from '../support/output.ts';
 import { checkOutputs } from '../support/outputs.ts';
 import { resultLines } from '../support/result.ts';
 import { checkThinkers } from '../support/thinkers.ts';
-import { DEFAULT_BUDGET_USD } from '../usage/trade.ts';
 
 interface Options extends CommonOptions, HistoryOptions, BacktestOptions {
   analyst: 'rules' | 'claude';

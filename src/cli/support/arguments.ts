@@ -1,6 +1,10 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { durationMs, SECOND_MS } from '../../lib/time.ts';
 
+export const PRESETS = ['btc', 'gold', 'oil'] as const;
+/** The most that a replay spends on a model when `--budget` is not given. */
+export const DEFAULT_BUDGET_USD = 20;
+
 /** What a command's file exports. It may return an exit status. */
 // biome-ignore lint/suspicious/noExplicitAny: commander gives options untyped; each command states its own
 type Handler = (options: any, ...args: any[]) => Promise<number | undefined> | Promise<void>;

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
-import { dbOption, jsonOption, lazily } from '../support/arguments.ts';
+import { dbOption, jsonOption, lazily, PRESETS } from '../support/arguments.ts';
 
-export const PRESETS = ['btc', 'gold', 'oil'] as const;
+export { PRESETS };
 
 export function declareOperate(program: Command): void {
   program

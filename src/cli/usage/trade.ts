@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import {
   analystOption,
+  DEFAULT_BUDGET_USD,
   jsonOption,
   lazily,
   numberFrom,
@@ -8,8 +9,6 @@ import {
   timezoneOption,
   wholeFrom,
 } from '../support/arguments.ts';
-
-export const DEFAULT_BUDGET_USD = 20;
 
 const steer = () => import('../commands/steer.ts');
 
