@@ -12,13 +12,21 @@ export function launch() {
   return chromium.launch({ executablePath: chromiumPath, args: [...quiet, '--no-first-run'] });
 }
 
-/** Opens a page and waits for its verdict. `faults` gathers console errors and every request that leaves the page's home. */
-export async function visit(browser: Browser, url: string, options = {}) {
+/** Runs in the browser, and shortens the page's three-second pause between polls so that tests need not wait for it. */
+function hurryPolls() {
+  const original = window.setTimeout;
+  const setTimeout = (run: () => void, ms?: number) => original(run, ms === 3000 ? 100 : ms);
+  Object.assign(window, { setTimeout });
+}
+
+/** Opens a page and waits for its verdict. `faults` gathers console errors and every request to an address outside `url`. */
+export async function visit(browser: Browser, url: string, { quickPolls = false, ...options } = {}) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 900 }, ...options });
   const faults: string[] = [];
   page.on('console', (message) => message.type() === 'error' && faults.push(message.text()));
   page.on('pageerror', (error) => faults.push(error.message));
   page.on('request', (request) => request.url().startsWith(url) || faults.push(`requested ${request.url()}`));
+  if (quickPolls) await page.addInitScript(hurryPolls);
   await page.goto(url);
   await page.waitForSelector('h1');
   return { page, faults };

@@ -20,9 +20,9 @@ describe.skipIf(!chromiumPath)('in Chromium', () => {
   });
   afterAll(() => browser.close());
 
-  async function open(url, options) {
+  async function open(url, { keepOpen = false, ...options } = {}) {
     const opened = await visit(browser, url, options);
-    onTestFinished(() => opened.page.close());
+    if (!keepOpen) onTestFinished(() => opened.page.close());
     const text = (selector) => opened.page.locator(selector).first().innerText();
     return { ...opened, text, eventually: (selector) => expect.poll(() => text(selector), { timeout: 30_000 }) };
   }
@@ -33,8 +33,12 @@ describe.skipIf(!chromiumPath)('in Chromium', () => {
     return { figures, ...(await open(pathToFileURL(path).href, options)) };
   }
 
+  // The tests that use this page each touch a different section of it, so it is built and loaded only once.
+  let sharedPage;
+  const historyPage = () => (sharedPage ??= openSaved(history, { offline: true, keepOpen: true }));
+
   it('the saved page shows the figures of --json, offline', async () => {
-    const { page, text, figures, faults } = await openSaved(history, { offline: true });
+    const { page, text, figures, faults } = await historyPage();
     const { summary } = history;
     expect(await text('h1')).toBe(figures.verdict.headline);
     expect((await page.locator('.tile .number').allInnerTexts()).map(Number.parseFloat)).toEqual(
@@ -52,22 +56,22 @@ describe.skipIf(!chromiumPath)('in Chromium', () => {
     expect(faults).toEqual([]);
   });
 
-  it('a trade opens to its story, and leads to the chart', async () => {
-    const { page, text, faults } = await openSaved(history);
+  it('a trade opens to its details, and links to the chart', async () => {
+    const { page, text, faults } = await historyPage();
     await page.locator('.trades').getByText('Oldest').click();
     await page.locator('.trades summary').last().click();
     const [trade] = history.trades;
-    const story = await text('.trades .opened');
+    const details = await text('.trades .opened');
     const entry = history.decisions.find(({ executed }) => executed);
     for (const part of [entry.reason, trade.review.lesson, trade.net_pnl.toFixed(2), 'RSI 14', 'synthetic'])
-      expect(story).toContain(part);
+      expect(details).toContain(part);
     await page.getByText('Show in the chart').click();
     expect(Math.abs((await page.locator('#prices').boundingBox()).y)).toBeLessThan(100);
     expect(faults).toEqual([]);
   });
 
   it("a proposal's tries say what each one changed", async () => {
-    const { page, text, figures } = await openSaved(history);
+    const { page, text, figures } = await historyPage();
     const newest = figures.learning.updates.toReversed();
     const row = newest.findIndex(({ evidence }) => evidence?.tries.some(({ changes }) => changes.length > 0));
     await page.locator('.proposals summary').nth(row).click();
@@ -122,7 +126,7 @@ describe.skipIf(!chromiumPath)('in Chromium', () => {
   });
 
   it('decisions are filtered by what blocked them, by action and by text', async () => {
-    const { page, text, faults } = await openSaved(history);
+    const { page, text, faults } = await historyPage();
     const shown = async () => Number((await text('.decisions .range')).replace(/.* of |,/g, ''));
     const conflicts = history.decisions.filter(({ blocked_by }) => blocked_by === 'conflict');
     expect(await shown()).toBe(history.decisions.length);
@@ -182,7 +186,10 @@ describe.skipIf(!chromiumPath)('in Chromium', () => {
   it('the served page, behind its token, follows a trade from flat to closed without losing the place', async () => {
     const password = 'a-long-marked-token';
     const rig = await servedDaemon({ env: { LOOPTRADER_WEB_TOKEN: password } });
-    const { page, text, eventually, faults } = await open(rig.url, { httpCredentials: { username: '', password } });
+    const { page, text, eventually, faults } = await open(rig.url, {
+      httpCredentials: { username: '', password },
+      quickPolls: true,
+    });
     expect(await text('.position-side')).toContain('flat');
     expect(await text('.trades')).toBe('No trade yet.');
 
@@ -203,7 +210,7 @@ describe.skipIf(!chromiumPath)('in Chromium', () => {
 
   it('the served page says when the daemon stalls, and when it stops answering', async () => {
     const { url, clock, server } = await servedDaemon();
-    const { eventually } = await open(url);
+    const { eventually } = await open(url, { quickPolls: true });
     clock.advance(HOUR_MS);
     await eventually('.overview').toContain('The guard has stalled');
     await server.close();
