@@ -1,4 +1,4 @@
-// The page on two hourly years: its size, how soon it is usable, and what serving it costs the daemon. Build first.
+// Measures the page on two hourly years: its size, how soon it is usable, and what serving it costs the daemon. Build first.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';

@@ -14,7 +14,7 @@ const external = ['better-sqlite3', 'ccxt', 'pino'];
 const pageAssets = {
   name: 'page-assets',
   setup({ onLoad }) {
-    onLoad({ filter: /src[\\/]report[\\/]assets\.ts$/ }, async () => {
+    onLoad({ filter: /src[\\/]report[\\/].*assets\.ts$/ }, async () => {
       const { script, style } = await import('../src/report/assets.ts');
       return { contents: `export const script = ${JSON.stringify(script)}, style = ${JSON.stringify(style)};` };
     });

@@ -46,7 +46,7 @@ try {
     for (const line of error.message.split('\n')) console.error(`error: ${oneLine(line)}`);
     process.exitCode = error instanceof InputError ? 2 : 1;
   } else {
-    // Only the stack: an error object's other fields can hold a request, and with it a key.
+    // Print only the stack, because an error's other fields can hold a request with an API key in it.
     console.error(error instanceof Error ? error.stack : String(error));
     process.exitCode = 1;
   }

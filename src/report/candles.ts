@@ -1,9 +1,9 @@
 import type { Journal } from '../journal/journal.ts';
 import { DAY_MS, floorTo, HOUR_MS, MINUTE_MS } from '../lib/time.ts';
 import { type Candle, candleAt } from '../perceive/series.ts';
-import { type Columns, toColumns } from './columns.ts';
+import { type Columnar, toColumns } from './columns.ts';
 
-/** A little over two years of hours. A browser draws that many without a pause. */
+/** A browser draws this many candles without a pause. At one an hour, they cover over two years. */
 const MAX_CANDLES = 20_000;
 const LONGER_STEPS_MS = [5 * MINUTE_MS, 15 * MINUTE_MS, HOUR_MS, 4 * HOUR_MS, DAY_MS];
 
@@ -11,10 +11,10 @@ export type ChartCandle = Omit<Candle, 'volume'>;
 
 export interface ChartCandles {
   stepMs: number;
-  columns: Columns<ChartCandle>;
+  columns: Columnar<ChartCandle>;
 }
 
-/** The whole history at the timeframe or, if that is too many, merged into longer candles. */
+/** The journal's candles for the price chart, merged into longer ones if there are too many to draw. */
 export function chartCandles(journal: Journal, timeframeMs: number): ChartCandles {
   const storedMs = journal.candles.steps().findLast((step) => step <= timeframeMs) ?? timeframeMs;
   const series = journal.candles.series(storedMs);

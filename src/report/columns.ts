@@ -1,12 +1,12 @@
-/** A list of like objects, field by field: the keys are written once, and like values lie together and compress well. */
-export type Columns<Row> = { [Key in keyof Row]?: Row[Key][] };
+/** A list of rows stored as one array per field, which names each key once and compresses better. */
+export type Columnar<Row> = { [Key in keyof Row]?: Row[Key][] };
 
-export function toColumns<Row extends object>(rows: readonly Row[]): Columns<Row> {
+export function toColumns<Row extends object>(rows: readonly Row[]): Columnar<Row> {
   const keys = Object.keys(rows[0] ?? {}) as (keyof Row)[];
-  return Object.fromEntries(keys.map((key) => [key, rows.map((row) => row[key])])) as Columns<Row>;
+  return Object.fromEntries(keys.map((key) => [key, rows.map((row) => row[key])])) as Columnar<Row>;
 }
 
-export function toRows<Row>(columns: Columns<Row>): Row[] {
+export function toRows<Row>(columns: Columnar<Row>): Row[] {
   const entries = Object.entries(columns) as [string, unknown[]][];
   return (entries[0]?.[1] ?? []).map((_, index) => {
     const row: Record<string, unknown> = {};

@@ -14,6 +14,7 @@ const PLAIN_NUMBER = new Intl.NumberFormat('en', {
   signDisplay: 'negative',
 });
 
+/** Formats one CSV row so that a spreadsheet takes none of its text for a formula. */
 export const csvLine = (cells: readonly Cell[]): string => cells.map(csvCell).join(',');
 
 function csvCell(cell: Cell): string {

@@ -1,13 +1,13 @@
 import type { Journal } from '../journal/journal.ts';
 import type { Setup } from '../loop/setup.ts';
 import { type ChartCandles, chartCandles } from './candles.ts';
-import { type Columns, toColumns } from './columns.ts';
+import { type Columnar, toColumns } from './columns.ts';
 import { type DecisionView, decisionsOf } from './decisions.ts';
 import type { CurvePoint } from './figures/curve.ts';
-import { analyse, type Figures } from './figures/figures.ts';
-import { type Story, storiesOf } from './stories.ts';
+import { computeFigures, type Figures } from './figures/figures.ts';
+import { type TradeDetails, tradeDetailsOf } from './stories.ts';
 
-/** `reason` is null where it was left out. */
+/** A row of the page's decision list. Its `reason` is null if it was dropped to keep the page small. */
 export type ListedDecision = Omit<DecisionView, 'reason' | 'id' | 'price' | 'cost_usd' | 'answered'> & {
   reason: string | null;
 };
@@ -15,30 +15,33 @@ export type ListedDecision = Omit<DecisionView, 'reason' | 'id' | 'price' | 'cos
 /** Everything that the browser is given. */
 export interface PageData {
   figures: Figures;
-  curve: Columns<CurvePoint>;
+  curve: Columnar<CurvePoint>;
   candles: ChartCandles;
-  trades: Story[];
-  decisions: Columns<ListedDecision>;
-  /** Sentences on what the journal holds and the page does not. */
+  trades: TradeDetails[];
+  decisions: Columnar<ListedDecision>;
+  /** Notes that tell the reader which trades and decisions were dropped to keep the page small. */
   leftOut: { trades: string | null; decisions: string | null };
 }
 
-/** How many of the newest to keep. */
-export interface Limits {
+/** How many of the newest trades, decisions and decision reasons the page may hold. */
+export interface PageLimits {
   trades: number;
   decisions: number;
   reasons: number;
 }
 
-/** Reads the journal once, up to `most`, and `within` then makes the page's data within any lower limits. */
-export function readPage(journal: Journal, setup: Setup, now: number, most: Limits) {
-  const { figures, curve } = analyse(journal, setup, now);
+/**
+ * Reads the journal once, up to the limits in `most`. The returned `within` builds the page's data for any lower
+ * limits.
+ */
+export function readPage(journal: Journal, setup: Setup, now: number, most: PageLimits) {
+  const { figures, curve } = computeFigures(journal, setup, now);
   const candles = chartCandles(journal, setup.timeframeMs);
-  const stories = storiesOf(journal, most.trades);
+  const details = tradeDetailsOf(journal, most.trades);
   const views = decisionsOf(journal, most.decisions);
 
-  const within = (limits: Limits): PageData => {
-    const trades = stories.slice(-limits.trades);
+  const within = (limits: PageLimits): PageData => {
+    const trades = details.slice(-limits.trades);
     const decisions = views
       .slice(-limits.decisions)
       .map(({ id, price, cost_usd, answered, ...view }, index, { length }) => {
@@ -70,5 +73,5 @@ export function readPage(journal: Journal, setup: Setup, now: number, most: Limi
 function leftOut(what: string, cuts: (string | false)[]): string | null {
   const kept = cuts.filter(Boolean).join(', with ');
   if (!kept) return null;
-  return `To stay small, this page holds only ${kept}. The figures cover all, and so does: looptrader export ${what}`;
+  return `To stay small, this page holds only ${kept}. The figures cover the whole journal. For the full list, run: looptrader export ${what}`;
 }

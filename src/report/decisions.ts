@@ -4,6 +4,7 @@ import { iso } from '../lib/time.ts';
 
 export type DecisionView = ReturnType<typeof decisionView>;
 
+/** A decision as the commands, the export and the page show it. */
 export function decisionView(decision: DecisionSummary) {
   return {
     id: decision.id,
@@ -20,6 +21,6 @@ export function decisionView(decision: DecisionSummary) {
   };
 }
 
-/** Oldest first, as `decisions --json` prints them. */
+/** The newest `limit` decisions, oldest first, as `decisions --json` prints them. */
 export const decisionsOf = (journal: Journal, limit?: number): DecisionView[] =>
   journal.decisions.list(limit).map(decisionView);

@@ -8,7 +8,7 @@ import { savedPage } from './html.ts';
 import { packedPage } from './pack.ts';
 import { assertReportPath } from './path.ts';
 
-/** Saves the page as one HTML file that works offline, and gives the figures on it. */
+/** Saves the page as one HTML file that works offline, and returns the figures that it shows. */
 export async function saveReport(journal: Journal, setup: Setup, path: string, now: number): Promise<Figures> {
   assertReportPath(path);
   const { packed, figures } = packedPage(journal, setup, now);

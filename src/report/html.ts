@@ -1,9 +1,10 @@
+// The HTML document around the page's script, in its saved and its served form.
 import { createHash } from 'node:crypto';
 import { script, style } from './assets.ts';
 
 const hashOf = (source: string): string => `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
 
-/** Only our own script and style run, no string can be parsed as markup, and nothing is loaded from elsewhere. */
+/** The content security policy. It runs only our script and style, and forbids parsing strings as markup. */
 const policy = (connect: string): string =>
   [
     "default-src 'none'",
@@ -21,7 +22,7 @@ const ICON = encodeURIComponent(
     'stroke="#3b6fe0" stroke-width="3" stroke-dasharray="28 7"/></svg>',
 );
 
-/** No text from the journal is ever written into the markup: it travels as base64, or is fetched. */
+/** Journal text is never written into the markup. It is embedded as base64, or the script fetches it. */
 const html = (connect: string, data: string): string => `<!doctype html>
 <html lang="en">
 <head>

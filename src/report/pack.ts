@@ -2,16 +2,16 @@ import { gzipSync } from 'node:zlib';
 import type { Journal } from '../journal/journal.ts';
 import { ReportStore } from '../journal/report.ts';
 import type { Setup } from '../loop/setup.ts';
-import { type Limits, readPage } from './data.ts';
+import { type PageLimits, readPage } from './data.ts';
 import type { Figures } from './figures/figures.ts';
 
-/** As base64, beside the script, this makes a file of under 5 MB. */
+/** Data of this size, encoded as base64 and added to the script, makes a file of under 5 MB. */
 const MAX_PACKED_BYTES = 3_400_000;
 
-const MOST: Limits = { trades: 2000, decisions: 25_000, reasons: 25_000 };
+const MOST: PageLimits = { trades: 2000, decisions: 25_000, reasons: 25_000 };
 
-/** Tried in turn until the page fits. The reasons for old holds go first. */
-const CUTS: Limits[] = [
+/** These limits are tried in order until the page fits. The reasons of old, unexecuted decisions go first. */
+const CUTS: PageLimits[] = [
   MOST,
   { ...MOST, reasons: 12_000 },
   { ...MOST, reasons: 5000 },
@@ -20,7 +20,7 @@ const CUTS: Limits[] = [
   { trades: 100, decisions: 1000, reasons: 200 },
 ];
 
-/** The page's data, as gzipped JSON. */
+/** Builds the page's data as gzipped JSON, dropping the oldest details until it fits the size limit. */
 export function packedPage(journal: Journal, setup: Setup, now: number): { packed: Buffer; figures: Figures } {
   const { figures, within } = journal.store(ReportStore).atOneMoment(() => readPage(journal, setup, now, MOST));
   let packed = Buffer.alloc(0);

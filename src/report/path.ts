@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { InputError } from '../lib/errors.ts';
 
-/** A slip of the shell's completion must not replace a journal, a candle file or a configuration with a page. */
+/** Refuses to overwrite a file that is not HTML, so that a mistyped path cannot destroy a journal or other data. */
 export function assertReportPath(path: string): void {
   if (/\.html?$/i.test(path) || !existsSync(path)) return;
   throw new InputError(

@@ -11,7 +11,7 @@ import { answerWith, type Daemon } from './serve/routes.ts';
 
 const MAX_CONNECTIONS = 32;
 const REQUEST_TIMEOUT_MS = 10 * SECOND_MS;
-/** Longer than a build of the page's data, during which a connection is silent. */
+/** A connection is silent while the page's data is built, so this must be longer than a build. */
 const IDLE_TIMEOUT_MS = 150 * SECOND_MS;
 
 export interface PageServer {
@@ -20,8 +20,8 @@ export interface PageServer {
 }
 
 /**
- * Serves the page, `/healthz` and `/metrics`; null if `web.port` is false. Unsafe settings are an InputError. An
- * address that cannot be had is a Failure, and trading can go on without the page.
+ * Serves the page, `/healthz` and `/metrics`, or returns null if `web.port` is false. Unsafe settings throw an
+ * InputError. An unavailable address throws a Failure, after which trading can go on without the page.
  */
 export async function startServer(parts: Daemon & { config: Config; env: Env }): Promise<PageServer | null> {
   const { config, env, journal, setup, clock } = parts;
@@ -38,7 +38,7 @@ export async function startServer(parts: Daemon & { config: Config; env: Env }):
   try {
     await once(server.listen(config.web.port, access.host), 'listening');
   } catch (error) {
-    throw new Failure(`The page and /healthz are off: ${whyNot(error, config.web.port, access.host)}`);
+    throw new Failure(`The page and /healthz are off: ${explainListenError(error, config.web.port, access.host)}`);
   }
   // A connection that could not be accepted must not end a daemon that holds a position.
   server.on('error', () => {});
@@ -58,7 +58,7 @@ function urlOf({ address, port }: AddressInfo): string {
   return `http://${isIPv6(host) ? `[${host}]` : host}:${port}/`;
 }
 
-function whyNot(error: unknown, port: number, host: string): string {
+function explainListenError(error: unknown, port: number, host: string): string {
   switch ((error as NodeJS.ErrnoException).code) {
     case 'EADDRINUSE':
       return `port ${port} on ${host} is in use. Set web.port to a free port, or to false.`;

@@ -7,29 +7,30 @@ import { ReportStore } from '../journal/report.ts';
 import type { Review } from '../review/review.ts';
 
 /** A decision that opened, added to or closed a trade, with what the analyst was shown for an entry. */
-export interface Step extends Pick<Decision, 'time' | 'analyst' | 'signal' | 'playbookVersion'> {
+export interface TradeDecision extends Pick<Decision, 'time' | 'analyst' | 'signal' | 'playbookVersion'> {
   shown: Pick<NonNullable<Decision['input']>, 'snapshot' | 'news' | 'fundingRate'> | null;
 }
 
-export interface Story extends Trade {
-  steps: Step[];
+/** A trade with its decisions, fills, stop levels and review, as the page shows it when its row is opened. */
+export interface TradeDetails extends Trade {
+  steps: TradeDecision[];
   fills: (Fill & { role: 'entry' | 'add' | 'exit' })[];
-  /** Each level that the stop took, and from when. */
+  /** Each price that the stop was set to, with the time at which it was set. */
   stops: [time: number, price: number][];
   review: (Review & { analyst: string }) | null;
 }
 
 /** The newest `limit` closed trades and then the open one, if there is one. */
-export function storiesOf(journal: Journal, limit: number): Story[] {
+export function tradeDetailsOf(journal: Journal, limit: number): TradeDetails[] {
   const position = journal.state.get(ACCOUNT)?.position;
   const open = position && journal.trades.get(position.tradeId);
   const trades: Trade[] = journal.trades.closed(limit);
-  // A trade's row is written at its fills, while the position follows every price.
+  // The stored trade is updated only at fills, so its best and worst prices come from the position.
   if (open) trades.push({ ...open, bestPrice: position.bestPrice, worstPrice: position.worstPrice });
-  return trades.map((trade) => storyOf(journal, trade));
+  return trades.map((trade) => detailsOf(journal, trade));
 }
 
-function storyOf(journal: Journal, trade: Trade): Story {
+function detailsOf(journal: Journal, trade: Trade): TradeDetails {
   const orders = journal.orders.ofTrade(trade.id).filter(({ status }) => status !== 'failed');
   const entries = orders.filter(({ role }) => role === 'entry');
   const decisionTimes = new Set([trade.decisionTime, ...entries.map(({ decisionTime }) => decisionTime)]);
@@ -45,7 +46,7 @@ function storyOf(journal: Journal, trade: Trade): Story {
     ...trade,
     steps: [...decisionTimes].flatMap((time) => {
       const decision = time === null ? null : journal.decisions.at(time);
-      return decision ? stepOf(decision, time === trade.decisionTime) : [];
+      return decision ? tradeDecisionOf(decision, time === trade.decisionTime) : [];
     }),
     fills: journal.trades.fills(trade.id).map((fill) => ({ ...fill, role: roleOf(fill) })),
     stops: orders.filter(({ role }) => role === 'stop').map(({ createdAt, price }) => [createdAt, price]),
@@ -53,7 +54,7 @@ function storyOf(journal: Journal, trade: Trade): Story {
   };
 }
 
-function stepOf({ time, analyst, signal, playbookVersion, input }: Decision, opened: boolean): Step {
+function tradeDecisionOf({ time, analyst, signal, playbookVersion, input }: Decision, opened: boolean): TradeDecision {
   const shown = opened && input ? { snapshot: input.snapshot, news: input.news, fundingRate: input.fundingRate } : null;
   return { time, analyst, signal, playbookVersion, shown };
 }

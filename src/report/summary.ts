@@ -6,7 +6,7 @@ import { PlaybookStore } from '../journal/playbook.ts';
 import { ReportStore } from '../journal/report.ts';
 import { DAY_MS, iso, YEAR_DAYS } from '../lib/time.ts';
 import type { Setup } from '../loop/setup.ts';
-import { runningUpTo } from './figures/curve.ts';
+import { foldUpTo } from './figures/curve.ts';
 
 /** With fewer trades than this, a result is mostly luck. */
 export const ENOUGH_TRADES = 30;
@@ -21,10 +21,10 @@ export function summaryOf(journal: Journal, setup: Setup) {
   const trades = journal.trades.totals();
   const endEquity = account ? ownEquity(account, setup.capital) : setup.capital;
   const modelCostUsd = journal.store(CallStore).totalCostUsd();
-  const spentBy = runningUpTo(journal.store(ReportStore).modelCosts(), 0, (sum, { costUsd }) => sum + costUsd);
+  const spentBy = foldUpTo(journal.store(ReportStore).modelCosts(), 0, (sum, { costUsd }) => sum + costUsd);
   const trippedAt = account?.breakers.drawdownTrippedAt ?? null;
 
-  // A market that shuts at weekends has fewer returns in a year than one that never does.
+  // A market that closes at weekends has fewer daily returns in a year, which lowers the Sharpe ratio's scale.
   const spanDays = first && last ? (last.time - first.time) / DAY_MS : 0;
   const returnsAYear = YEAR_DAYS * Math.min(1, (days.length - 1) / spanDays || 1);
 

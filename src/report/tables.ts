@@ -6,19 +6,19 @@ import type { Cell } from './csv.ts';
 import { decisionsOf } from './decisions.ts';
 import { tradesOf } from './trades.ts';
 
-/** What `export` prints. The columns are listed so that an empty table still has its header. */
-export interface Table {
+/** A table that `export` prints. Its columns are listed so that an empty table still has a header. */
+export interface ExportTable {
   columns: string[];
   rows: Record<string, Cell>[];
 }
 
 export const TABLES = { trades, decisions, fills };
 
-function tableOf<Column extends string>(columns: Column[], rows: Record<NoInfer<Column>, Cell>[]): Table {
+function tableOf<Column extends string>(columns: Column[], rows: Record<NoInfer<Column>, Cell>[]): ExportTable {
   return { columns, rows };
 }
 
-function trades(journal: Journal, limit?: number): Table {
+function trades(journal: Journal, limit?: number): ExportTable {
   const rows = tradesOf(journal, limit).map(({ review, fills, ...trade }) => {
     const decisionTime = journal.trades.get(trade.id)?.decisionTime;
     const signal = decisionTime ? journal.decisions.at(decisionTime)?.signal : undefined;
@@ -32,23 +32,23 @@ function trades(journal: Journal, limit?: number): Table {
       tags: review?.tags.join(', ') ?? null,
     };
   });
-  // biome-ignore format: one line for the trade, one for what was said of it
+  // biome-ignore format: the columns are easier to read on two lines
   return tableOf([
     'id', 'side', 'opened_at', 'closed_at', 'quantity', 'entry_price', 'exit_price', 'adds', 'fees', 'funding', 'net_pnl',
     'exit_reason', 'confidence', 'entry_reason', 'outcome', 'mistake_type', 'lesson', 'tags',
   ], rows);
 }
 
-function decisions(journal: Journal, limit?: number): Table {
-  // biome-ignore format: one line for the signal, one for what came of it
+function decisions(journal: Journal, limit?: number): ExportTable {
+  // biome-ignore format: the columns are easier to read on two lines
   return tableOf([
     'id', 'time', 'price', 'analyst', 'answered', 'action', 'direction', 'confidence', 'technical_view', 'news_view',
     'executed', 'blocked_by', 'blocked_detail', 'playbook_version', 'cost_usd', 'reason',
   ], decisionsOf(journal, limit));
 }
 
-/** Those of the open trade too, since money has changed hands. */
-function fills(journal: Journal, limit = ALL): Table {
+/** The open trade's fills are included, because they have already moved money. */
+function fills(journal: Journal, limit = ALL): ExportTable {
   const rows = journal
     .store(ReportStore)
     .fills(limit)

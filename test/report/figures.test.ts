@@ -4,10 +4,10 @@ import { CallStore } from '../../src/journal/calls.ts';
 import { DAY_MS, HOUR_MS, iso } from '../../src/lib/time.ts';
 import { checklistOf } from '../../src/report/figures/checklist.ts';
 import { curveOf } from '../../src/report/figures/curve.ts';
-import { analyse } from '../../src/report/figures/figures.ts';
+import { computeFigures } from '../../src/report/figures/figures.ts';
 import { signalFigures } from '../../src/report/figures/signals.ts';
 import { leadOverFrozen, sharpeMargin, verdictOf } from '../../src/report/figures/verdict.ts';
-import { storiesOf } from '../../src/report/stories.ts';
+import { tradeDetailsOf } from '../../src/report/stories.ts';
 import { FIRST, NO_COSTS, replayOf, START, warmedUp } from '../support/replay.ts';
 import { NOW, oneTrade, syntheticReplay } from './journals.ts';
 
@@ -95,7 +95,7 @@ describe('the equity curve', () => {
   const closes = (equities, stepMs = HOUR_MS) =>
     equities.map((equity, index) => ({ time: START + index * stepMs, equity, price: 50 + index }));
 
-  it('takes model cost from the bot and its frozen twin, from when it was spent', () => {
+  it('takes model cost from the bot and the frozen line, from when it was spent', () => {
     const [first, second, third] = curveOf({
       capital: 1000,
       closes: closes([1000, 1020, 1010]),
@@ -129,7 +129,7 @@ describe('what price did after signals', () => {
     ]);
   });
 
-  it('does not judge a signal by the price at which a daemon came back from time switched off', () => {
+  it('does not judge a signal by the price at which a daemon came back after downtime', () => {
     const closes = rising.filter((_, hour) => hour < 3 || hour >= 20);
     const calls = [call(0, { direction: 'short', confidence: 75 }), call(20, { direction: 'long', confidence: 75 })];
     expect(signalFigures(calls, closes, HOUR_MS).confidence).toMatchObject([
@@ -146,9 +146,9 @@ describe('what price did after signals', () => {
   });
 });
 
-describe('a report admits', () => {
+describe('the caveats name', () => {
   const caveats = ({ journal, setup }, change = {}) => {
-    const { figures } = analyse(journal, { ...setup, ...change }, NOW);
+    const { figures } = computeFigures(journal, { ...setup, ...change }, NOW);
     return Object.fromEntries(figures.caveats.map(({ name, title, text }) => [name, `${title}. ${text}`]));
   };
 
@@ -189,7 +189,7 @@ describe('a report admits', () => {
     const config = { limits: { max_daily_loss_pct: 1.7, max_drawdown_pct: 2 } };
     const series = warmedUp([100, 80, ...Array(48).fill(80)]);
     const { journal, setup } = await replayOf({ series, script: ['open_long'], config });
-    expect(analyse(journal, setup, NOW).figures.summary.frozen_tripped_at).toBe(iso(FIRST + HOUR_MS));
+    expect(computeFigures(journal, setup, NOW).figures.summary.frozen_tripped_at).toBe(iso(FIRST + HOUR_MS));
   });
 
   it('dates that the model may have been trained on, and only those', async () => {
@@ -204,7 +204,7 @@ describe('a report admits', () => {
 it("ends the bot's line at the summary's return after model cost", async () => {
   const { journal, setup } = await oneTrade();
   journal.store(CallStore).begin({ time: FIRST, purpose: 'decide', model: 'm', costUsd: 50, system: '', user: '' });
-  const { figures, curve } = analyse(journal, setup, NOW);
+  const { figures, curve } = computeFigures(journal, setup, NOW);
   expect(figures.summary.return_pct - figures.summary.return_after_model_cost_pct).toBeCloseTo(0.5);
   expect(curve.at(-1).botPct).toBeCloseTo(figures.summary.return_after_model_cost_pct, 9);
 });
@@ -213,15 +213,15 @@ it('counts model cost in the deepest drawdown, as the chart does', async () => {
   const { journal, setup } = await oneTrade();
   const call = { time: FIRST, purpose: 'decide', model: 'm', costUsd: setup.capital / 4, system: '', user: '' };
   journal.store(CallStore).begin(call);
-  const { summary, checklist } = analyse(journal, setup, NOW).figures;
+  const { summary, checklist } = computeFigures(journal, setup, NOW).figures;
   expect(summary.max_drawdown_after_model_cost_pct).toBeCloseTo(25);
   expect(checklist.lines.find(({ name }) => name === 'drawdown').passed).toBe(false);
 });
 
-it('admits candles that an outage left unanswered, and counts them as failed calls', async () => {
+it('reports candles that an outage left unanswered, and counts them as failed calls', async () => {
   const down = { ok: false, failure: 'unavailable', detail: 'down', costUsd: 0, callId: null };
   const { journal, setup } = await replayOf({ series: warmedUp([100, 100, 100]), script: ['hold', down, down] });
-  const { caveats, checklist } = analyse(journal, { ...setup, analyst: 'a-model' }, NOW).figures;
+  const { caveats, checklist } = computeFigures(journal, { ...setup, analyst: 'a-model' }, NOW).figures;
   expect(caveats.find(({ name }) => name === 'unanswered').text).toMatch(/^2 of 4 candles/);
   expect(checklist.lines.at(-1)).toMatchObject({ passed: false, detail: '2 of 2 calls (100.0%)' });
 });
@@ -232,7 +232,7 @@ it('ends every figure and line where the budget ran out', async () => {
   const endsAt = START + 8 * DAY_MS;
   const script = ({ time }) => (time < endsAt - HOUR_MS ? 'hold' : time < endsAt ? 'open_long' : spent);
   const { journal, setup, summary, trades } = await replayOf({ ...market, funding: [], script, config: NO_COSTS });
-  const { figures, curve } = analyse(journal, setup, NOW);
+  const { figures, curve } = computeFigures(journal, setup, NOW);
   const closeAt = (time) => market.series.close[market.series.time.indexOf(time) - 1];
   expect(summary.to).toBe(iso(endsAt));
   expect(summary.buy_and_hold_pct).toBeCloseTo((closeAt(endsAt) / closeAt(FIRST) - 1) * 100, 9);
@@ -243,8 +243,8 @@ it('ends every figure and line where the budget ran out', async () => {
   );
 });
 
-it("tells a trade's story: each decision, fill and stop", async () => {
-  const [story] = storiesOf((await oneTrade()).journal, 10);
+it("gives a trade's details: each decision, fill and stop", async () => {
+  const [story] = tradeDetailsOf((await oneTrade()).journal, 10);
   expect(story.steps.map(({ signal }) => signal.action)).toEqual(['open_long', 'add_long', 'close']);
   expect(story.steps[0].shown.snapshot.price).toBe(100);
   expect(story.fills.map(({ role, price }) => [role, price])).toEqual([

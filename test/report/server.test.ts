@@ -21,10 +21,10 @@ const dataOf = async (url) => JSON.parse(gunzipSync(await (await fetch(`${url}da
 const statusAs = (url, host) =>
   new Promise((resolve) => get(url, { headers: { host } }, (reply) => resolve(reply.resume().statusCode)));
 
-describe('who may read', () => {
+describe('access to the server', () => {
   const access = (web, variables = {}) => accessOf(parseConfig({ web }), variables);
 
-  it('listens on loopback unless told otherwise, and the environment has the last word', () => {
+  it('listens on loopback unless told otherwise, and the environment overrides the configuration', () => {
     expect(access({}).host).toBe('127.0.0.1');
     expect(access({ host: '::1' }).host).toBe('::1');
     expect(access({ host: '127.0.0.1' }, { ...env, LOOPTRADER_WEB_HOST: '0.0.0.0' }).host).toBe('0.0.0.0');
@@ -56,7 +56,7 @@ describe('who may read', () => {
     }
   });
 
-  it('wants the token on all but /healthz, as a bearer or as a password', async () => {
+  it('requires the token on all but /healthz, as a bearer or as a password', async () => {
     const { url } = await servedDaemon({ env });
     const as = (authorization) => ({ headers: { authorization } });
     for (const path of ['', 'status', 'data', 'metrics', 'unknown']) {
@@ -158,13 +158,16 @@ describe("the page's data", () => {
     expect(await statusOf(`${url}data`)).toBe(200);
   });
 
-  it.runIf(process.platform === 'linux')('is built by the first process to go when memory runs out', async () => {
-    const { journal, parts } = await servedDaemon();
-    const job = { journalPath: journal.path, setup: parts.setup, now: 0, out: `${journal.path}.page` };
-    const script = `import('./src/report/serve/builder.ts').then(() => console.log(fs.readFileSync('/proc/self/oom_score_adj', 'utf8')))`;
-    const printed = execFileSync(process.execPath, ['-e', script, 'builder', JSON.stringify(job)]);
-    expect(Number(printed)).toBe(1000);
-  });
+  it.runIf(process.platform === 'linux')(
+    'is built by a process that Linux kills first when memory runs out',
+    async () => {
+      const { journal, parts } = await servedDaemon();
+      const job = { journalPath: journal.path, setup: parts.setup, now: 0, out: `${journal.path}.page` };
+      const script = `import('./src/report/serve/builder.ts').then(() => console.log(fs.readFileSync('/proc/self/oom_score_adj', 'utf8')))`;
+      const printed = execFileSync(process.execPath, ['-e', script, 'builder', JSON.stringify(job)]);
+      expect(Number(printed)).toBe(1000);
+    },
+  );
 });
 
 it('is off with port false, and names a port that is in use', async () => {

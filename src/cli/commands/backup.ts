@@ -6,6 +6,7 @@ import { Failure, InputError, messageOf } from '../../lib/errors.ts';
 import { type JournalOptions, journalPath } from '../support/journal.ts';
 import { show } from '../support/output.ts';
 
+/** Copies the journal into a new file, which is safe while the daemon runs. */
 export default async function backup(options: JournalOptions, given?: string): Promise<void> {
   const source = options.db ?? journalPath((await loadSettings(options.config)).config);
   if (!existsSync(source)) throw new InputError(`There is no journal at ${source} to back up.`);
@@ -25,7 +26,7 @@ export default async function backup(options: JournalOptions, given?: string): P
   show(options, { source, file, bytes }, () => [`Copied ${source} to ${file} (${Math.ceil(bytes / 1024)} KiB).`]);
 }
 
-/** In a folder, the file is named after the time, in UTC. */
+/** Returns `path` itself or, if it is a folder, a file in it that is named after the current UTC time. */
 function fileIn(path: string): string {
   const isFolder = /[/\\]$/.test(path) || (existsSync(path) && statSync(path).isDirectory());
   return isFolder ? join(path, `looptrader-${new Date().toISOString().replace(/[-:.]/g, '')}.db`) : path;

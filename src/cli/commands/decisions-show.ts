@@ -12,6 +12,7 @@ import { decisionView } from '../../report/decisions.ts';
 import { type JournalOptions, openJournal } from '../support/journal.ts';
 import { facts, show } from '../support/output.ts';
 
+/** Prints one decision in full: its inputs, the model call, the signal and the orders that followed. */
 export default async function showDecision(options: JournalOptions, id: number): Promise<void> {
   const { journal } = await openJournal(options);
   const decision = journal.decisions.byId(id);
@@ -42,7 +43,7 @@ function ordersOf(journal: Journal, decisionTime: number): Order[] {
     .filter((order) => order.decisionTime === decisionTime);
 }
 
-/** A stored value, with snake_case keys and ISO times like every other JSON output. */
+/** Converts a stored value to snake_case keys and ISO times, as in every other JSON output. */
 function forJson(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(forJson);
   if (typeof value !== 'object' || value === null) return value;
@@ -54,7 +55,7 @@ function forJson(value: unknown): unknown {
   );
 }
 
-/** Exact, yet safe on a terminal: a control character is spelt out, and a margin marks every line as quoted. */
+/** Quotes outside text safely on a terminal: control characters are escaped, and each line gets a margin. */
 function verbatim(title: string, text: string): string[] {
   const spelt = (character: string) => `\\u{${character.codePointAt(0)?.toString(16)}}`;
   const lines = text.split('\n').map((line) => `│ ${line.replace(/[\p{Cc}\p{Cf}\u2028\u2029]/gu, spelt)}`);

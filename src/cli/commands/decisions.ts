@@ -5,11 +5,12 @@ import { type DecisionView, decisionsOf } from '../../report/decisions.ts';
 import { type JournalOptions, openJournal } from '../support/journal.ts';
 import { show, table } from '../support/output.ts';
 
-const ROWS_FOR_A_PERSON = 20;
+const DEFAULT_TABLE_ROWS = 20;
 
+/** Lists the newest decisions. */
 export default async function decisions(options: JournalOptions): Promise<void> {
   const { journal } = await openJournal(options);
-  const list = decisionsOf(journal, options.limit ?? (options.json ? undefined : ROWS_FOR_A_PERSON));
+  const list = decisionsOf(journal, options.limit ?? (options.json ? undefined : DEFAULT_TABLE_ROWS));
   show(options, list, () => {
     if (list.length === 0) return ['No decisions yet.'];
     const header = ['id', 'time (UTC)', 'price', 'action', 'conf', 'chart', 'news', 'result', 'reason'];
@@ -19,7 +20,7 @@ export default async function decisions(options: JournalOptions): Promise<void> 
   });
 }
 
-/** A stand-in hold has no views or confidence of its own, so none are shown. */
+/** When the analyst did not answer, the recorded hold has no real views or confidence, so none are shown. */
 function rowOf(decision: DecisionView): string[] {
   const { id, time, price, action, confidence, technical_view, news_view, reason } = decision;
   return [

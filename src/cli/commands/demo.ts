@@ -12,7 +12,7 @@ import { checkOutputs } from '../support/outputs.ts';
 import { resultLines } from '../support/result.ts';
 import { tradeTable } from '../support/trade-table.ts';
 
-interface Options extends CommonOptions {
+interface DemoOptions extends CommonOptions {
   days: number;
   seed: number;
   report: string;
@@ -20,7 +20,8 @@ interface Options extends CommonOptions {
   yes?: boolean;
 }
 
-export default async function demo(options: Options): Promise<void> {
+/** Runs the whole loop on a synthetic market with the rules analyst, and saves its page. */
+export default async function demo(options: DemoOptions): Promise<void> {
   const settings = await loadSettings(options.config);
   await checkOutputs(options);
   const setup = setupOf(settings.config, {
@@ -52,7 +53,10 @@ export default async function demo(options: Options): Promise<void> {
   journal.close();
 }
 
-/** The last proposal that the gate turned down, and the last that it adopted. Changes to a stop or the floor come first. */
+/**
+ * Describes the last rejected and the last adopted proposal, preferring those that change a stop or the confidence
+ * floor.
+ */
 function examples(proposals: EventOf<'playbook'>[], setup: Setup): string[] {
   const last = (outcome: string) => {
     const found = proposals.filter((proposal) => proposal.outcome === outcome);

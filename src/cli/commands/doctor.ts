@@ -11,10 +11,11 @@ import { checkServices } from '../support/doctor/services.ts';
 import { commandLine } from '../support/invocation.ts';
 import { type CommonOptions, facts, show } from '../support/output.ts';
 
+/** Checks the configuration and every outside service, and exits with 1 if a check fails. */
 export default async function doctor(options: CommonOptions): Promise<number> {
   const settings = await loadSettings(options.config);
   const { config, env } = settings;
-  // As in `run`, these refuse a bad LOG_LEVEL or proxy.
+  // These calls throw on a bad LOG_LEVEL or proxy setting, as they would in `run`.
   createLogger(settings);
   useProxy(config, env);
 

@@ -12,7 +12,7 @@ import { coinOf } from '../../loop/setup.ts';
 import { type CommonOptions, facts, remark, show } from '../support/output.ts';
 import { progressBar } from '../support/progress.ts';
 
-interface Options extends CommonOptions {
+interface DownloadOptions extends CommonOptions {
   from: number;
   to?: number;
   timeframe?: string;
@@ -21,7 +21,8 @@ interface Options extends CommonOptions {
   out?: string;
 }
 
-export default async function downloadCommand(options: Options): Promise<void> {
+/** Downloads a venue's candles and funding rates into CSV files, continuing any that exist. */
+export default async function downloadCommand(options: DownloadOptions): Promise<void> {
   const { from, to = Number.POSITIVE_INFINITY } = options;
   if (from >= to) throw new InputError('--to must be later than --from: it is where to stop, and is not included.');
   if (from >= Date.now()) throw new InputError('--from is in the future.');
@@ -65,8 +66,11 @@ export default async function downloadCommand(options: Options): Promise<void> {
   ]);
 }
 
-/** The mode is left at paper: history comes from the real market, and needs no key. */
-function withFlags({ exchange, timeframe }: Config, flags: Options): Config {
+/**
+ * Applies the flags to the configuration. The mode stays paper, since history comes from the real market and needs no
+ * key.
+ */
+function withFlags({ exchange, timeframe }: Config, flags: DownloadOptions): Config {
   const chosen = { ...exchange, id: flags.exchange ?? exchange.id, symbol: flags.symbol ?? exchange.symbol };
   return parseConfig({ exchange: chosen, timeframe: flags.timeframe ?? timeframe }, 'download');
 }

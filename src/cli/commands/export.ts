@@ -3,6 +3,7 @@ import { TABLES } from '../../report/tables.ts';
 import { type JournalOptions, openJournal } from '../support/journal.ts';
 import { print } from '../support/output.ts';
 
+/** Prints the journal's trades, decisions or fills as CSV or JSON. */
 export default async function exportTable(options: JournalOptions, what: keyof typeof TABLES): Promise<void> {
   const { journal } = await openJournal(options);
   const { columns, rows } = TABLES[what](journal, options.limit);

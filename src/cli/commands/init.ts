@@ -19,6 +19,7 @@ interface NewFile {
   mode: number;
 }
 
+/** Writes a new configuration and .env from the flags and, on a terminal, from the answers to a few questions. */
 export default async function init(options: CommonOptions & Choices & { yes?: boolean }): Promise<void> {
   const path = options.config ?? DEFAULT_CONFIG_PATH;
   if (existsSync(path)) {
@@ -26,7 +27,7 @@ export default async function init(options: CommonOptions & Choices & { yes?: bo
   }
   const keepsEnvFile = existsSync(ENV_PATH);
   const given = { choices: options as Choices, env: loadEnv() };
-  // Before any question, so that a bad flag does not cost a person their answers.
+  // Validate before asking anything, so that a bad flag does not waste the user's answers.
   vetSecrets(draftConfig(options).config, given.env);
   const { choices, env } = onTerminal() && !options.yes ? await interview(given, keepsEnvFile) : given;
 
@@ -60,7 +61,7 @@ async function interview(given: { choices: Choices; env: Env }, keepsEnvFile: bo
 const withPageToken = (env: Env): Env =>
   env.LOOPTRADER_WEB_HOST ? { LOOPTRADER_WEB_TOKEN: randomBytes(24).toString('hex'), ...env } : env;
 
-/** All of the files, or none. */
+/** Creates all of the files or, if one cannot be written, none of them. */
 function create(files: NewFile[]): void {
   for (const [index, { path, text, mode }] of files.entries()) {
     try {

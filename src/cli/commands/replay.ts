@@ -18,12 +18,13 @@ import { checkOutputs } from '../support/outputs.ts';
 import { resultLines } from '../support/result.ts';
 import { checkThinkers } from '../support/thinkers.ts';
 
-interface Options extends CommonOptions, HistoryOptions, BacktestOptions {
+interface ReplayCommandOptions extends CommonOptions, HistoryOptions, BacktestOptions {
   analyst: 'rules' | 'claude';
   symbol?: string;
 }
 
-export default async function replayCommand(options: Options): Promise<number> {
+/** Runs the loop over historical candles. It exits with 1 if the cost is declined or the budget runs out. */
+export default async function replayCommand(options: ReplayCommandOptions): Promise<number> {
   const settings = await loadSettings(options.config);
   const { config } = settings;
   const history = readHistory(options);
@@ -57,7 +58,7 @@ async function agreedBudget(
   setup: Setup,
   history: History,
   decisions: number,
-  options: Options,
+  options: ReplayCommandOptions,
 ): Promise<number | null> {
   const { config, env } = settings;
   const [{ agreeToSpend }, { useProxy }] = await Promise.all([
@@ -67,17 +68,17 @@ async function agreedBudget(
   useProxy(config, env);
   await checkThinkers(settings);
 
-  // Each prompt depends on the replies before it, so only a run with no budget can tell how far the stored ones reach.
+  // Each prompt depends on earlier replies, so only a run with a zero budget can tell how far the cached replies reach.
   let unpaid = decisions;
   if (existsSync(repliesPath(config))) {
-    let short = false;
+    let budgetRanOut = false;
     const watch: Emit = (event) => {
-      short ||= event.type === 'trouble' && event.trouble === 'budget';
+      budgetRanOut ||= event.type === 'trouble' && event.trouble === 'budget';
     };
     const { result, journal } = await backtest(settings, setup, history, { frozen: options.frozen, budget: 0 }, watch);
     journal.close();
-    if (!short) return 0;
-    // With no candle left, what is missing is the review of the last trade.
+    if (!budgetRanOut) return 0;
+    // If every candle was covered, only the review of the last trade remains to be paid for.
     unpaid = result.left_by_budget ?? 1;
   }
   const budget = options.budget ?? DEFAULT_BUDGET_USD;

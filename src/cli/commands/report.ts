@@ -1,11 +1,12 @@
 import { resolve } from 'node:path';
 import { ReportStore } from '../../journal/report.ts';
 import { caveatLine } from '../../report/figures/caveats.ts';
-import { analyse } from '../../report/figures/figures.ts';
+import { computeFigures } from '../../report/figures/figures.ts';
 import { saveReport } from '../../report/file.ts';
 import { type JournalOptions, openJournal } from '../support/journal.ts';
 import { show } from '../support/output.ts';
 
+/** Saves the report page and prints its verdict, or prints its figures as JSON. */
 export default async function report(options: JournalOptions & { out?: string }): Promise<void> {
   const { journal, setup } = await openJournal(options);
   const now = Date.now();
@@ -13,7 +14,7 @@ export default async function report(options: JournalOptions & { out?: string })
   const saves = options.out !== undefined || !options.json;
   const figures = saves
     ? await saveReport(journal, setup, out, now)
-    : journal.store(ReportStore).atOneMoment(() => analyse(journal, setup, now).figures);
+    : journal.store(ReportStore).atOneMoment(() => computeFigures(journal, setup, now).figures);
   journal.close();
 
   const { verdict, caveats, checklist } = figures;

@@ -4,11 +4,12 @@ import { type JournalOptions, openJournal } from '../support/journal.ts';
 import { show } from '../support/output.ts';
 import { tradeTable } from '../support/trade-table.ts';
 
-const SHOWN_TO_A_PERSON = 20;
+const DEFAULT_TABLE_ROWS = 20;
 
+/** Lists the newest closed trades with their lessons. */
 export default async function trades(options: JournalOptions): Promise<void> {
   const { journal } = await openJournal(options);
-  const list = tradesOf(journal, options.limit ?? (options.json ? undefined : SHOWN_TO_A_PERSON));
+  const list = tradesOf(journal, options.limit ?? (options.json ? undefined : DEFAULT_TABLE_ROWS));
   show(options, list, () => {
     if (list.length === 0) return ['No trade has closed yet.'];
     const { closed, wins, netPnl } = journal.trades.totals();

@@ -1,3 +1,4 @@
+// The options, argument parsers and lazy loader that the command declarations share.
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { durationMs, SECOND_MS } from '../../lib/time.ts';
 
@@ -5,7 +6,7 @@ export const PRESETS = ['btc', 'gold', 'oil'] as const;
 /** The most that a replay spends on a model when `--budget` is not given. */
 export const DEFAULT_BUDGET_USD = 20;
 
-/** What a command's file exports. It may return an exit status. */
+/** The function that a command's file exports. It may return an exit status. */
 // biome-ignore lint/suspicious/noExplicitAny: commander gives options untyped; each command states its own
 type Handler = (options: any, ...args: any[]) => Promise<number | undefined> | Promise<void>;
 
@@ -40,7 +41,7 @@ export const dbOption = () =>
   new Option('--db <file>', "use this journal, such as a replay's, instead of the daemon's");
 export const limitOption = () => new Option('--limit <n>', 'only the newest n').argParser(wholeFrom(1, 1e9));
 export const analystOption = () =>
-  new Option('--analyst <kind>', 'who gives the answers').choices(['rules', 'claude']).default('rules');
+  new Option('--analyst <kind>', 'the analyst that gives the signals').choices(['rules', 'claude']).default('rules');
 
 export const timeframeOption = () =>
   new Option('--timeframe <length>', 'decide on candles of this length, such as 4h').argParser((text) => {

@@ -17,7 +17,7 @@ import { type OutputOptions, saveJournal } from './outputs.ts';
 import { progressBar } from './progress.ts';
 import { thinkersFor } from './thinkers.ts';
 
-/** SQLite's name for a file that it unlinks at once, so that nothing stays behind however the process ends. */
+/** Given an empty path, SQLite uses a temporary file that it unlinks at once, so even a crash leaves nothing behind. */
 const TEMPORARY_FILE = '';
 
 export interface BacktestOptions extends OutputOptions {
@@ -27,7 +27,7 @@ export interface BacktestOptions extends OutputOptions {
 
 export const repliesPath = (config: Settings['config']): string => join(config.data_dir, 'replies.db');
 
-export type Result = Awaited<ReturnType<typeof backtest>>['result'];
+export type BacktestResult = Awaited<ReturnType<typeof backtest>>['result'];
 
 /** Wires a replay, runs it and saves what was asked for. `replay` and `demo` differ only in their history. */
 export async function backtest(
@@ -39,7 +39,7 @@ export async function backtest(
 ) {
   const { series, headlines, funding, notes } = history;
   const { db, report, frozen, budget: budgetUsd = 0 } = options;
-  // The journal is saved only when it is whole, so a failed run leaves an earlier one as it was.
+  // The journal is saved only after the run completes, so a failed run leaves an earlier journal as it was.
   const journal = new Journal(db ? TEMPORARY_FILE : undefined);
   const progress = progressBar('Replaying');
   try {

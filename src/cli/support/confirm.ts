@@ -4,7 +4,7 @@ import { remark } from './output.ts';
 
 export const onTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stderr.isTTY);
 
-/** Asks on stderr; anything but a yes is a no. */
+/** Asks a yes-or-no question on stderr. Any answer other than yes counts as no. */
 export async function confirm(question: string): Promise<boolean> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const answer = await terminal.question(`${question} [y/N] `).catch(() => '');
@@ -12,7 +12,9 @@ export async function confirm(question: string): Promise<boolean> {
   return /^y(es)?$/i.test(answer.trim());
 }
 
-/** States the cost and asks. Where nobody can be asked, only `--yes` or a `--budget` that was typed is consent. */
+/**
+ * States the cost and asks for consent. Without a terminal, only `--yes` or an explicit `--budget` counts as consent.
+ */
 export async function agreeToSpend(
   quote: string,
   { yes, budget }: { yes?: boolean; budget?: number },

@@ -1,7 +1,7 @@
 import type { Env } from '../../config/env.ts';
 import type { CommonOptions } from './output.ts';
 
-/** How to type another command, going by how this one was started. */
+/** The command line to suggest for another command, in the form this one was started: direct, by npx or in Docker. */
 export function commandLine(command: string, { config }: CommonOptions, env: Env): string {
   if (env.LOOPTRADER_IN_DOCKER && command === 'run') return 'docker compose up -d';
   const native = env.npm_command === 'exec' ? 'npx looptrader' : 'looptrader';

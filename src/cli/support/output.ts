@@ -1,3 +1,4 @@
+// Prints what commands have to say, as text or as JSON.
 import { oneLine, truncate } from '../../lib/text.ts';
 
 export interface CommonOptions {
@@ -7,10 +8,10 @@ export interface CommonOptions {
 
 export const print = (...lines: string[]): void => void process.stdout.write(`${lines.join('\n')}\n`);
 
-/** For remarks that must not end up in a pipe or a `--json` value. */
+/** Writes to stderr, so that the text stays out of a pipe or a `--json` value. */
 export const remark = (text: string): void => void process.stderr.write(`${text}\n`);
 
-/** One JSON value with `--json`; otherwise the lines for a person. */
+/** Prints `value` as JSON if `--json` was given, and otherwise the readable `lines`. */
 export function show(options: CommonOptions, value: unknown, lines: () => string[]): void {
   if (options.json) print(JSON.stringify(value, null, process.stdout.isTTY ? 2 : undefined));
   else print(...lines());
@@ -18,7 +19,9 @@ export function show(options: CommonOptions, value: unknown, lines: () => string
 
 const NUMERIC = /^[-+]?[\d.]+%?$|^-?$/;
 
-/** Aligned columns, numbers to the right. Cells may hold outside text. On a terminal, rows are cut to its width. */
+/**
+ * Lays out a table, with numbers aligned right. Each cell is put on one line, and rows are cut to the terminal's width.
+ */
 export function table(header: string[], rows: string[][]): string[] {
   const body = rows.map((row) => row.map(oneLine));
   const columns = header.map((title, index) => ({
@@ -33,7 +36,7 @@ export function table(header: string[], rows: string[][]): string[] {
   });
 }
 
-/** Labels and values, in two columns. */
+/** Lays out labels and values in two columns. */
 export function facts(pairs: [label: string, value: string][]): string[] {
   const width = Math.max(...pairs.map(([label]) => label.length));
   return pairs.map(([label, value]) => `${label.padEnd(width)}  ${oneLine(value)}`);

@@ -1,4 +1,4 @@
-// The files that `replay` and `demo` write: whether they may be written, and how the journal gets its name.
+// Checks and saves the files that `replay` and `demo` write.
 import { accessSync, constants, existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { CallStore } from '../../journal/calls.ts';
@@ -40,7 +40,7 @@ export async function checkOutputs({ db, report, yes }: OutputOptions): Promise<
   if (!(await confirm(`${holds} Replace it?`))) throw new Failure(`${db} was left as it is.`);
 }
 
-/** What an earlier replay's journal holds that a free rerun would not bring back. */
+/** Lists what an earlier replay's journal holds that running the replay again for free would not restore. */
 function irreplaceableIn(path: string): string[] {
   const journal = new Journal(path);
   try {
@@ -58,7 +58,7 @@ function irreplaceableIn(path: string): string[] {
   }
 }
 
-/** Puts a copy of the journal at `path` in one step. A request to stop is ignored meanwhile, so no draft is left. */
+/** Copies the journal to `path` atomically. Stop signals are ignored meanwhile, so that no partial file is left. */
 export function saveJournal(journal: Journal, path: string): void {
   const draft = `${path}.${process.pid}.partial`;
   const ignore = () => {};

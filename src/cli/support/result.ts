@@ -1,8 +1,9 @@
 import { count, money, percent, signed } from '../../lib/format.ts';
-import type { Result } from './backtest.ts';
+import type { BacktestResult } from './backtest.ts';
 import { facts } from './output.ts';
 
-export function resultLines(result: Result): string[] {
+/** The summary that `replay` and `demo` print. */
+export function resultLines(result: BacktestResult): string[] {
   const { analyst, candles, decisions, trades, wins, reviews, model_cost_usd: modelCost } = result;
   const afterModel = modelCost > 0 ? `, ${signed(result.return_after_model_cost_pct)}% after the model's cost` : '';
   const paid = modelCost > 0 ? `, of which ${money(result.model_paid_usd)} was paid in this run` : '';

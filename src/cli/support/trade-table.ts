@@ -3,6 +3,7 @@ import { minuteText } from '../../lib/time.ts';
 import type { TradeView } from '../../report/trades.ts';
 import { table } from './output.ts';
 
+/** The table of closed trades that `trades` and `demo` print. */
 export function tradeTable(trades: TradeView[]): string[] {
   return table(
     ['id', 'side', 'closed (UTC)', 'entry', 'exit', 'net', 'ended by', 'lesson'],

@@ -1,3 +1,4 @@
+// Declares the `decisions` commands.
 import type { Command } from 'commander';
 import { dbOption, jsonOption, lazily, limitOption, wholeFrom } from '../support/arguments.ts';
 

@@ -1,3 +1,4 @@
+// Declares the `download` command.
 import { type Command, InvalidArgumentError } from 'commander';
 import { jsonOption, lazily } from '../support/arguments.ts';
 

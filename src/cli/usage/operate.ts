@@ -1,3 +1,4 @@
+// Declares the commands that set up and maintain an installation.
 import { type Command, Option } from 'commander';
 import { dbOption, jsonOption, lazily, PRESETS } from '../support/arguments.ts';
 

@@ -1,3 +1,4 @@
+// Declares the commands that print the current market, account and trades.
 import type { Command } from 'commander';
 import { dbOption, jsonOption, lazily, limitOption, timeframeOption, timezoneOption } from '../support/arguments.ts';
 

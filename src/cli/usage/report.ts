@@ -1,3 +1,4 @@
+// Declares the commands that turn a journal into a page or a CSV table.
 import { Argument, type Command } from 'commander';
 import { dbOption, jsonOption, lazily, limitOption } from '../support/arguments.ts';
 

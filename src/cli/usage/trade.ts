@@ -1,3 +1,4 @@
+// Declares the commands that run the trading loop or control it.
 import type { Command } from 'commander';
 import {
   analystOption,

@@ -1,3 +1,4 @@
+// The page's checklist for going live.
 import type { Checklist } from '../figures/checklist.ts';
 import { el } from './dom.ts';
 import { pill, section } from './widgets.ts';

@@ -8,7 +8,7 @@ import { grouped, note, pill, section, sentence, when, words } from './widgets.t
 
 const LEFT_OUT = 'Reason left out, to keep the page small.';
 
-/** Each menu sorts a decision into any number of its choices. */
+/** The list's filter menus. Each one returns all of its choices that a decision matches. */
 const MENUS: { label: string; choicesOf(decision: ListedDecision): string[] }[] = [
   {
     label: 'Any outcome',
@@ -20,6 +20,7 @@ const MENUS: { label: string; choicesOf(decision: ListedDecision): string[] }[] 
   { label: 'Any action', choicesOf: ({ action }) => [words(action)] },
 ];
 
+/** The page's list of decisions, with its filters and search box. */
 export class DecisionList {
   readonly node: HTMLElement;
   readonly #menus = MENUS.map((menu) => ({ ...menu, select: Object.assign(el('select'), { ariaLabel: menu.label }) }));

@@ -1,10 +1,10 @@
-// Strings become text nodes, and nothing here parses markup, so outside text stays text.
+// Helpers that build DOM nodes. Strings become text nodes and no markup is parsed, so outside text stays text.
 
 export type Child = Node | string | null | undefined | false;
 
 const present = (children: Child[]) => children.filter((child): child is Node | string => Boolean(child));
 
-/** `el('p.note.faint', 'text')`: a tag with its classes, and its children. */
+/** Creates an element from a tag with its classes, and its children, as in `el('p.note.faint', 'text')`. */
 export function el<Tag extends keyof HTMLElementTagNameMap>(
   selector: Tag | `${Tag}.${string}`,
   ...children: Child[]
@@ -34,7 +34,7 @@ export function button(label: string, onClick: () => void): HTMLButtonElement {
   return node;
 }
 
-/** A link if the address is http(s); otherwise just the text. */
+/** Returns a link if the address is http(s), and plain text otherwise. */
 export function outsideLink(text: string, url: string): HTMLElement {
   if (!/^https?:\/\//i.test(url)) return el('span', text);
   return Object.assign(el('a', text), { href: url, target: '_blank', rel: 'noopener noreferrer' });

@@ -7,7 +7,7 @@ import { el, fill } from './dom.ts';
 import { applyScheme, chartTime, colour, fitInto, legendKey, plotIn, UNLABELLED } from './plot.ts';
 import { note, section } from './widgets.ts';
 
-/** In drawing order, so the bot's own line lies on top. */
+/** The chart's lines in drawing order, so that the bot's line lies on top. */
 const LINES = [
   { field: 'holdPct', colourName: 'hold', label: 'Buy and hold', lineWidth: 1, lineStyle: LineStyle.Solid },
   { field: 'frozenPct', colourName: 'frozen', label: 'Frozen parameters', lineWidth: 2, lineStyle: LineStyle.Dotted },
@@ -20,14 +20,14 @@ const priceFormat = {
   formatter: (pct: number) => `${Number(pct.toFixed(2))}%`,
 } as const;
 
-/** On one scale with a line that ranges this many times as far, the bot's own would look flat. */
+/** The bot's line would look flat on the same scale as a line whose range is this many times as large. */
 const DWARFING_RATIO = 5;
 
 const CAPTION =
   'Net of fees, funding and model cost. "Frozen parameters" replays the same signals under the first playbook, so the ' +
   'gap to it is roughly what learning has changed. Buy and hold puts all the equity in, and pays no costs.';
 
-/** Returns since the start and, under them, the bot's drawdown. */
+/** The chart of returns since the start, with the bot's drawdown below it. */
 export class EquityChart {
   readonly node: HTMLElement;
   readonly #plot = el('div.plot.tall');

@@ -16,7 +16,8 @@ const LABELS: Record<ParamName, string> = {
   trail_giveback_pct: 'Trail gives back, %',
 };
 
-export class Learning {
+/** The page's section on learning: the parameters over time, the proposals, the rules and the signal scores. */
+export class LearningSection {
   readonly #params = el('div.params');
   readonly #updates = updateList();
   readonly #updatesNote = note();
@@ -44,13 +45,13 @@ export class Learning {
     fill(this.#params, ...params.map((param) => paramView(param, summary)));
     this.#updates.show(updates, 'Nothing has been proposed yet.');
     this.#rules.show(rules, 'No rule has been written yet.');
-    fill(this.#updatesNote, beyond(updates.length, update_count));
-    fill(this.#rulesNote, beyond(rules.length, rule_count));
+    fill(this.#updatesNote, leftOutNote(updates.length, update_count));
+    fill(this.#rulesNote, leftOutNote(rules.length, rule_count));
     fill(this.#signals, mistakesCard(mistakes), confidenceCard(signals), conflictCard(signals));
   }
 }
 
-const beyond = (listed: number, total: number) =>
+const leftOutNote = (listed: number, total: number) =>
   listed < total && `${total - listed} older ones are left out. See them with: looptrader playbook log --all`;
 
 function paramView(param: LearningFigures['params'][number], { from, to }: Figures['summary']): HTMLElement {

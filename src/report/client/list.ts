@@ -2,18 +2,19 @@ import { clamp } from '../../lib/numbers.ts';
 import { button, type Child, el, fill } from './dom.ts';
 import { empty, grouped } from './widgets.ts';
 
+/** Tells a PagedList how to draw its items. */
 export interface ListView<Item> {
-  /** The class that lays out the columns. */
+  /** The CSS class that lays out the columns. */
   name: string;
   header: string[];
   pageSize: number;
   keyOf(item: Item): string | number;
   cells(item: Item): Child[];
-  /** Built only when its row is opened. */
+  /** Builds the details of a row. It is called only when the row is opened. */
   details(item: Item): Child[];
 }
 
-/** Rows that open, newest first, a page at a time. New data leaves the reader's page and open rows as they were. */
+/** A paged list of expandable rows, newest first. New data keeps the reader's page and open rows as they were. */
 export class PagedList<Item> {
   readonly node = el('div');
   readonly #open = new Set<string | number>();
@@ -32,7 +33,7 @@ export class PagedList<Item> {
     this.node.className = `list ${view.name}`;
   }
 
-  /** `items` are oldest first, as everywhere else. */
+  /** Shows `items`, which must be given oldest first. */
   show(items: readonly Item[], whenEmpty: string): void {
     this.#items = items.toReversed();
     if (items.length === 0) {

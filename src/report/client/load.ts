@@ -1,7 +1,8 @@
+// Loads the page's data, either from the saved file itself or by polling the daemon.
 import { SECOND_MS } from '../../lib/time.ts';
 import type { PageData } from '../data.ts';
 import type { Live } from '../serve/routes.ts';
-import type { Page } from './page.ts';
+import type { ReportPage } from './page.ts';
 
 const POLL_MS = 3 * SECOND_MS;
 const STATUS_TIMEOUT_MS = 10 * SECOND_MS;
@@ -18,7 +19,7 @@ export function savedData(base64: string): Promise<PageData> {
 }
 
 /** Keeps a served page current while its tab is in view. A slow build of the history never holds up the status. */
-export function follow(page: Page): void {
+export function follow(page: ReportPage): void {
   let shown: string | null = null;
   let loading = false;
 
@@ -56,7 +57,7 @@ export function follow(page: Page): void {
 }
 
 async function get(path: string, signal?: AbortSignal): Promise<Response> {
-  // Built from the origin, since fetch refuses an address that still holds a user name and password.
+  // The URL is built from the origin, because fetch refuses an address that holds a user name and password.
   const response = await fetch(new URL(path, `${location.origin}${location.pathname}`), { signal });
   if (!response.ok) throw new Error(`${path}: status ${response.status}`);
   return response;

@@ -1,7 +1,8 @@
+// The entry point of the script that runs in the browser.
 import { follow, savedData } from './load.ts';
-import { Page } from './page.ts';
+import { ReportPage } from './page.ts';
 
-const page = new Page();
+const page = new ReportPage();
 const saved = document.getElementById('saved')?.textContent;
 
 if (saved) {

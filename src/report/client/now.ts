@@ -1,3 +1,4 @@
+// The cards that show the bot's current state, its position and the room left before each breaker trips.
 import { BLOCKERS, type Blocker } from '../../decide/decision.ts';
 import type { Breaker } from '../../execute/breakers.ts';
 import { figure, money } from '../../lib/format.ts';
@@ -20,10 +21,10 @@ export const STALLS: Record<Stall, string> = {
   cycle: 'Cycles have stalled: candles are not being decided.',
 };
 
-/** `unwell` replaces the state with a word on why it cannot be believed. */
-export function identity(status: Status, unwell: string | null, asOf: string): Child[] {
+/** If `warning` is given, it is shown in place of the state, which may then be out of date. */
+export function identity(status: Status, warning: string | null, asOf: string): Child[] {
   const { mode, symbol, venue, timeframe, analyst, state } = status;
-  const [label, tone] = unwell ? [unwell, 'bad' as const] : (STATES[state] ?? [state, 'plain']);
+  const [label, tone] = warning ? [warning, 'bad' as const] : (STATES[state] ?? [state, 'plain']);
   return [
     mode === 'live' ? pill('live: real money', 'warn') : pill(mode === 'demo' ? 'synthetic demo' : mode, 'info'),
     !isHistory(mode) && pill(label, tone),
@@ -74,7 +75,7 @@ export function positionCard(status: Status): HTMLElement {
 
 export function roomCard(status: Status, limits: Figures['limits']): HTMLElement {
   const blocks = status.blocked_by.map((reason) => BLOCKERS[reason as Blocker]);
-  // A tripped breaker has no room, though its count has started afresh or the loss has since shrunk.
+  // A tripped breaker shows no room, even if its count has been reset or the loss has since shrunk.
   const used = (breaker: Breaker, amount: number) => (status.blocked_by.includes(breaker) ? Infinity : amount);
   return card(
     'Room left',
@@ -87,7 +88,7 @@ export function roomCard(status: Status, limits: Figures['limits']): HTMLElement
   );
 }
 
-/** The bar is what remains, as on a fuel gauge. */
+/** Draws a bar whose filled part is the room that remains. */
 function meter(label: string, used: number, limit: number, unit = ''): HTMLElement {
   const left = Math.max(0, limit - used);
   const share = limit > 0 ? left / limit : 0;

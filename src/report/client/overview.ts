@@ -1,3 +1,4 @@
+// The top of the page: the verdict, the caveats and the headline figures.
 import { count, money, percent, signed } from '../../lib/format.ts';
 import type { Figures } from '../figures/figures.ts';
 import { type Child, el } from './dom.ts';

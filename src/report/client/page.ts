@@ -5,7 +5,7 @@ import { checklistSection } from './checklist.ts';
 import { DecisionList } from './decisions.ts';
 import { el, fill, outsideLink } from './dom.ts';
 import { EquityChart } from './equity.ts';
-import { Learning } from './learning.ts';
+import { LearningSection } from './learning.ts';
 import { identity, positionCard, roomCard, STALLS, troublesOf } from './now.ts';
 import { caveatList, tiles, verdictBlock } from './overview.ts';
 import { PriceChart } from './prices.ts';
@@ -21,8 +21,8 @@ const SECTIONS = {
   checklist: 'Going live',
 };
 
-/** The whole page. A saved one is given its data once; a served one is given it again, and the live status, as they change. */
-export class Page {
+/** The whole page. A saved page gets its data once. A served page gets new data and the live status as they change. */
+export class ReportPage {
   readonly #links = Object.entries(SECTIONS).map(([id, label]) => Object.assign(el('a', label), { href: `#${id}` }));
   readonly #identity = el('div.identity');
   readonly #alerts = el('div.alerts.stack');
@@ -35,7 +35,7 @@ export class Page {
   readonly #prices: PriceChart = new PriceChart((id) => this.#trades.reveal(id));
   readonly #equity = new EquityChart();
   readonly #decisions = new DecisionList();
-  readonly #learning = new Learning();
+  readonly #learning = new LearningSection();
   readonly #checklist = el('div');
   readonly #faults = new Map<string, string | null>();
   #data: PageData | null = null;
@@ -65,7 +65,7 @@ export class Page {
     this.#history.hidden = false;
     fill(this.#summary, verdictBlock(figures), caveatList(figures));
     fill(this.#tiles, tiles(figures));
-    // Whoever opens a running bot's page wants its position first. A replay has none.
+    // A running bot's page shows the position first. A replay has no open position to show.
     if (isHistory(figures.summary.mode)) this.#tiles.after(this.#now);
     this.#trades.show(trades, 'No trade yet.');
     fill(this.#tradesNote, leftOut.trades);
@@ -127,7 +127,7 @@ export class Page {
   }
 }
 
-/** Redrawing the same words would drop the reader's selection, and make a screen reader say them again. */
+/** Leaves unchanged text alone, because redrawing it would drop the selection and make a screen reader repeat it. */
 function replaceIfChanged(parent: HTMLElement, children: HTMLElement[]): void {
   if (parent.textContent !== children.map((child) => child.textContent).join('')) fill(parent, ...children);
 }

@@ -1,3 +1,4 @@
+// The page's lists of playbook proposals and rules.
 import { count, signed } from '../../lib/format.ts';
 import type { Comparison, Try } from '../../playbook/records.ts';
 import type { RuleStory } from '../../playbook/story.ts';
@@ -6,9 +7,9 @@ import { type Child, el } from './dom.ts';
 import { PagedList } from './list.ts';
 import { change, note, part, pill, sentence, type Tone, table, when, words } from './widgets.ts';
 
-type Update = LearningFigures['updates'][number];
+type ListedUpdate = LearningFigures['updates'][number];
 
-const OUTCOMES: Record<Update['outcome'], Tone> = {
+const OUTCOMES: Record<ListedUpdate['outcome'], Tone> = {
   adopted: 'good',
   rejected: 'bad',
   awaiting_approval: 'warn',
@@ -16,7 +17,7 @@ const OUTCOMES: Record<Update['outcome'], Tone> = {
   lapsed: 'plain',
 };
 
-export function updateList(): PagedList<Update> {
+export function updateList(): PagedList<ListedUpdate> {
   return new PagedList({
     name: 'proposals',
     header: [],
@@ -36,20 +37,20 @@ export function updateList(): PagedList<Update> {
   });
 }
 
-function outcomeOf({ outcome, source, version }: Update): HTMLElement {
+function outcomeOf({ outcome, source, version }: ListedUpdate): HTMLElement {
   if (version === null) return pill(words(outcome), OUTCOMES[outcome]);
   if (source === 'rollback' || source === 'auto_rollback') return pill(`rollback: v${version}`, 'warn');
   return pill(`${source === 'import' ? 'imported' : outcome}: v${version}`, OUTCOMES[outcome]);
 }
 
-function evidenceOf({ evidence, forward }: Update): Child {
-  const stretches: [string, Comparison | null | undefined][] = [
+function evidenceOf({ evidence, forward }: ListedUpdate): Child {
+  const segments: [string, Comparison | null | undefined][] = [
     ['Shown', evidence?.shown],
     ['Held out', evidence?.held_out],
     ['Both', evidence?.overall],
     ['After adoption', forward],
   ];
-  const rows = stretches.flatMap(([label, one]) =>
+  const rows = segments.flatMap(([label, one]) =>
     one ? [[label, String(one.days), String(one.differing_trades), change(one.ahead_pct, '%'), one.t.toFixed(2)]] : [],
   );
   const header = ['History', 'Days', 'Trades that differ', 'Ahead by', 'Paired t'];
@@ -58,10 +59,10 @@ function evidenceOf({ evidence, forward }: Update): Child {
 
 function triesOf(tries: readonly Try[]): Child {
   const items = tries.map(({ params, changes, passed, feedback }, index) => {
-    // Such a try passes without being tested.
-    const idle = params !== null && changes.length === 0;
-    const [label, tone] = passed && !idle ? ['Passed', 'good'] : [passed ? 'Nothing to test' : 'Failed', 'faint'];
-    const tried = idle ? 'The stops and the confidence floor as they are' : changes.join(' · ');
+    // A try that changes no parameter passes without being tested.
+    const unchanged = params !== null && changes.length === 0;
+    const [label, tone] = passed && !unchanged ? ['Passed', 'good'] : [passed ? 'Nothing to test' : 'Failed', 'faint'];
+    const tried = unchanged ? 'The stops and the confidence floor as they are' : changes.join(' · ');
     return el('li.prose', el(`strong.${tone}`, `${index + 1}. ${label}. `), tried && `${tried}. `, feedback);
   });
   return items.length > 0 && part('Tries', el('ul', ...items));

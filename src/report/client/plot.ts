@@ -1,8 +1,9 @@
+// The set-up that the price chart and the equity chart share.
 import { createChart, type IChartApi, type UTCTimestamp } from 'lightweight-charts';
 import { minuteText, SECOND_MS } from '../../lib/time.ts';
 import { el } from './dom.ts';
 
-/** A colour from the style sheet, as it is in the present colour scheme. */
+/** Reads a colour from the style sheet, in the current colour scheme. */
 export const colour = (name: string): string =>
   getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 
@@ -14,10 +15,11 @@ export function legendKey(mark: string, colourName: string, label: string): HTML
   return el('span', swatch, label);
 }
 
-/** A chart that leaves the wheel and vertical swipes to the page, so that scrolling past it never gets caught. */
+/** Creates a chart that ignores the wheel and vertical swipes, so that they still scroll the page. */
 export function plotIn(container: HTMLElement): IChartApi {
   const chart = createChart(container, {
-    // The logo brings an inline style and markup, which our policy forbids. The footer has the credit and link instead.
+    // The library's logo needs inline style and markup, which our security policy forbids. The footer credits it
+    // instead.
     layout: { attributionLogo: false, fontSize: 11, panes: { enableResize: false } },
     localization: { locale: 'en', timeFormatter: (time: number) => minuteText(time * SECOND_MS) },
     rightPriceScale: { borderVisible: false, entireTextOnly: true, scaleMargins: { top: 0.08, bottom: 0.08 } },
@@ -30,12 +32,12 @@ export function plotIn(container: HTMLElement): IChartApi {
   return chart;
 }
 
-/** A range that is set while the chart has no width is lost, so this comes first. */
+/** A chart loses a range that is set while it has no width, so call this before setting one. */
 export function fitInto(chart: IChartApi, { clientWidth, clientHeight }: HTMLElement): void {
   if (clientWidth > 0) chart.resize(clientWidth, clientHeight, true);
 }
 
-/** A canvas cannot follow the style sheet by itself. */
+/** A canvas does not follow the style sheet, so it has to be repainted when the colour scheme changes. */
 export function applyScheme(chart: IChartApi): void {
   chart.applyOptions({
     layout: {

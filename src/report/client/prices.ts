@@ -11,7 +11,7 @@ import { toRows } from '../columns.ts';
 import type { PageData } from '../data.ts';
 import { isHistory } from '../figures/modes.ts';
 import type { Status } from '../status.ts';
-import type { Story } from '../stories.ts';
+import type { TradeDetails } from '../stories.ts';
 import { button, el, fill } from './dom.ts';
 import { applyScheme, chartTime, colour, fitInto, legendKey, plotIn, UNLABELLED } from './plot.ts';
 import { note, section } from './widgets.ts';
@@ -20,14 +20,14 @@ const PIXELS_A_CANDLE = 5;
 const MARGIN_CANDLES = 24;
 const RANGES = { Week: 7 * DAY_MS, Month: 30 * DAY_MS, Quarter: 91 * DAY_MS, All: Number.POSITIVE_INFINITY };
 
-/** Candles, with each fill and the stop's path. */
+/** The candle chart, with a mark for each fill and the path of each trade's stop. */
 export class PriceChart {
   readonly node: HTMLElement;
   readonly #plot = el('div.plot');
   readonly #caption = note();
   readonly #chart = plotIn(this.#plot);
   readonly #candles = this.#chart.addSeries(CandlestickSeries, { borderVisible: false, priceLineVisible: false });
-  // Flat candles make a dash at each level and leave the time between trades empty, which a line series cannot.
+  // Stops are drawn as flat candles, because a line series cannot leave the time between trades empty.
   readonly #stops = this.#chart.addSeries(CandlestickSeries, {
     borderVisible: false,
     wickVisible: false,
@@ -81,20 +81,20 @@ export class PriceChart {
       `${durationText(stepMs)} candles. Drag to move, drag an axis to zoom, click a mark for its trade.`,
     );
     if (!first) return;
-    // A replay may have ended in weeks with nothing to see, so it opens on its last trade.
+    // A replay may end with weeks of no trading, so its chart opens on the last trade.
     const lastExit = isHistory(figures.summary.mode) ? trades.at(-1)?.closedAt : null;
     const end = Math.min(candles.length, this.#indexAt(lastExit ?? Number.POSITIVE_INFINITY) + MARGIN_CANDLES);
     this.#showCandles(end - this.#plot.clientWidth / PIXELS_A_CANDLE, end + 3);
   }
 
-  /** The open position's entry and stop as they are now, which may be ahead of the last closed candle. */
+  /** Draws the open position's current entry and stop, which may be newer than the last closed candle. */
   showPosition(position: Status['position']): void {
     for (const line of this.#levels) this.#candles.removePriceLine(line);
     const level = (price: number, name: string) => this.#candles.createPriceLine({ price, color: colour(name) });
     this.#levels = position ? [level(position.entry_price, 'info'), level(position.stop_price, 'stop')] : [];
   }
 
-  focus({ openedAt, closedAt }: Story): void {
+  focus({ openedAt, closedAt }: TradeDetails): void {
     const last = this.#indexAt(closedAt ?? Number.POSITIVE_INFINITY);
     this.#showCandles(this.#indexAt(openedAt) - MARGIN_CANDLES, last + MARGIN_CANDLES);
     this.node.scrollIntoView();
@@ -108,12 +108,12 @@ export class PriceChart {
     this.#chart.timeScale().setVisibleLogicalRange({ from: Math.max(0, from), to });
   }
 
-  /** The candle that holds `time`; the last one for a time in a candle that has not closed yet. */
+  /** Finds the candle that contains `time`, or the last candle if that one has not closed yet. */
   #indexAt(time: number): number {
     return Math.max(0, firstAtOrAfter(this.#times, time + 1) - 1);
   }
 
-  #markersOf({ id, side, fills, netPnl }: Story): SeriesMarker<Time>[] {
+  #markersOf({ id, side, fills, netPnl }: TradeDetails): SeriesMarker<Time>[] {
     const behind = side === 'long' ? 'belowBar' : 'aboveBar';
     const looks = {
       entry: { position: behind, shape: side === 'long' ? 'arrowUp' : 'arrowDown', color: colour('info') },
@@ -134,7 +134,7 @@ export class PriceChart {
   }
 
   /** The stop's last level in each candle of each trade. */
-  #stopPath(trades: readonly Story[]) {
+  #stopPath(trades: readonly TradeDetails[]) {
     const levels = new Map<number, number>();
     for (const { stops, closedAt } of trades) {
       for (const [move, [time, price]] of stops.entries()) {
@@ -148,5 +148,5 @@ export class PriceChart {
   }
 }
 
-/** Five significant digits, so that the axis suits a coin at 0.00001 as well as one at 100,000. */
+/** Prices get five significant digits, so that the axis suits a coin at 0.00001 as well as one at 100,000. */
 const decimalsFor = (price: number): number => Math.max(0, 4 - Math.floor(Math.log10(price)));

@@ -1,6 +1,7 @@
+// The cards that show the mistakes found in reviews, and what price did after each kind of signal.
 import { count, percent, signed } from '../../lib/format.ts';
 import type { Figures } from '../figures/figures.ts';
-import type { Aftermath, SignalFigures } from '../figures/signals.ts';
+import type { SignalFigures, SignalScore } from '../figures/signals.ts';
 import { el } from './dom.ts';
 import { bar, barRow, card, empty, grouped, note, table, words } from './widgets.ts';
 
@@ -36,7 +37,7 @@ export function confidenceCard({ confidence, horizon_candles }: SignalFigures): 
 export function conflictCard({ blocked_by_conflict: blocked, executed, horizon_candles }: SignalFigures): HTMLElement {
   const title = 'What the conflict rule blocked';
   if (blocked.signals === 0) return card(title, empty('It has blocked no signal.'));
-  const row = (label: string, { scored, hit_rate_pct, mean_move_pct, mean_move_error_pct }: Aftermath) => [
+  const row = (label: string, { scored, hit_rate_pct, mean_move_pct, mean_move_error_pct }: SignalScore) => [
     label,
     grouped(scored),
     hit_rate_pct === null ? '–' : percent(hit_rate_pct, 0),

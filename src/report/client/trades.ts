@@ -1,14 +1,15 @@
+// The page's list of trades. Each row opens to the trade's decisions, fills and review.
 import { gainPct } from '../../execute/position.ts';
 import { EXIT_REASONS } from '../../execute/trade.ts';
 import { figure, money, percent, signed } from '../../lib/format.ts';
 import { minuteText } from '../../lib/time.ts';
 import type { NewsView } from '../../perceive/headline.ts';
-import type { Step, Story } from '../stories.ts';
+import type { TradeDecision, TradeDetails } from '../stories.ts';
 import { button, type Child, el, outsideLink } from './dom.ts';
 import { PagedList } from './list.ts';
 import { change, facts, lasting, note, part, pill, sentence, table, toneOf, words } from './widgets.ts';
 
-export function tradeList(onShowInChart: (trade: Story) => void): PagedList<Story> {
+export function tradeList(onShowInChart: (trade: TradeDetails) => void): PagedList<TradeDetails> {
   return new PagedList({
     name: 'trades',
     header: ['Opened', 'Side', 'Held', 'Closed by', 'Net', 'Lesson'],
@@ -31,14 +32,14 @@ export function tradeList(onShowInChart: (trade: Story) => void): PagedList<Stor
         right.push(part('Snapshot at entry', snapshotOf(shown)));
       }
       return [
-        el('div.story', el('div.column', ...left), el('div.column', ...right)),
+        el('div.trade-details', el('div.column', ...left), el('div.column', ...right)),
         button('Show in the chart', () => onShowInChart(trade)),
       ];
     },
   });
 }
 
-function reasonOf({ time, analyst, signal, playbookVersion }: Step): Child[] {
+function reasonOf({ time, analyst, signal, playbookVersion }: TradeDecision): Child[] {
   const { action, confidence, technical_view, news_view, reason } = signal;
   const views = `confidence ${figure(confidence)}, chart ${technical_view}, news ${words(news_view)}`;
   return [
@@ -47,7 +48,7 @@ function reasonOf({ time, analyst, signal, playbookVersion }: Step): Child[] {
   ];
 }
 
-function reviewOf({ review, closedAt, netPnl }: Story): Child[] {
+function reviewOf({ review, closedAt, netPnl }: TradeDetails): Child[] {
   if (!review) return [note(closedAt === null ? 'A trade is reviewed once it has closed.' : 'Not reviewed.')];
   const mistake = review.mistake_type !== 'none' && pill(words(review.mistake_type), 'warn');
   return [
@@ -56,7 +57,7 @@ function reviewOf({ review, closedAt, netPnl }: Story): Child[] {
   ];
 }
 
-function resultOf(trade: Story): HTMLElement {
+function resultOf(trade: TradeDetails): HTMLElement {
   const { closedAt, exitPrice, exitReason } = trade;
   const ending = closedAt !== null && exitReason && `Ended by ${EXIT_REASONS[exitReason]} at ${minuteText(closedAt)}`;
   return el(
@@ -75,7 +76,7 @@ function resultOf(trade: Story): HTMLElement {
   );
 }
 
-function fillsOf({ fills }: Story): HTMLElement {
+function fillsOf({ fills }: TradeDetails): HTMLElement {
   return table(
     ['Time', 'Fill', 'Quantity', 'Price', 'Fee'],
     fills.map(({ time, side, quantity, price, fee }) => [
@@ -102,7 +103,7 @@ function headlinesOf({ status, headlines }: NewsView, openedAt: number): HTMLEle
   return el('ul.headlines', ...items);
 }
 
-function snapshotOf({ snapshot, fundingRate }: NonNullable<Step['shown']>): HTMLElement {
+function snapshotOf({ snapshot, fundingRate }: NonNullable<TradeDecision['shown']>): HTMLElement {
   const { price, trend, momentum, volatility, volume } = snapshot;
   return facts([
     ['Price', figure(price)],

@@ -1,3 +1,4 @@
+// Small building blocks that the page's sections share.
 import { signed } from '../../lib/format.ts';
 import { clamp } from '../../lib/numbers.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../lib/time.ts';
@@ -28,7 +29,7 @@ export function facts(pairs: [label: string, value: Child][]): HTMLElement {
   return el('dl.facts', ...pairs.map(([label, value]) => el('div', el('dt', label), el('dd', value))));
 }
 
-/** The first column is words; the others are figures. */
+/** A table whose first column holds text and whose other columns hold numbers. */
 export function table(header: string[], rows: Child[][]): HTMLElement {
   const head = el('thead', el('tr', ...header.map((title) => el('th', title))));
   const body = el('tbody', ...rows.map((row) => el('tr', ...row.map((cell) => el('td', cell)))));
@@ -48,7 +49,7 @@ export function bar(share: number, tone: Tone = 'info', tickAt?: number): HTMLEl
 export const barRow = (label: Child, drawn: HTMLElement, value: Child): HTMLElement =>
   el('div.bar-row', el('span', label), drawn, el('span.value', value));
 
-/** `stop_too_tight` as "stop too tight". */
+/** Turns an identifier into words: `stop_too_tight` becomes "stop too tight". */
 export const words = (name: string): string => name.replaceAll('_', ' ');
 
 export const sentence = (text: string): string => `${text.charAt(0).toUpperCase()}${text.slice(1)}`;

@@ -10,15 +10,15 @@ import { DAY_MS, iso } from '../../lib/time.ts';
 import { ENOUGH_TRADES, type Summary } from '../summary.ts';
 import { sendsOrders } from './modes.ts';
 
-/** Something a reader must know before believing the figures. */
+/** A warning that a reader needs in order to judge the figures, such as simulated fills or missing data. */
 export interface Caveat {
   name: string;
   title: string;
   text: string;
 }
 
-/** A few candles without an answer or a headline are part of any record. */
-const WORTH_SAYING_PCT = 5;
+/** Every run has a few candles without a signal or news, so only a larger share than this gets a caveat. */
+const MAX_UNREPORTED_PCT = 5;
 const MAX_HOLES_NAMED = 5;
 
 export const caveatLine = ({ title, text }: Caveat): string => oneLine(`${title}. ${text}`);
@@ -39,7 +39,9 @@ const MODES: Partial<Record<Summary['mode'], Omit<Caveat, 'name'>>> = {
   },
 };
 
-/** The one list for the page and the terminal. A replay's tally stands in for the decisions that it did not keep. */
+/**
+ * Lists the caveats for both the page and the terminal. A replay may not store every decision, so its tally is used.
+ */
 export function caveatsOf(journal: Journal, summary: Summary): Caveat[] {
   const store = journal.store(ReportStore);
   const analysts = store.analysts();
@@ -103,7 +105,10 @@ function replayCaveats({ left_by_budget: left, holes, gaps, blocked }: Tally, { 
 
 type Cause = { cause: Blocker; candles: number };
 
-/** A signal on the last candle, or just before a hole, also counts as `stale_data`, though it was answered. */
+/**
+ * An answered signal on the last candle, or just before a hole, is also tallied as `stale_data`, so those are
+ * subtracted.
+ */
 function unansweredIn({ blocked, holes }: Tally): Cause[] {
   const causes: Cause[] = [
     { cause: 'analyst_failed', candles: blocked.analyst_failed ?? 0 },
@@ -116,7 +121,7 @@ function unansweredCaveat(causes: readonly Cause[], decisions: number) {
   const [commonest] = causes;
   const lost = causes.reduce((sum, { candles }) => sum + candles, 0);
   const lostPct = (100 * lost) / decisions;
-  if (!commonest || lostPct <= WORTH_SAYING_PCT) return null;
+  if (!commonest || lostPct <= MAX_UNREPORTED_PCT) return null;
   const why = `${causes.length > 1 ? 'most often ' : ''}because ${BLOCKERS[commonest.cause]}`;
   return {
     title: 'The analyst was silent',
@@ -135,7 +140,7 @@ function trainingCaveat({ mode, analyst, from }: Summary) {
   };
 }
 
-/** Venues settle funding every eight hours or oftener, so a day without a rate is a day of missing data. */
+/** Venues settle funding at least every eight hours, so a day without a rate means that data is missing. */
 function fundingCaveat(rates: readonly FundingRate[], { mode, from, to }: Summary) {
   // With real orders, funding is booked from the venue's own ledger.
   if (sendsOrders(mode) || from === null || to === null) return null;
@@ -150,17 +155,17 @@ function fundingCaveat(rates: readonly FundingRate[], { mode, from, to }: Summar
 }
 
 function newsCaveat({ total, withoutNews }: ReturnType<ReportStore['entries']>, tally: Tally | undefined) {
-  const { without_news: blind = 0, decisions = 0 } = tally ?? {};
+  const { without_news: decidedWithoutNews = 0, decisions = 0 } = tally ?? {};
   const share = (part: number, whole: number, noun: string) =>
     `${part} of ${count(whole, noun)} (${percent((100 * part) / whole, 0)})`;
-  const oftenBlind = 100 * blind > WORTH_SAYING_PCT * decisions;
+  const oftenWithoutNews = 100 * decidedWithoutNews > MAX_UNREPORTED_PCT * decisions;
   const parts = [
-    oftenBlind && `${share(blind, decisions, 'candle')} were decided`,
+    oftenWithoutNews && `${share(decidedWithoutNews, decisions, 'candle')} were decided`,
     withoutNews > 0 && `${share(withoutNews, total, 'trade')} began`,
   ].filter(Boolean);
   if (parts.length === 0) return null;
   return {
-    title: oftenBlind || withoutNews === total ? 'News is missing' : 'Some entries had no news',
+    title: oftenWithoutNews || withoutNews === total ? 'News is missing' : 'Some entries had no news',
     text: `${parts.join(', and ')} with no headline to check the chart against.`,
   };
 }

@@ -1,3 +1,4 @@
+// The checks that a paper record should pass before it is trusted with real money.
 import { count, percent, signed } from '../../lib/format.ts';
 import { DAY_MS } from '../../lib/time.ts';
 import { ENOUGH_TRADES, type Summary } from '../summary.ts';
@@ -27,18 +28,18 @@ export interface Checklist {
   lines: CheckLine[];
 }
 
-export interface Evidence {
+export interface ChecklistInput {
   summary: Summary;
   /** The deepest drawdown after all costs. */
   deepestPct: number;
-  /** Days on which the analyst now in charge decided, counted in candles, so that time switched off earns nothing. */
+  /** The time covered by the candles that the current analyst decided. Downtime does not count. */
   daysDecided: number;
   calls: { calls: number; failed: number };
   learning: Pick<LearningFigures, 'parameter_changes' | 'params'>;
 }
 
-export function checklistOf(evidence: Evidence): Checklist {
-  const lines = [days, trades, profit, sharpe, drawdown, steady, calls].map((check) => check(evidence));
+export function checklistOf(input: ChecklistInput): Checklist {
+  const lines = [days, trades, profit, sharpe, drawdown, steady, calls].map((check) => check(input));
   const passes = lines.filter(({ passed }) => passed).length;
   const passed = passes === lines.length;
   const advice = passed
@@ -47,7 +48,7 @@ export function checklistOf(evidence: Evidence): Checklist {
   return { passed, summary: `${passes} of ${lines.length} passed. ${advice}`, lines };
 }
 
-function days({ summary: { mode }, daysDecided }: Evidence): CheckLine {
+function days({ summary: { mode }, daysDecided }: ChecklistInput): CheckLine {
   const line = { name: 'days', title: `${MIN_DAYS} days on the live market` };
   if (isHistory(mode)) {
     return { ...line, passed: false, detail: `A ${mode} is not paper time. Run the daemon in paper mode.` };
@@ -55,12 +56,12 @@ function days({ summary: { mode }, daysDecided }: Evidence): CheckLine {
   return { ...line, passed: daysDecided >= MIN_DAYS, detail: `${count(Math.floor(daysDecided), 'day')} of decisions` };
 }
 
-function trades({ summary }: Evidence): CheckLine {
+function trades({ summary }: ChecklistInput): CheckLine {
   const passed = summary.trades >= ENOUGH_TRADES;
   return { name: 'trades', title: `${ENOUGH_TRADES} closed trades`, passed, detail: count(summary.trades, 'trade') };
 }
 
-function profit({ summary }: Evidence): CheckLine {
+function profit({ summary }: ChecklistInput): CheckLine {
   const line = { name: 'profit', title: 'A profit after all costs' };
   if (summary.trades === 0) return { ...line, ...UNMEASURED };
   const netPct = summary.return_after_model_cost_pct;
@@ -68,7 +69,7 @@ function profit({ summary }: Evidence): CheckLine {
   return { ...line, passed: netPct > 0, detail };
 }
 
-function sharpe({ summary }: Evidence): CheckLine {
+function sharpe({ summary }: ChecklistInput): CheckLine {
   const line = { name: 'sharpe', title: `Sharpe ratio of at least ${MIN_SHARPE}` };
   const margin = sharpeMargin(summary);
   if (margin === null || summary.trades === 0) return { ...line, ...UNMEASURED };
@@ -77,13 +78,13 @@ function sharpe({ summary }: Evidence): CheckLine {
   return { ...line, passed: summary.sharpe >= MIN_SHARPE, detail };
 }
 
-function drawdown({ summary, deepestPct }: Evidence): CheckLine {
+function drawdown({ summary, deepestPct }: ChecklistInput): CheckLine {
   const line = { name: 'drawdown', title: `Drawdown of at most ${MAX_DRAWDOWN_PCT}%` };
   if (summary.trades === 0) return { ...line, ...UNMEASURED };
   return { ...line, passed: deepestPct <= MAX_DRAWDOWN_PCT, detail: `${percent(deepestPct, 2)} at the deepest` };
 }
 
-function steady({ summary, learning }: Evidence): CheckLine {
+function steady({ summary, learning }: ChecklistInput): CheckLine {
   const line = { name: 'playbook', title: 'A steady playbook' };
   if (summary.days < STEADY_DAYS) return { ...line, passed: false, detail: `It takes ${STEADY_DAYS} days to tell` };
   const within = (days: number) => (time: string | null) =>
@@ -95,7 +96,7 @@ function steady({ summary, learning }: Evidence): CheckLine {
   return { ...line, passed: recentChanges <= MAX_RECENT_CHANGES && swinging.length === 0, detail };
 }
 
-function calls({ summary, calls: { calls, failed } }: Evidence): CheckLine {
+function calls({ summary, calls: { calls, failed } }: ChecklistInput): CheckLine {
   const line = { name: 'calls', title: `At most ${MAX_FAILED_CALLS_PCT}% of model calls failed` };
   if (summary.analyst === 'rules') return { ...line, passed: true, detail: 'The rules analyst calls no model' };
   if (calls === 0) return { ...line, passed: false, detail: 'No call yet' };

@@ -1,35 +1,37 @@
 import type { EquityPoint } from '../../journal/equity.ts';
 import { DAY_MS, floorTo, HOUR_MS, MINUTE_MS } from '../../lib/time.ts';
 
-/** A chart is about a thousand pixels wide. */
+/** A chart is about a thousand pixels wide, so more points than this would not be seen. */
 const MAX_POINTS = 2500;
 const STEPS_MS = [MINUTE_MS, 15 * MINUTE_MS, HOUR_MS, 4 * HOUR_MS];
 
-/** Returns since the start, in percent. */
+/** One point of the equity chart: the returns since the start, in percent. */
 export interface CurvePoint {
   time: number;
   botPct: number;
   holdPct: number;
-  /** Known once a day, and null in between. */
+  /** The return under the first playbook's parameters. It is computed once a day, and is null in between. */
   frozenPct: number | null;
-  /** The deepest since the point before, so that thinning hides no trough. */
+  /** The deepest drawdown since the previous point, so that thinning the curve hides no trough. */
   drawdownPct: number;
 }
 
-export interface CurveParts {
+export interface CurveInput {
   capital: number;
   closes: readonly EquityPoint[];
   frozen: readonly { time: number; equity: number }[];
   modelCosts: readonly { time: number; costUsd: number }[];
 }
 
-/** The frozen line pays the same model cost, since it trades on the same answers. */
-export function curveOf({ capital, closes, frozen, modelCosts }: CurveParts): CurvePoint[] {
+/**
+ * Builds the equity chart's lines, net of model cost. The frozen line uses the same signals, so it pays that cost too.
+ */
+export function curveOf({ capital, closes, frozen, modelCosts }: CurveInput): CurvePoint[] {
   const [first, last] = [closes.at(0), closes.at(-1)];
   if (!first || !last) return [];
   const stepMs = STEPS_MS.find((step) => (last.time - first.time) / step <= MAX_POINTS) ?? DAY_MS;
-  const spentBy = runningUpTo(modelCosts, 0, (sum, { costUsd }) => sum + costUsd);
-  const frozenBy = runningUpTo(frozen, frozen[0], (_, point) => point);
+  const spentBy = foldUpTo(modelCosts, 0, (sum, { costUsd }) => sum + costUsd);
+  const frozenBy = foldUpTo(frozen, frozen[0], (_, point) => point);
 
   const points: CurvePoint[] = [];
   let peak = capital;
@@ -55,8 +57,8 @@ export function curveOf({ capital, closes, frozen, modelCosts }: CurveParts): Cu
   return points;
 }
 
-/** Folds `items` up to each time asked for. The times must not go back. */
-export function runningUpTo<Item extends { time: number }, Value>(
+/** Returns a function that gives the fold of all `items` up to a time. It must be called with times in rising order. */
+export function foldUpTo<Item extends { time: number }, Value>(
   items: readonly Item[],
   start: Value,
   fold: (value: Value, item: Item) => Value,

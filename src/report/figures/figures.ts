@@ -16,9 +16,10 @@ import { signalFigures } from './signals.ts';
 import { leadOverFrozen, sharpeMargin, verdictOf } from './verdict.ts';
 
 /** What `report --json` prints, and what the page shows. The page only formats it. */
-export type Figures = ReturnType<typeof analyse>['figures'];
+export type Figures = ReturnType<typeof computeFigures>['figures'];
 
-export function analyse(journal: Journal, setup: Setup, now: number) {
+/** Computes every figure of the report, and the equity curve, from a journal. */
+export function computeFigures(journal: Journal, setup: Setup, now: number) {
   const store = journal.store(ReportStore);
   const summary = summaryOf(journal, setup);
   const status = statusOf(journal, setup, now);
@@ -29,7 +30,8 @@ export function analyse(journal: Journal, setup: Setup, now: number) {
   const learning = learningOf(journal, setup);
   const entries = store.entries();
   const calls = modelCalls(journal);
-  // The account's own figure has seen every price, and the curve has paid for the model.
+  // The account's drawdown covers every price seen but omits model cost. The curve includes that cost, so take the
+  // deeper.
   const deepestPct = Math.max(summary.max_drawdown_pct, ...curve.map(({ drawdownPct }) => drawdownPct));
 
   const figures = {
@@ -70,7 +72,7 @@ export function analyse(journal: Journal, setup: Setup, now: number) {
   return { figures, curve };
 }
 
-/** A question that was never sent, for want of budget or during an outage, failed as surely as one that was. */
+/** Counts model calls and failures. A call that a spent budget or an outage prevented counts as a failed one. */
 function modelCalls(journal: Journal): { calls: number; failed: number } {
   const { calls, failed } = journal.store(CallStore).counts();
   const unsent = journal

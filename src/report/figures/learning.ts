@@ -4,11 +4,12 @@ import { changedParams } from '../../playbook/bounds.ts';
 import { PARAM_NAMES } from '../../playbook/playbook.ts';
 import { currentPlaybook, playbookStory } from '../../playbook/story.ts';
 
-/** Weekly updates fill this in several years. `playbook log --all` has the rest. */
+/** The most updates and rules that the page lists. Weekly updates take several years to reach it. */
 const MAX_LISTED = 300;
 
 export type LearningFigures = ReturnType<typeof learningOf>;
 
+/** The playbook's history for the report: each parameter's path, the proposed updates and the rules. */
 export function learningOf(journal: Journal, setup: Setup) {
   const story = playbookStory(journal, setup);
   const current = currentPlaybook(journal, setup);
@@ -17,7 +18,7 @@ export function learningOf(journal: Journal, setup: Setup) {
     ({ params }, index) => changedParams(versions[index - 1]?.params ?? params, params).length > 0,
   );
   const rules = [...new Map(versions.flatMap(({ rules }) => rules.map((rule) => [rule.id, rule] as const))).values()];
-  const standing = ['dropped', 'on_trial', 'supported'];
+  const statusOrder = ['dropped', 'on_trial', 'supported'];
   const updates = story.filter(({ source }) => source !== 'start');
 
   const params = PARAM_NAMES.map((name) => {
@@ -27,7 +28,7 @@ export function learningOf(journal: Journal, setup: Setup) {
       ...setup.playbook.params[name],
       value: current.params[name],
       path: steps.map(({ created_at, params }) => ({ time: created_at, value: params[name] })),
-      /** When its last move was, if that move completed a swing back and forth. */
+      /** The time of the parameter's last change, if that change completed a swing back and forth. */
       swung_at: steps.at(-1)?.swinging.includes(name) ? (steps.at(-1)?.created_at ?? null) : null,
     };
   });
@@ -39,6 +40,6 @@ export function learningOf(journal: Journal, setup: Setup) {
     update_count: updates.length,
     updates: updates.slice(-MAX_LISTED).map(({ rules, ...entry }) => entry),
     rule_count: rules.length,
-    rules: rules.toSorted((a, b) => standing.indexOf(a.status) - standing.indexOf(b.status)).slice(-MAX_LISTED),
+    rules: rules.toSorted((a, b) => statusOrder.indexOf(a.status) - statusOrder.indexOf(b.status)).slice(-MAX_LISTED),
   };
 }

@@ -12,9 +12,9 @@ export const HORIZON_CANDLES = 12;
 const BANDS = [0, 50, 60, 70, 80, 90];
 
 /** What price did after a kind of signal, in the signal's direction and before costs. */
-export interface Aftermath {
+export interface SignalScore {
   signals: number;
-  /** Signals whose windows overlap are one piece of evidence, so only the first of them is scored. */
+  /** How many signals were scored. Signals whose horizons overlap are not independent, so only the first counts. */
   scored: number;
   hit_rate_pct: number | null;
   mean_move_pct: number | null;
@@ -23,12 +23,15 @@ export interface Aftermath {
 
 export interface SignalFigures {
   horizon_candles: number;
-  confidence: (Aftermath & { from: number; to: number; mean_confidence: number })[];
-  blocked_by_conflict: Aftermath;
-  executed: Aftermath;
+  confidence: (SignalScore & { from: number; to: number; mean_confidence: number })[];
+  blocked_by_conflict: SignalScore;
+  executed: SignalScore;
 }
 
-/** `closes` has the price at each candle's close. */
+/**
+ * Scores signals by the later price move, grouped by confidence and by outcome. `closes` has each candle's closing
+ * price.
+ */
 export function signalFigures(
   calls: Iterable<Call>,
   closes: readonly EquityPoint[],
@@ -36,19 +39,19 @@ export function signalFigures(
 ): SignalFigures {
   const horizonMs = HORIZON_CANDLES * timeframeMs;
   const times = closes.map(({ time }) => time);
-  // After time switched off, the next close on record may be weeks past the horizon.
+  // After downtime, the next recorded close may be weeks past the horizon, and must not be used.
   const priceAt = (time: number) => {
     const close = closes[firstAtOrAfter(times, time)];
     return close && close.time < time + timeframeMs ? close.price : undefined;
   };
-  const tally = () => new Tally(horizonMs, priceAt);
-  const bands = BANDS.map((from, index) => ({ from, to: BANDS[index + 1] ?? 100, tally: tally() }));
-  const blocked = tally();
-  const executed = tally();
+  const newScorer = () => new SignalScorer(horizonMs, priceAt);
+  const bands = BANDS.map((from, index) => ({ from, to: BANDS[index + 1] ?? 100, scorer: newScorer() }));
+  const blocked = newScorer();
+  const executed = newScorer();
 
   for (const call of calls) {
     if (call.direction !== 'none')
-      bands.findLast(({ from }) => call.confidence >= from)?.tally.add(call, call.direction);
+      bands.findLast(({ from }) => call.confidence >= from)?.scorer.add(call, call.direction);
     const side = sideOf(call.action);
     if (side && call.blockedBy === 'conflict') blocked.add(call, side);
     if (side && call.executed) executed.add(call, side);
@@ -57,14 +60,15 @@ export function signalFigures(
   return {
     horizon_candles: HORIZON_CANDLES,
     confidence: bands
-      .map(({ from, to, tally }) => ({ from, to, mean_confidence: mean(tally.confidences), ...tally.result() }))
+      .map(({ from, to, scorer }) => ({ from, to, mean_confidence: mean(scorer.confidences), ...scorer.result() }))
       .filter(({ scored }) => scored > 0),
     blocked_by_conflict: blocked.result(),
     executed: executed.result(),
   };
 }
 
-class Tally {
+/** Accumulates the price moves that followed one group of signals. */
+class SignalScorer {
   readonly confidences: number[] = [];
   readonly #movesPct: number[] = [];
   #signals = 0;
@@ -86,7 +90,7 @@ class Tally {
     this.confidences.push(confidence);
   }
 
-  result(): Aftermath {
+  result(): SignalScore {
     const moves = this.#movesPct;
     const scored = moves.length;
     return {

@@ -3,7 +3,8 @@ import { iso, YEAR_DAYS } from '../../lib/time.ts';
 import { ENOUGH_TRADES, type Summary } from '../summary.ts';
 import type { CurvePoint } from './curve.ts';
 
-export interface Verdict {
+/** The sentences at the top of the report, which say whether the bot is working and whether it is learning. */
+export interface ReportVerdict {
   headline: string;
   working: string;
   learning: string;
@@ -17,18 +18,22 @@ export function sharpeMargin({ sharpe, days }: Pick<Summary, 'sharpe' | 'days'>)
   return days < 2 ? null : 1.96 * Math.sqrt((YEAR_DAYS + sharpe ** 2 / 2) / days);
 }
 
-/** How far the bot is ahead of the frozen line, and the breaker that ended the comparison, if one did. */
-export interface Lead {
+/**
+ * The bot's lead over the frozen line in percentage points, and the drawdown breaker that ended the comparison, if any.
+ */
+export interface LeadOverFrozen {
   points: number;
   stop: { time: number; of: string } | null;
 }
 
-/** The two are compared only while both could trade: a line that its breaker has stopped says nothing about learning. */
+/**
+ * Compares the bot with the frozen line only until a breaker stops either, since a later gap is not due to learning.
+ */
 export function leadOverFrozen(
   summary: Summary,
   curve: readonly CurvePoint[],
   frozenTrippedAt: number | null,
-): Lead | null {
+): LeadOverFrozen | null {
   const [stop = null] = [
     { time: frozenTrippedAt ?? Number.NaN, of: 'the first parameters' },
     { time: Date.parse(summary.drawdown_tripped_at ?? ''), of: 'the bot' },
@@ -39,7 +44,7 @@ export function leadOverFrozen(
   return point?.frozenPct == null ? null : { points: point.botPct - point.frozenPct, stop };
 }
 
-export function verdictOf(summary: Summary, changedAt: readonly string[], lead: Lead | null): Verdict {
+export function verdictOf(summary: Summary, changedAt: readonly string[], lead: LeadOverFrozen | null): ReportVerdict {
   const { trades, days, return_after_model_cost_pct: netPct } = summary;
   const span = days < 1 ? 'under a day' : count(Math.floor(days), 'day');
   const record = trades === 0 ? 'No trade has closed yet' : `${count(trades, 'closed trade')} in ${span}`;
@@ -49,7 +54,7 @@ export function verdictOf(summary: Summary, changedAt: readonly string[], lead: 
       trades < ENOUGH_TRADES
         ? `${record}. With fewer than ${ENOUGH_TRADES} trades, any result is mostly luck.`
         : `${signed(netPct)}% after all costs, from ${record}.`,
-    learning: learningOf(summary, changedAt, lead),
+    learning: learningSentence(summary, changedAt, lead),
   };
 }
 
@@ -61,9 +66,9 @@ function headlineOf(summary: Summary): string {
   return sharpe < -margin ? 'Losing, by more than luck explains' : 'Not making money';
 }
 
-function learningOf(summary: Summary, changedAt: readonly string[], lead: Lead | null): string {
+function learningSentence(summary: Summary, changedAt: readonly string[], lead: LeadOverFrozen | null): string {
   if (summary.playbook_versions <= 1) return 'The playbook has not changed yet.';
-  // Any gap to the frozen line would then be the replay's own error, and no fruit of learning.
+  // With unchanged parameters, any gap to the frozen line is simulation error and must not be credited to learning.
   if (changedAt.length === 0) return "Only the playbook's rules have changed so far.";
   const changes = `The parameters have changed ${count(changedAt.length, 'time')}`;
   if (!lead) return `${changes}.`;
