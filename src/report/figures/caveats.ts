@@ -1,6 +1,6 @@
-import { knowledgeCutoff } from '../../adapters/claude/cost.ts';
 import { REPLAY_RECORD, type Tally } from '../../backtest/tally.ts';
 import { BLOCKERS, type Blocker } from '../../decide/decision.ts';
+import { knowledgeCutoff } from '../../domain/model-catalog.ts';
 import type { FundingRate } from '../../execute/broker.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { ReportStore } from '../../journal/report.ts';
