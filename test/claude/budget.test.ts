@@ -5,6 +5,7 @@ import { describe, expect, it, vi } from 'vitest';
 import * as z from 'zod';
 import { createClaudeSim } from '../../sim/claude/index.ts';
 import { Journal } from '../../src/journal/journal.ts';
+import { ReplyStore } from '../../src/journal/replies.ts';
 import { InputError } from '../../src/lib/errors.ts';
 import { DAY_MS, HOUR_MS } from '../../src/lib/time.ts';
 import { reviewQuestion } from '../../src/review/prompt.ts';
@@ -226,6 +227,23 @@ describe('a replay', () => {
     expect(second.calls.paidUsd()).toBe(0);
     expect(second.sim.requests).toEqual([]);
     expect(second.calls.get(1)).toMatchObject({ reused: true, reply: first.calls.get(1).reply });
+  });
+
+  it.each([
+    ['claude-sonnet-5-6', '8402cbfbfa608d9e3bfb2872fdf429436ae498c08fe1ac6030c215506deba77c/0'],
+    ['claude-haiku-4-5', 'b80b987933f55be10d7623269741fb293f53c1455bdd04529a2414baef5a6271/0'],
+  ])('finds a reply of %s under the key that earlier releases gave it', async (model, key) => {
+    const path = newPath();
+    const content = [{ type: 'text', text: JSON.stringify({ short_window: 7, long_window: 33 }) }];
+    new ReplyStore(path).add(key, JSON.stringify({ content, stop_reason: 'end_turn' }));
+    const schema = z.object({ short_window: z.number(), long_window: z.number() });
+    const answer = await replaying(path, 0, { analyst: { model } }).ask({
+      purpose: 'windows',
+      system: 'Choose.',
+      user: 'Begin.',
+      schema,
+    });
+    expect(answer).toMatchObject({ ok: true, value: { short_window: 7, long_window: 33 } });
   });
 
   it('resumes by paying only for what failed or was never asked', async () => {
