@@ -5,6 +5,7 @@ import { HOUR_MS } from '../../lib/time.ts';
 import type { LoopEvent } from '../../loop/events.ts';
 import { type Setup, setupOf } from '../../loop/setup.ts';
 import { describeInLines, type EventOf } from '../../messages/describe.ts';
+import { PARAM_NAMES } from '../../playbook/bounds.ts';
 import { tradesOf } from '../../report/trades.ts';
 import { backtest } from '../support/backtest.ts';
 import { type CommonOptions, show } from '../support/output.ts';
@@ -58,12 +59,11 @@ export default async function demo(options: DemoOptions): Promise<void> {
  * floor.
  */
 function examples(proposals: EventOf<'playbook'>[], setup: Setup): string[] {
+  const changesTrades = (change: string) =>
+    PARAM_NAMES.some((name) => name !== 'base_pos_pct' && change.startsWith(name));
   const last = (outcome: string) => {
     const found = proposals.filter((proposal) => proposal.outcome === outcome);
-    return (
-      found.findLast(({ changes }) => changes.some((change) => /^(min_confidence|hard_stop|trail_)/.test(change))) ??
-      found.at(-1)
-    );
+    return found.findLast(({ changes }) => changes.some(changesTrades)) ?? found.at(-1);
   };
   const shown = proposals.filter((proposal) => proposal === last('rejected') || proposal === last('adopted'));
   if (shown.length === 0) return ['  Nothing was proposed. Try more --days.'];

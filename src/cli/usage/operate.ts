@@ -2,8 +2,6 @@
 import { type Command, Option } from 'commander';
 import { dbOption, jsonOption, lazily, PRESETS } from '../support/arguments.ts';
 
-export { PRESETS };
-
 export function declareOperate(program: Command): void {
   program
     .command('init')

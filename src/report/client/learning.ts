@@ -1,20 +1,12 @@
 import { figure } from '../../lib/format.ts';
 import { clamp } from '../../lib/numbers.ts';
-import type { ParamName } from '../../playbook/playbook.ts';
+import { PARAMETERS } from '../../playbook/bounds.ts';
 import type { Figures } from '../figures/figures.ts';
 import type { LearningFigures } from '../figures/learning.ts';
 import { el, fill, svg } from './dom.ts';
 import { ruleList, updateList } from './playbook.ts';
 import { confidenceCard, conflictCard, mistakesCard } from './signals.ts';
 import { card, note, pill, section } from './widgets.ts';
-
-const LABELS: Record<ParamName, string> = {
-  min_confidence: 'Confidence floor',
-  base_pos_pct: 'Base size, %',
-  hard_stop_pct: 'Hard stop, %',
-  trail_activate_pct: 'Trail arms at, %',
-  trail_giveback_pct: 'Trail gives back, %',
-};
 
 /** The page's section on learning: the parameters over time, the proposals, the rules and the signal scores. */
 export class LearningSection {
@@ -69,7 +61,7 @@ function paramView(param: LearningFigures['params'][number], { from, to }: Figur
   );
   return el(
     'div.param',
-    Object.assign(el('div.label', LABELS[name]), { title: name }),
+    Object.assign(el('div.label', PARAMETERS[name].label), { title: name }),
     el(
       'div',
       el('span.number', figure(value)),

@@ -1,7 +1,6 @@
 import type { Journal } from '../../journal/journal.ts';
 import type { Setup } from '../../loop/setup.ts';
-import { changedParams } from '../../playbook/bounds.ts';
-import { PARAM_NAMES } from '../../playbook/playbook.ts';
+import { changedParams, completeBounds, PARAM_NAMES } from '../../playbook/bounds.ts';
 import { currentPlaybook, playbookStory } from '../../playbook/story.ts';
 
 /** The most updates and rules that the page lists. Weekly updates take several years to reach it. */
@@ -13,6 +12,7 @@ export type LearningFigures = ReturnType<typeof learningOf>;
 export function learningOf(journal: Journal, setup: Setup) {
   const story = playbookStory(journal, setup);
   const current = currentPlaybook(journal, setup);
+  const bounds = completeBounds(setup.playbook.params);
   const versions = story.filter(({ version }) => version !== null);
   const moves = versions.filter(
     ({ params }, index) => changedParams(versions[index - 1]?.params ?? params, params).length > 0,
@@ -25,7 +25,7 @@ export function learningOf(journal: Journal, setup: Setup) {
     const steps = versions.filter(({ params }, index) => params[name] !== versions[index - 1]?.params[name]);
     return {
       name,
-      ...setup.playbook.params[name],
+      ...bounds[name],
       value: current.params[name],
       path: steps.map(({ created_at, params }) => ({ time: created_at, value: params[name] })),
       /** The time of the parameter's last change, if that change completed a swing back and forth. */

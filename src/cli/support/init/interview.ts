@@ -2,7 +2,7 @@
 import type { Env } from '../../../config/env.ts';
 import type { Config } from '../../../config/schema.ts';
 import { InputError } from '../../../lib/errors.ts';
-import { PRESETS } from '../../usage/operate.ts';
+import { PRESETS } from '../arguments.ts';
 import { type Choices, draftConfig } from './preset.ts';
 import type { Prompter } from './prompter.ts';
 import { vetSecrets } from './secrets.ts';

@@ -4,7 +4,7 @@ import { parseConfig } from '../../../config/load.ts';
 import type { Config } from '../../../config/schema.ts';
 import { packagePath } from '../../../paths.ts';
 import { instrumentOf, type Sector } from '../../../perceive/instrument.ts';
-import type { PRESETS } from '../../usage/operate.ts';
+import type { PRESETS } from '../arguments.ts';
 
 type Preset = (typeof PRESETS)[number];
 
