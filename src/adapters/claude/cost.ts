@@ -4,8 +4,6 @@ import { priceOf, type TokenPrice } from '../../domain/model-catalog.ts';
 import type { Tokens } from '../../journal/calls.ts';
 import { DAY_MS, durationMs, HOUR_MS, MINUTE_MS } from '../../lib/time.ts';
 
-export { knowledgeCutoff } from '../../domain/model-catalog.ts';
-
 export type CacheTtl = '5m' | '1h';
 
 const CACHE_WRITE_FACTOR = { '5m': 1.25, '1h': 2 };
