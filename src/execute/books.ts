@@ -69,7 +69,7 @@ export class Books {
   fail(error: unknown): void {
     if (!isPassing(error)) this.#damage ??= messageOf(error);
     this.failing = true;
-    this.journal.waitForLocks(false);
+    this.journal.waitForLocks(0);
     this.#troubles.raise('journal', messageOf(error));
   }
 
@@ -116,7 +116,7 @@ export class Books {
     this.#orders.clear();
     this.#writes = [];
     if (this.#damage !== null) return false;
-    if (this.failing) this.journal.waitForLocks(true);
+    if (this.failing) this.journal.waitForLocks();
     this.failing = false;
     this.#troubles.clear('journal');
     return true;

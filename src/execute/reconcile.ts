@@ -116,7 +116,7 @@ export class Reconciler {
 
   #ledgerDue(book: Book, unexplained: Unexplained | null): boolean {
     const ageMs = this.#clock.now() - this.#ledgerReadAt;
-    if (this.ledgerChanged || ageMs >= LEDGER_EVERY_MS || this.#inFlight()) return true;
+    if (!this.current || this.ledgerChanged || ageMs >= LEDGER_EVERY_MS || this.#inFlight()) return true;
     const difference = this.#difference(book);
     if (difference !== 0) return difference !== unexplained?.size || ageMs >= LEDGER_AGAIN_MS;
     return this.#books.account.orders.some((order) => isResting(order) && !book.restingIds.includes(order.clientId));

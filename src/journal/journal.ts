@@ -14,6 +14,7 @@ import { TradeStore } from './trades.ts';
 
 const SETUP: StateKey<Setup> = 'setup';
 
+/** How long a write waits for another process's lock, unless told otherwise. It is the driver's default. */
 const LOCK_WAIT_MS = 5000;
 
 const inodeOf = (path: string) => statSync(path, { throwIfNoEntry: false })?.ino;
@@ -61,9 +62,9 @@ export class Journal {
     throw new Error(`${this.path} was deleted or replaced while in use`);
   }
 
-  /** Waiting for another process's lock holds up the whole thread, which stops and exits cannot afford twice. */
-  waitForLocks(wait: boolean): void {
-    this.db.pragma(`busy_timeout = ${wait ? LOCK_WAIT_MS : 0}`);
+  /** Waiting for another process's lock holds up the whole thread, which a stop or an exit cannot afford for long. */
+  waitForLocks(waitMs = LOCK_WAIT_MS): void {
+    this.db.pragma(`busy_timeout = ${waitMs}`);
   }
 
   /** All of `work` is stored, or none of it. */

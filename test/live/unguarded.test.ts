@@ -145,6 +145,7 @@ describe('on Binance', () => {
 
     live.venue.configure({ denyCancels: false });
     await live.say('open_long');
+    await live.guard();
     live.expectGuarded(0.038);
     expect(live.status().troubles).toEqual({});
   });

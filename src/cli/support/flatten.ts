@@ -44,6 +44,7 @@ export async function flattenAccount(settings: Settings): Promise<{ status: Stat
     }
   };
   const journal = paper && !existsSync(path) ? new Journal() : attempt(() => new Journal(path));
+  journal?.waitForLocks(SECOND_MS);
   if (attempt(() => journal?.setup())) journal?.assertBelongsTo(setupOf(config));
   else if (paper && !journalFault)
     throw new InputError(`No bot has run on ${resolve(path)}, so nothing was closed. Is this its folder?`);
