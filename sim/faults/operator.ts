@@ -5,7 +5,7 @@ import { statusOf } from '../../src/report/status.ts';
 import type { Audit } from './audit.ts';
 import type { Dice } from './dice.ts';
 import { demand } from './invariants.ts';
-import type { Rig } from './rig.ts';
+import { type Rig, ROUND_MS } from './rig.ts';
 
 /** Each event does something and says what, or returns null if this is no time for it. */
 type Event = () => string | null | Promise<string | null>;
@@ -13,7 +13,7 @@ type Event = () => string | null | Promise<string | null>;
 export class Operator {
   /** Whether the journal may have lost a `Retry-After` that the venue gave. */
   forgot = false;
-  #backup: { restore(): void; paused: boolean } | null = null;
+  #backup: { restore(): void; paused: boolean; tradeId: number | undefined } | null = null;
   readonly #rig: Rig;
   readonly #dice: Dice;
   readonly #audit: Audit;
@@ -29,12 +29,23 @@ export class Operator {
     const dice = this.#dice;
     if (this.#rig.journalDamaged) return dice.chance(0.5) ? this.restore() : null;
     if (this.#audit.paused && dice.chance(0.5)) return this.#command('resume');
+    // A restore does most harm to a trailed stop or a later trade, and a restart to a ban, so those get more of them.
+    const position = this.#rig.daemon?.loop.books.account.position;
+    const backedUp = this.#backup?.tradeId;
+    if (position && backedUp === undefined && dice.chance(0.3)) return this.backUp();
+    if (position && (position.trailing || (backedUp ?? position.tradeId) !== position.tradeId) && dice.chance(0.4))
+      return this.restore();
+    if (this.#audit.heldUntilMs > this.#rig.timeMs + ROUND_MS && dice.chance(0.5)) {
+      this.#rig.kill();
+      return 'killed during a ban';
+    }
     if (dice.chance(0.06)) return this.backUp();
     return dice.chance(0.35) ? dice.pick(this.#events)() : null;
   }
 
   backUp(): string {
-    this.#backup = { restore: this.#rig.backUp(), paused: this.#audit.paused };
+    const tradeId = this.#rig.daemon?.loop.books.account.position?.tradeId;
+    this.#backup = { restore: this.#rig.backUp(), paused: this.#audit.paused, tradeId };
     return 'a backup is taken';
   }
 
@@ -43,7 +54,7 @@ export class Operator {
     this.#rig.journalDamaged = false;
     this.#backup?.restore();
     this.#audit.paused = this.#backup?.paused ?? false;
-    this.forgot = true;
+    this.forgot ||= this.#audit.heldUntilMs > this.#rig.timeMs;
     return 'the backup is restored';
   }
 

@@ -364,7 +364,7 @@ export class Run {
   #kills(moment: 'before' | 'after', target: 'venue' | 'journal'): boolean {
     if (!this.#stormy || !this.#dice.chance(this.#odds.kill)) return false;
     this.#tally.kills++;
-    this.#operator.forgot ||= moment === 'after' && target === 'venue';
+    this.#operator.forgot ||= moment === 'after' && target === 'venue' && this.#audit.heldUntilMs > this.#rig.timeMs;
     this.#tell(`killed ${moment} a write to the ${target}`);
     return true;
   }

@@ -1,6 +1,6 @@
 import type { Exchange } from '../../src/adapters/exchange/index.ts';
 import type { Surroundings } from '../../src/cli/support/daemon.ts';
-import { type Broker, VenueError } from '../../src/execute/broker.ts';
+import { type Broker, CancelDenied, VenueError } from '../../src/execute/broker.ts';
 import type { Tick } from '../../src/execute/simulate.ts';
 import type { Journal } from '../../src/journal/journal.ts';
 import type { Loop } from '../../src/loop/loop.ts';
@@ -67,7 +67,14 @@ export const SABOTAGE = {
     },
   })),
   'restore-check': { loop: ({ desk }) => pin(desk.reconciler, 'current', true) },
-  'stray-check': { loop: ({ desk }) => pin(desk, 'straysRest', () => false) },
+  /** The venue's "no such order" is believed, and its list of stops is not checked before an entry. */
+  'stray-check': {
+    ...brokerWith((real) => ({
+      cancelStop: (id) =>
+        real.cancelStop(id).catch((error) => (error instanceof CancelDenied ? undefined : Promise.reject(error))),
+    })),
+    loop: ({ desk }) => pin(desk, 'straysRest', () => false),
+  },
   /** A wrong price is served a second time from memory, so that asking again confirms it. */
   'price-confirmation': {
     exchange({ market }) {
@@ -82,7 +89,9 @@ export const SABOTAGE = {
     },
   },
   'equity-base': { loop: ({ books }) => pin(books.account, 'backing', null) },
-  'capital-change': { loop: ({ books }) => pin(books.account.breakers, 'base', undefined) },
+  'capital-change': {
+    loop: ({ books: { account } }) => account.backing !== null && pin(account.breakers, 'base', undefined),
+  },
   'orphan-exit': brokerWith((real) => ({
     send: async (order) => (order.id.endsWith('fl0') ? undefined : real.send(order)),
   })),
