@@ -137,6 +137,9 @@ export class Execution {
     if (account.foreignSize !== 0 || account.foreignOrders > 0) return { rule: 'foreign_activity' };
     if (this.#desk.intents.rivalOrder) return { rule: 'foreign_activity', detail: 'A second daemon is running.' };
     if (this.#desk.straysRest()) return { rule: 'unsettled', detail: 'An old stop still rests on the venue.' };
+    // A stop that cannot be moved could not be resized for an add either.
+    const stopFailure = this.#parts.troubles.active().stop_failed;
+    if (stopFailure !== undefined) return { rule: 'unsettled', detail: stopFailure };
     if (!this.#desk.reconciler.book) return { rule: 'venue' };
     if (!this.#desk.settled()) return { rule: 'unsettled' };
 
