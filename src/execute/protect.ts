@@ -99,7 +99,9 @@ export class Protector {
       const changes = { price, quantity: risk.quantity, exitReason: risk.stopReason };
       return { stop: old, error: await this.#intents.amendStop(old, changes) };
     }
-    if (await this.#intents.cancelStop(old)) return refused;
+    // A cancellation of unknown outcome may have left no stop at all, so the new one follows it too.
+    const failure = await this.#intents.cancelStop(old);
+    if (failure && failure.kind !== 'unknown') return refused;
     const replaced = await this.#submit(risk, price);
     if (replaced.error && replaced.error.kind !== 'would_trigger') await this.#submit(risk, old.price);
     return replaced;
