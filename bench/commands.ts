@@ -3,9 +3,9 @@ import { copyFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { syntheticMarket } from '../src/backtest/synthetic.ts';
 import { print, table } from '../src/cli/support/output.ts';
+import { candleAt } from '../src/domain/candles.ts';
+import { packagePath } from '../src/lib/paths.ts';
 import { HOUR_MS, iso, MINUTE_MS } from '../src/lib/time.ts';
-import { packagePath } from '../src/paths.ts';
-import { candleAt } from '../src/perceive/series.ts';
 import { BIN, type Cost, scratchFolder, timeProcess } from './measure.ts';
 
 /** A new market each day, so that nothing can be tuned to the benchmark's input. */

@@ -1,25 +1,25 @@
 // Measures prompt sizes over a whole replay against the simulated API, and prints the monthly cost estimate.
 import { createClaudeSim, type Purpose } from '../sim/claude/index.ts';
-import { modelAnalyst } from '../src/adapters/claude/analyst.ts';
-import { candlesPerMonth, costLines, monthlyCostUsd } from '../src/adapters/claude/cost.ts';
-import { createClaude } from '../src/adapters/claude/index.ts';
 import { readCandles } from '../src/adapters/files/candles.ts';
 import { readFunding } from '../src/adapters/files/funding.ts';
 import { readNews } from '../src/adapters/files/news.ts';
+import { modelAnalyst } from '../src/adapters/models/analyst.ts';
+import { candlesPerMonth, costLines, monthlyCostUsd } from '../src/adapters/models/cost.ts';
+import { createModel } from '../src/adapters/models/index.ts';
 import { PaperBroker } from '../src/adapters/paper/broker.ts';
 import { ReplayClock } from '../src/backtest/recorded-market.ts';
 import { replay } from '../src/backtest/replay.ts';
 import { type History, syntheticMarket } from '../src/backtest/synthetic.ts';
 import { table } from '../src/cli/support/output.ts';
 import { parseConfig } from '../src/config/load.ts';
+import { Alerts } from '../src/domain/events.ts';
+import { setupOf } from '../src/domain/setup.ts';
 import { Journal } from '../src/journal/journal.ts';
+import { createLearner } from '../src/learn/learner.ts';
+import { modelProposer } from '../src/learn/prompt.ts';
 import { money } from '../src/lib/format.ts';
 import { HOUR_MS } from '../src/lib/time.ts';
-import { Troubles } from '../src/loop/events.ts';
-import { setupOf } from '../src/loop/setup.ts';
 import { archivedNews } from '../src/perceive/archive.ts';
-import { createLearner } from '../src/playbook/learner.ts';
-import { modelProposer } from '../src/playbook/prompt.ts';
 import { hasShared, shared } from '../test/support/shared.ts';
 
 /** The simulator's own answers are terse. These are as long as the prompts invite. */
@@ -68,8 +68,8 @@ async function promptSizes(history: History): Promise<Map<Purpose | null, number
   const config = parseConfig({ limits: { max_drawdown_pct: 100 } });
   const emit = () => {};
   const setup = setupOf(config, { mode: 'replay' });
-  const parts = { setup, emit, journal: new Journal(), clock: new ReplayClock(), troubles: new Troubles(emit) };
-  const model = createClaude({ ...parts, config, env: sim.env, fetch: sim.fetch });
+  const parts = { setup, emit, journal: new Journal(), clock: new ReplayClock(), troubles: new Alerts(emit) };
+  const model = createModel({ ...parts, config, env: sim.env, fetch: sim.fetch });
   await replay({
     ...parts,
     ...history,

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { packagePath } from '../src/paths.ts';
+import { packagePath } from '../src/lib/paths.ts';
 
 /** The built CLI; LOOPTRADER_BIN names another build to measure. */
 export const BIN = process.env.LOOPTRADER_BIN ?? packagePath('dist/looptrader.js');

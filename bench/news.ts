@@ -1,12 +1,12 @@
 // Benchmarks headline merging and ranking on two years of real news. `--pairs` also prints sample pairs to label.
 import { readNews } from '../src/adapters/files/news.ts';
+import type { Headline } from '../src/domain/news.ts';
 import { percent } from '../src/lib/format.ts';
 import { seededRandom } from '../src/lib/random.ts';
 import { DAY_MS, MINUTE_MS } from '../src/lib/time.ts';
 import { archivedNews } from '../src/perceive/archive.ts';
 import { tokenizeTitle } from '../src/perceive/duplicates.ts';
-import type { Headline } from '../src/perceive/headline.ts';
-import { HeadlineRanker } from '../src/perceive/stories.ts';
+import { HeadlineRanker } from '../src/perceive/ranking.ts';
 import { hasShared, shared } from '../test/support/shared.ts';
 
 const SYMBOL = 'BTC/USDT:USDT';

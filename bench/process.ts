@@ -11,7 +11,7 @@ import { createVenue } from '../sim/venue/index.ts';
 import { print, table } from '../src/cli/support/output.ts';
 import { MINUTE_MS } from '../src/lib/time.ts';
 import { BIN, scratchFolder } from './measure.ts';
-import { feedAt } from './newsroom.ts';
+import { feedAt } from './mock-feed.ts';
 
 const SAMPLES = 6;
 

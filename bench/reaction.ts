@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { createClaudeSim } from '../sim/claude/index.ts';
 import { createVenue } from '../sim/venue/index.ts';
 import { createLogger } from '../src/adapters/log/logger.ts';
-import { openDaemon } from '../src/cli/support/daemon.ts';
+import { openDaemon } from '../src/app/daemon.ts';
 import { print } from '../src/cli/support/output.ts';
 import { parseConfig } from '../src/config/load.ts';
 import { DAY_MS, SECOND_MS } from '../src/lib/time.ts';
@@ -57,7 +57,7 @@ export async function benchReaction(): Promise<void> {
     clock.time += DAY_MS - 5 * SECOND_MS;
     await daemon.guard();
     await daemon.cycle();
-    if (!daemon.loop.books.account.position) throw new Error('The benchmark could not open a position.');
+    if (!daemon.loop.store.account.position) throw new Error('The benchmark could not open a position.');
     clock.time += 5 * SECOND_MS;
     venue.setPrice(price * 0.97);
     marks.exitSent = 0;

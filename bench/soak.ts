@@ -2,13 +2,13 @@ import { rmSync } from 'node:fs';
 import { createClaudeSim } from '../sim/claude/index.ts';
 import { createVenue } from '../sim/venue/index.ts';
 import { createLogger } from '../src/adapters/log/logger.ts';
-import { openDaemon, type Wired } from '../src/cli/support/daemon.ts';
+import { openDaemon, type Wired } from '../src/app/daemon.ts';
 import { print, table } from '../src/cli/support/output.ts';
 import { parseConfig } from '../src/config/load.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../src/lib/time.ts';
 import { command } from '../src/loop/control.ts';
 import { median, quantile, scratchFolder } from './measure.ts';
-import { feedAt } from './newsroom.ts';
+import { feedAt } from './mock-feed.ts';
 
 const MONTH_MS = 30 * DAY_MS;
 const STEP_MS = 20 * MINUTE_MS;

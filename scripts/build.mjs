@@ -15,7 +15,7 @@ const pageAssets = {
   name: 'page-assets',
   setup({ onLoad }) {
     onLoad({ filter: /src[\\/]report[\\/].*assets\.ts$/ }, async () => {
-      const { script, style } = await import('../src/report/assets.ts');
+      const { script, style } = await import('../src/report/page/assets.ts');
       return { contents: `export const script = ${JSON.stringify(script)}, style = ${JSON.stringify(style)};` };
     });
   },

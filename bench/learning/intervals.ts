@@ -1,6 +1,7 @@
 // 95% intervals, as the tables print them.
-import { deviation, mean } from '../../src/backtest/metrics.ts';
+
 import { seededRandom } from '../../src/lib/random.ts';
+import { deviation, mean } from '../../src/lib/statistics.ts';
 
 const Z = 1.96;
 const RESAMPLES = 1000;

@@ -1,13 +1,13 @@
 // Does the gate keep out harmful changes, and still let the helpful ones in?
 
 import { KINDS, type Kind, makeWorld, type Nature, START } from '../../sim/learning/worlds.ts';
-import { mean } from '../../src/backtest/metrics.ts';
 import { print, table } from '../../src/cli/support/output.ts';
+import type { Params } from '../../src/domain/parameters.ts';
+import { atSizeOf, startParams } from '../../src/domain/parameters.ts';
+import type { Change } from '../../src/learn/forward.ts';
+import { trialRun } from '../../src/learn/gate/measure.ts';
+import { mean } from '../../src/lib/statistics.ts';
 import { DAY_MS, YEAR_DAYS } from '../../src/lib/time.ts';
-import type { Params } from '../../src/playbook/bounds.ts';
-import { atSizeOf, startParams } from '../../src/playbook/bounds.ts';
-import type { Change } from '../../src/playbook/forward.ts';
-import { trialRun } from '../../src/playbook/gate/measure.ts';
 import { meanText, ratioText, shareText } from './intervals.ts';
 import { benchSetup, liveYear, WAYS, type Way, type Year } from './year.ts';
 

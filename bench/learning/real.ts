@@ -10,14 +10,14 @@ import { replay } from '../../src/backtest/replay.ts';
 import type { History } from '../../src/backtest/synthetic.ts';
 import { print, table } from '../../src/cli/support/output.ts';
 import { parseConfig } from '../../src/config/load.ts';
+import { Alerts } from '../../src/domain/events.ts';
+import { type Setup, setupOf } from '../../src/domain/setup.ts';
 import { Journal } from '../../src/journal/journal.ts';
+import { changesSince } from '../../src/learn/forward.ts';
+import { createLearner } from '../../src/learn/learner.ts';
 import { signed } from '../../src/lib/format.ts';
-import { Troubles } from '../../src/loop/events.ts';
-import { type Setup, setupOf } from '../../src/loop/setup.ts';
 import { archivedNews } from '../../src/perceive/archive.ts';
-import { changesSince } from '../../src/playbook/forward.ts';
-import { createLearner } from '../../src/playbook/learner.ts';
-import { summaryOf } from '../../src/report/summary.ts';
+import { summaryOf } from '../../src/report/figures/summary.ts';
 import { hasShared, shared } from '../../test/support/shared.ts';
 import { WAYS, type Way } from './year.ts';
 
@@ -33,7 +33,7 @@ async function replayed(history: History, setup: Setup, way: Way): Promise<Journ
     news: archivedNews(history.headlines, setup.symbol),
     learner: createLearner({ ...common, history, proposer: rulesProposer(setup), adoptAll: way === 'adopt-all' }),
     broker: new PaperBroker(setup),
-    troubles: new Troubles(common.emit),
+    troubles: new Alerts(common.emit),
   });
   return journal;
 }

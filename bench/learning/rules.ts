@@ -2,18 +2,18 @@
 import { decisionOf } from '../../sim/learning/decisions.ts';
 
 import { HOURLY_VOLATILITY, START, walk } from '../../sim/learning/worlds.ts';
-import { deviation, mean } from '../../src/backtest/metrics.ts';
 import { ReplayClock } from '../../src/backtest/recorded-market.ts';
 import { print, table } from '../../src/cli/support/output.ts';
-import type { Signal } from '../../src/decide/signal.ts';
+import { candleAt, type Series } from '../../src/domain/candles.ts';
+import type { RuleDraft } from '../../src/domain/rule.ts';
+import type { Signal } from '../../src/domain/signal.ts';
 import { Journal } from '../../src/journal/journal.ts';
+import { createLearner } from '../../src/learn/learner.ts';
+import type { Proposer } from '../../src/learn/proposal.ts';
 import { type Random, seededRandom } from '../../src/lib/random.ts';
+import { deviation, mean } from '../../src/lib/statistics.ts';
 import { HOUR_MS, YEAR_DAYS } from '../../src/lib/time.ts';
 import { Indicators } from '../../src/perceive/indicators.ts';
-import { candleAt, type Series } from '../../src/perceive/series.ts';
-import { createLearner } from '../../src/playbook/learner.ts';
-import type { Proposer } from '../../src/playbook/proposal.ts';
-import type { RuleDraft } from '../../src/playbook/rules/rule.ts';
 import { shareText } from './intervals.ts';
 import { benchSetup } from './year.ts';
 

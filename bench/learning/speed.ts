@@ -1,11 +1,11 @@
 import { KINDS, type Kind, makeWorld, START } from '../../sim/learning/worlds.ts';
 import { print } from '../../src/cli/support/output.ts';
+import type { Params } from '../../src/domain/parameters.ts';
+import { startParams } from '../../src/domain/parameters.ts';
+import type { RecordedSignal } from '../../src/domain/signal-backtest.ts';
+import { compare, trialRun } from '../../src/learn/gate/measure.ts';
+import { segmentOf } from '../../src/learn/gate/signal-history.ts';
 import { HOUR_MS, YEAR_DAYS } from '../../src/lib/time.ts';
-import type { Params } from '../../src/playbook/bounds.ts';
-import { startParams } from '../../src/playbook/bounds.ts';
-import { compare, trialRun } from '../../src/playbook/gate/measure.ts';
-import type { Cue } from '../../src/playbook/gate/rehearsal.ts';
-import { segmentOf } from '../../src/playbook/gate/tape.ts';
 import { benchSetup } from './year.ts';
 
 const TRIES = 200;
@@ -15,7 +15,7 @@ export function benchTry(): void {
   const setup = benchSetup();
   const { series, signals: some } = makeWorld((KINDS[1] as Kind).natures, YEAR_DAYS, 1);
   const signals = Array.from(series.time, (time, hour) => ({
-    ...(some[hour % some.length] as Cue),
+    ...(some[hour % some.length] as RecordedSignal),
     time,
     price: series.open[hour] as number,
   }));

@@ -1,6 +1,6 @@
 // Reads a request as strictly as the real API does.
 import * as z from 'zod';
-import type { Question } from '../../src/loop/model.ts';
+import type { Question } from '../../src/domain/model.ts';
 
 export type Purpose = Question<unknown>['purpose'];
 

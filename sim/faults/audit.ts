@@ -1,5 +1,5 @@
 import { MINUTE_MS } from '../../src/lib/time.ts';
-import { statusOf } from '../../src/report/status.ts';
+import { statusOf } from '../../src/report/views/status.ts';
 import type { VenueRequest } from '../venue/index.ts';
 import { botStops, type Cause, checkFills, checkStops, demand, isCovered, Violation } from './invariants.ts';
 import type { Rig } from './rig.ts';
@@ -118,10 +118,10 @@ export class Audit {
     this.priceSpoiled = false;
     checkStops(this.#rig, shares, this.deniesCancels);
     const loop = this.#rig.daemon?.loop;
-    if (!loop?.desk.settled()) return true;
+    if (!loop?.engine.settled()) return true;
     this.exitExcused = false;
     this.stopExcused = false;
-    if (!loop.books.failing) this.#checkStatus(shares);
+    if (!loop.store.failing) this.#checkStatus(shares);
     return true;
   }
 
@@ -148,7 +148,7 @@ export class Audit {
     const { venue, journal, config, timeMs, daemon } = this.#rig;
     const status = daemon && statusOf(journal, daemon.loop.parts.setup, timeMs);
     const level = this.#tightest(bot)?.triggerPrice;
-    const wanted = daemon?.loop.books.account.position?.stopPrice;
+    const wanted = daemon?.loop.store.account.position?.stopPrice;
     if (level !== undefined && wanted !== undefined) {
       demand(
         status?.position?.stop_price === level,

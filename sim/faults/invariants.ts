@@ -1,5 +1,5 @@
-import type { Signal } from '../../src/decide/signal.ts';
-import { isAdd } from '../../src/decide/vet.ts';
+import { isAdd } from '../../src/domain/entry-rules.ts';
+import type { Signal } from '../../src/domain/signal.ts';
 import type { Fill, Venue } from '../venue/index.ts';
 import { round8, sum } from '../venue/numbers.ts';
 import type { Rig } from './rig.ts';

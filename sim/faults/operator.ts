@@ -1,7 +1,7 @@
 // What befalls the daemon between two steps: from its machine, from the person who runs it, and from the venue's rules.
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../../src/lib/time.ts';
 import { command } from '../../src/loop/control.ts';
-import { statusOf } from '../../src/report/status.ts';
+import { statusOf } from '../../src/report/views/status.ts';
 import type { Audit } from './audit.ts';
 import type { Dice } from './dice.ts';
 import { demand } from './invariants.ts';
@@ -30,7 +30,7 @@ export class Operator {
     if (this.#rig.journalDamaged) return dice.chance(0.5) ? this.restore() : null;
     if (this.#audit.paused && dice.chance(0.5)) return this.#command('resume');
     // A restore does most harm to a trailed stop or a later trade, and a restart to a ban, so those get more of them.
-    const position = this.#rig.daemon?.loop.books.account.position;
+    const position = this.#rig.daemon?.loop.store.account.position;
     const backedUp = this.#backup?.tradeId;
     if (position && backedUp === undefined && dice.chance(0.3)) return this.backUp();
     if (position && (position.trailing || (backedUp ?? position.tradeId) !== position.tradeId) && dice.chance(0.4))
@@ -44,7 +44,7 @@ export class Operator {
   }
 
   backUp(): string {
-    const tradeId = this.#rig.daemon?.loop.books.account.position?.tradeId;
+    const tradeId = this.#rig.daemon?.loop.store.account.position?.tradeId;
     this.#backup = { restore: this.#rig.backUp(), paused: this.#audit.paused, tradeId };
     return 'a backup is taken';
   }
@@ -113,8 +113,8 @@ export class Operator {
     await rig.guard(0);
     const { bot, cash } = audit.check();
     const before = drawdownPct();
-    if (before === null || bot !== 0 || audit.disturbed || !rig.daemon?.loop.desk.settled()) return null;
-    if (rig.daemon.loop.books.failing || audit.heldUntilMs > rig.timeMs) return null;
+    if (before === null || bot !== 0 || audit.disturbed || !rig.daemon?.loop.engine.settled()) return null;
+    if (rig.daemon.loop.store.failing || audit.heldUntilMs > rig.timeMs) return null;
 
     if (rig.venue.leverage() !== rig.config.limits.leverage) return null;
 

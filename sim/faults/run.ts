@@ -1,10 +1,10 @@
-import type { DecisionInput, Signal } from '../../src/decide/signal.ts';
-import { ACCOUNT } from '../../src/execute/account.ts';
-import { VenueError } from '../../src/execute/broker.ts';
+import { ACCOUNT } from '../../src/domain/account.ts';
+import { VenueError } from '../../src/domain/broker.ts';
+import type { DecisionInput, Signal } from '../../src/domain/signal.ts';
 import { MINUTE_MS, SECOND_MS } from '../../src/lib/time.ts';
-import { recordBalance } from '../../src/loop/chronicle.ts';
 import { command } from '../../src/loop/control.ts';
 import { carryOutFlatten } from '../../src/loop/flatten.ts';
+import { recordBalance } from '../../src/loop/recorder.ts';
 import type { Fault, VenueRequest } from '../venue/index.ts';
 import { Audit, clientIdOf, isOrder } from './audit.ts';
 import { Dice } from './dice.ts';
@@ -189,7 +189,7 @@ export class Run {
       await this.#guardWhileBare();
       await this.#guard(CLOSING_ROUND_MS);
       // Two rounds after the command, the ledger has been read again whether or not anything seemed to happen.
-      if (round >= flattenedAt + 2 && rig.daemon?.loop.desk.settled()) break;
+      if (round >= flattenedAt + 2 && rig.daemon?.loop.engine.settled()) break;
       if (flattenedAt > round && (await this.#flatten())) flattenedAt = round;
     }
     const shares = audit.check();
@@ -203,7 +203,7 @@ export class Run {
   async #flatten(): Promise<boolean> {
     const rig = this.#rig;
     if (!rig.daemon) return false;
-    const lost = rig.daemon.loop.desk.settled() && !this.#audit.disturbed && this.#dice.chance(0.25);
+    const lost = rig.daemon.loop.engine.settled() && !this.#audit.disturbed && this.#dice.chance(0.25);
     const flattener = lost ? rig.twin() : rig;
     if (lost) this.#tell('the command finds no journal');
     if (lost) await flattener.start({ exitsOnly: true });

@@ -1,14 +1,14 @@
 import type { Exchange } from '../../src/adapters/exchange/index.ts';
-import type { Surroundings } from '../../src/cli/support/daemon.ts';
-import { type Broker, CancelDenied, VenueError } from '../../src/execute/broker.ts';
-import type { Tick } from '../../src/execute/simulate.ts';
+import type { DaemonContext } from '../../src/app/daemon.ts';
+import { type Broker, CancelDenied, VenueError } from '../../src/domain/broker.ts';
+import type { Tick } from '../../src/domain/fills.ts';
 import type { Journal } from '../../src/journal/journal.ts';
 import type { Loop } from '../../src/loop/loop.ts';
 
 /** Changes to a process, each made just after the part that it names is built. */
 export interface Sabotage {
-  machine?(around: Surroundings, journal: Journal): void;
-  exchange?(exchange: Exchange, around: Surroundings): void;
+  machine?(around: DaemonContext, journal: Journal): void;
+  exchange?(exchange: Exchange, around: DaemonContext): void;
   broker?(broker: Broker): Broker;
   loop?(loop: Loop): void;
 }
@@ -38,11 +38,11 @@ export const SABOTAGE = {
   funding: brokerWith((real) => ({
     ledger: async (since) => (await real.ledger(since)).filter(({ kind }) => kind === 'fill'),
   })),
-  'stop-first': { loop: ({ desk }) => pin(desk, 'protectEntry', async () => {}) },
-  'shutdown-check': { loop: ({ desk }) => pin(desk, 'exposed', () => false) },
+  'stop-first': { loop: ({ engine: desk }) => pin(desk, 'protectEntry', async () => {}) },
+  'shutdown-check': { loop: ({ engine: desk }) => pin(desk, 'exposed', () => false) },
   'stored-ban': { machine: (_, { db }) => db.exec("DELETE FROM state WHERE key = 'venue_holds'") },
   'venue-time': { exchange: (exchange, { clock }) => pin(exchange, 'clock', clock) },
-  'journal-fallback': { loop: ({ books }) => pin(books, 'read', (read: () => unknown) => read()) },
+  'journal-fallback': { loop: ({ store: books }) => pin(books, 'read', (read: () => unknown) => read()) },
   'entry-check': brokerWith(() => ({ checkEntry: async () => {} })),
   /** The first answer about the contract is given again for every later request. */
   'contract-rules': {
@@ -66,14 +66,14 @@ export const SABOTAGE = {
       return { ...book, orders: (book.orders ?? []).map((order) => ({ ...order, price: null })) };
     },
   })),
-  'restore-check': { loop: ({ desk }) => pin(desk.reconciler, 'current', true) },
+  'restore-check': { loop: ({ engine: desk }) => pin(desk.reconciler, 'current', true) },
   /** The venue's "no such order" is believed, and its list of stops is not checked before an entry. */
   'stray-check': {
     ...brokerWith((real) => ({
       cancelStop: (id) =>
         real.cancelStop(id).catch((error) => (error instanceof CancelDenied ? undefined : Promise.reject(error))),
     })),
-    loop: ({ desk }) => pin(desk, 'straysRest', () => false),
+    loop: ({ engine: desk }) => pin(desk, 'straysRest', () => false),
   },
   /** A wrong price is served a second time from memory, so that asking again confirms it. */
   'price-confirmation': {
@@ -88,9 +88,9 @@ export const SABOTAGE = {
       };
     },
   },
-  'equity-base': { loop: ({ books }) => pin(books.account, 'backing', null) },
+  'equity-base': { loop: ({ store: books }) => pin(books.account, 'backing', null) },
   'capital-change': {
-    loop: ({ books: { account } }) => account.backing !== null && pin(account.breakers, 'base', undefined),
+    loop: ({ store: { account } }) => account.backing !== null && pin(account.breakers, 'base', undefined),
   },
   'orphan-exit': brokerWith((real) => ({
     send: async (order) => (order.id.endsWith('fl0') ? undefined : real.send(order)),

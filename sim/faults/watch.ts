@@ -1,5 +1,5 @@
-import { Refusal } from '../../src/adapters/exchange/refusal.ts';
-import type { Broker } from '../../src/execute/broker.ts';
+import { Refusal } from '../../src/adapters/exchange/client/refusal.ts';
+import type { Broker } from '../../src/domain/broker.ts';
 
 /** The same broker, which also tells of each call that a rate limit stopped. The venue never sees most of those. */
 export function watchingLimits(broker: Broker, onLimited: () => void): Broker {

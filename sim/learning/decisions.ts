@@ -1,11 +1,11 @@
 // Builds the decision that the loop would record for a synthetic signal.
-import type { Decision } from '../../src/decide/decision.ts';
-import type { Signal } from '../../src/decide/signal.ts';
+import type { Decision } from '../../src/domain/decision.ts';
+import { NO_NEWS } from '../../src/domain/news.ts';
+import type { Playbook } from '../../src/domain/playbook.ts';
+import type { Signal } from '../../src/domain/signal.ts';
+import type { RecordedSignal } from '../../src/domain/signal-backtest.ts';
+import type { Snapshot } from '../../src/domain/snapshot.ts';
 import { HOUR_MS } from '../../src/lib/time.ts';
-import { NO_NEWS } from '../../src/perceive/headline.ts';
-import type { Snapshot } from '../../src/perceive/snapshot.ts';
-import type { Cue } from '../../src/playbook/gate/rehearsal.ts';
-import type { Playbook } from '../../src/playbook/playbook.ts';
 
 export function decisionOf(time: number, signal: Signal, snapshot: Snapshot, playbook: Playbook): Decision {
   const input = { time, snapshot, fundingRate: null, news: NO_NEWS, position: null, playbook };
@@ -14,7 +14,7 @@ export function decisionOf(time: number, signal: Signal, snapshot: Snapshot, pla
 }
 
 /** A snapshot with every indicator at a neutral value. */
-export const plainSnapshot = ({ time, price }: Pick<Cue, 'time' | 'price'>): Snapshot => ({
+export const plainSnapshot = ({ time, price }: Pick<RecordedSignal, 'time' | 'price'>): Snapshot => ({
   time: time - HOUR_MS,
   price,
   trend: { ema_fast: price, ema_slow: price, macd_hist: 0, macd_hist_rising: false },

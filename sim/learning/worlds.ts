@@ -1,10 +1,10 @@
 // Seeded markets and signals whose truth is known, so that a change to the playbook can be called helpful or harmful.
 import { randomCandle } from '../../src/backtest/synthetic.ts';
+import { type Series, seriesOf } from '../../src/domain/candles.ts';
+import type { Params } from '../../src/domain/parameters.ts';
+import type { RecordedSignal } from '../../src/domain/signal-backtest.ts';
 import { type Random, seededRandom } from '../../src/lib/random.ts';
 import { HOUR_MS } from '../../src/lib/time.ts';
-import { type Series, seriesOf } from '../../src/perceive/series.ts';
-import type { Params } from '../../src/playbook/bounds.ts';
-import type { Cue } from '../../src/playbook/gate/rehearsal.ts';
 
 export const START = Date.UTC(2025, 0, 1);
 export const HOURLY_VOLATILITY = 0.003;
@@ -43,13 +43,13 @@ export const KINDS: Kind[] = [
 
 export interface World {
   series: Series;
-  signals: Cue[];
+  signals: RecordedSignal[];
 }
 
 export function makeWorld(natures: Kind['natures'], days: number, seed: number): World {
   const random = seededRandom(seed);
   const drifts = new Float64Array(days * 24);
-  const signals: Cue[] = [];
+  const signals: RecordedSignal[] = [];
   let way = 1;
   for (let hour = 0; hour < drifts.length; hour++) {
     const nature = natures[hour < drifts.length / 2 ? 0 : 1];
@@ -63,7 +63,7 @@ export function makeWorld(natures: Kind['natures'], days: number, seed: number):
   return { series, signals };
 }
 
-function signal(hour: number, way: number, nature: Nature, random: Random): Cue {
+function signal(hour: number, way: number, nature: Nature, random: Random): RecordedSignal {
   const confidence = 55 + Math.floor(random.next() * 36);
   const long = random.next() < nature.insight(confidence) ? way > 0 : random.next() < 0.5;
   return {

@@ -1,5 +1,5 @@
+import { type Candle, candleAt, firstAtOrAfter, type Series, seriesOf } from '../domain/candles.ts';
 import type { Journal } from '../journal/journal.ts';
-import { type Candle, candleAt, firstAtOrAfter, type Series, seriesOf } from '../perceive/series.ts';
 
 /**
  * The finest candles that a journal holds. Its minutes begin when the daemon first ran and pause when it was long

@@ -1,7 +1,7 @@
-import { type FundingRate, VenueError } from '../execute/broker.ts';
-import { isHole, openTick } from '../execute/simulate.ts';
-import type { Clock, Market } from '../loop/ports.ts';
-import { type Candle, candleAt, type Series } from '../perceive/series.ts';
+import { type FundingRate, VenueError } from '../domain/broker.ts';
+import { type Candle, candleAt, type Series } from '../domain/candles.ts';
+import { isHole, openTick } from '../domain/fills.ts';
+import type { Clock, Market } from '../domain/ports.ts';
 
 /** Time in a replay: the replay sets it, and everything else reads it. */
 export class ReplayClock implements Clock {

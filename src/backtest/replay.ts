@@ -1,16 +1,16 @@
-import type { Decision } from '../decide/decision.ts';
-import { ACCOUNT, ownEquity } from '../execute/account.ts';
-import type { FundingRate } from '../execute/broker.ts';
-import { openTick, type Tick, ticksWithin } from '../execute/simulate.ts';
+import { ACCOUNT, ownEquity } from '../domain/account.ts';
+import type { FundingRate } from '../domain/broker.ts';
+import { candleAt, type Series } from '../domain/candles.ts';
+import type { Decision } from '../domain/decision.ts';
+import { openTick, type Tick, ticksWithin } from '../domain/fills.ts';
+import { WARM_UP_CANDLES } from '../domain/snapshot.ts';
 import { Loop } from '../loop/loop.ts';
-import type { Parts } from '../loop/parts.ts';
-import { candlesToDecide } from '../perceive/merge.ts';
-import { candleAt, type Series } from '../perceive/series.ts';
-import { WARM_UP_CANDLES } from '../perceive/snapshot.ts';
+import type { LoopParts } from '../loop/parts.ts';
+import { resampleForDecisions } from '../perceive/merge.ts';
 import { RecordedMarket, type ReplayClock } from './recorded-market.ts';
 import { gapsIn, REPLAY_RECORD, type Tally } from './tally.ts';
 
-export interface ReplayParts extends Omit<Parts, 'market' | 'clock'> {
+export interface ReplayParts extends Omit<LoopParts, 'market' | 'clock'> {
   clock: ReplayClock;
   /** The finest candles at hand. They are merged to the timeframe for decisions, and used as they are for stops. */
   series: Series;
@@ -36,7 +36,7 @@ class Replay {
   constructor(parts: ReplayParts) {
     this.#parts = parts;
     const { series, funding, clock, setup } = parts;
-    this.#coarse = candlesToDecide(series, setup.timeframeMs);
+    this.#coarse = resampleForDecisions(series, setup.timeframeMs);
     this.#market = new RecordedMarket(this.#coarse, series, funding, clock);
     this.#loop = new Loop({ ...parts, market: this.#market });
   }
@@ -108,7 +108,7 @@ class Replay {
         if (this.#show(openTick(candle))) return true;
       }
       const spanMs = endOf(series.time, market.walked, series.stepMs) - candle.time;
-      this.#ticks = ticksWithin(candle, spanMs, this.#loop.books.account.position);
+      this.#ticks = ticksWithin(candle, spanMs, this.#loop.store.account.position);
       this.#nextTick = 0;
       this.#opened = false;
       market.walked++;
@@ -122,7 +122,7 @@ class Replay {
 
   /** True if there is a position to close. No stop could guard it in the hole, and nobody knows what it would earn. */
   #exitBeforeHole(): boolean {
-    const { desk, books } = this.#loop;
+    const { engine: desk, store: books } = this.#loop;
     if (!books.account.position || books.account.exitWanted) return false;
     desk.wantExit('end_of_data');
     return true;
@@ -131,7 +131,7 @@ class Replay {
   /** Closes what is open at the last price. A run that is not `whole` ends where it stands, and asks nothing more. */
   async #end(whole: boolean): Promise<void> {
     const { journal, setup, series, clock, frozen } = this.#parts;
-    const { guard, desk, books } = this.#loop;
+    const { guard, engine: desk, store: books } = this.#loop;
     while (whole && this.#walkUntil(Number.POSITIVE_INFINITY)) await guard.settle();
     const time = whole ? endOf(series.time, series.time.length - 1, series.stepMs) : clock.time;
     const { price } = books.account;

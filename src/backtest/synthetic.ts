@@ -1,8 +1,8 @@
-import type { FundingRate } from '../execute/broker.ts';
+import type { FundingRate } from '../domain/broker.ts';
+import { type Candle, type Series, seriesOf } from '../domain/candles.ts';
+import type { Headline } from '../domain/news.ts';
 import { type Random, seededRandom } from '../lib/random.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../lib/time.ts';
-import type { Headline } from '../perceive/headline.ts';
-import { type Candle, type Series, seriesOf } from '../perceive/series.ts';
 
 const START = Date.UTC(2025, 0, 1);
 const DAILY_VOLATILITY = 0.02;

@@ -1,8 +1,8 @@
-import type { Blocker } from '../decide/decision.ts';
-import { isHole } from '../execute/simulate.ts';
+import type { Series } from '../domain/candles.ts';
+import type { Blocker } from '../domain/decision.ts';
+import { isHole } from '../domain/fills.ts';
 import type { StateKey } from '../journal/state.ts';
 import { iso } from '../lib/time.ts';
-import type { Series } from '../perceive/series.ts';
 
 /** What a replay counted on its way. A lean journal keeps too few decisions to count these afterwards. */
 export interface Tally {

@@ -1,5 +1,5 @@
 // Checks configuration values against each other, once each has passed the schema.
-import { MAINTENANCE_MARGIN_PCT } from '../execute/simulate.ts';
+import { MAINTENANCE_MARGIN_PCT } from '../domain/fills.ts';
 import { percent } from '../lib/format.ts';
 import type { Config } from './schema.ts';
 
@@ -13,7 +13,7 @@ export function worstStopOutPct({ limits, paper, playbook }: Pick<Config, 'limit
 }
 
 /** Returns a sentence for each combination of values that is refused although each value is valid alone. */
-export function incoherences(config: Config): string[] {
+export function crossFieldErrors(config: Config): string[] {
   const { limits, mode, playbook } = config;
   const faults: string[] = [];
 

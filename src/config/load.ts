@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { InputError } from '../lib/errors.ts';
-import { incoherences } from './coherence.ts';
+import { crossFieldErrors } from './coherence.ts';
 import { type Env, loadEnv } from './env.ts';
 import { explainIssues } from './explain.ts';
 import { type Config, configSchema } from './schema.ts';
@@ -26,7 +26,7 @@ export async function loadSettings(path?: string): Promise<Settings> {
 /** Validates raw configuration and fills in the defaults. Throws one `InputError` that lists every fault. */
 export function parseConfig(given: unknown, source = 'configuration'): Config {
   const parsed = configSchema.safeParse(given);
-  const faults = parsed.success ? incoherences(parsed.data) : explainIssues(parsed.error.issues, given);
+  const faults = parsed.success ? crossFieldErrors(parsed.data) : explainIssues(parsed.error.issues, given);
   if (parsed.success && faults.length === 0) return parsed.data;
   throw new InputError(faults.map((fault) => `${source}: ${fault}`).join('\n'));
 }

@@ -1,4 +1,4 @@
-import { eachParam, PARAMETERS, type ParamName } from '../playbook/bounds.ts';
+import { eachParam, PARAMETERS, type ParamName } from '../domain/parameters.ts';
 import { choice, duration, percent, section, whole } from './values.ts';
 
 function bounds(name: ParamName) {

@@ -1,10 +1,11 @@
 // Formats market data, news and parameters for the decision and review prompts, within fixed limits on length.
-import { figure, signed } from '../lib/format.ts';
+
+import type { NewsView } from '../domain/news.ts';
+import { PARAM_NAMES, type Params } from '../domain/parameters.ts';
+import type { Snapshot } from '../domain/snapshot.ts';
+import { formatNumber, signed } from '../lib/format.ts';
 import { oneLine, truncate } from '../lib/text.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../lib/time.ts';
-import type { NewsView } from '../perceive/headline.ts';
-import type { Snapshot } from '../perceive/snapshot.ts';
-import { PARAM_NAMES, type Params } from '../playbook/playbook.ts';
 
 /** The limit on system and user text together. It leaves room under 8,000 characters for the reply's schema. */
 export const MAX_PROMPT_CHARS = 7300;
@@ -48,10 +49,10 @@ export function spanText(ms: number): string {
 /** Lists the indicators by the names that rules use. It computes distances, as models handle tiny prices badly. */
 export function marketLines(snapshot: Snapshot, fundingRate: number | null): string[] {
   const { price, trend, momentum, volatility } = snapshot;
-  const level = (value: number) => `${figure(value)} (${signedPct((value / price - 1) * 100)})`;
-  const macd = figure(Number(trend.macd_hist.toPrecision(4)));
+  const level = (value: number) => `${formatNumber(value)} (${signedPct((value / price - 1) * 100)})`;
+  const macd = formatNumber(Number(trend.macd_hist.toPrecision(4)));
   return [
-    `price ${figure(price)}`,
+    `price ${formatNumber(price)}`,
     `ema_fast ${level(trend.ema_fast)}, ema_slow ${level(trend.ema_slow)}`,
     `macd_hist ${macd}, macd_hist_rising ${trend.macd_hist_rising}`,
     `rsi14 ${momentum.rsi14.toFixed(1)}, kdj_k ${momentum.kdj_k.toFixed(1)}, kdj_d ${momentum.kdj_d.toFixed(1)}`,

@@ -1,10 +1,12 @@
 // Builds the prompt that asks a model for one candle's trading signal.
-import { gainPct, type Position } from '../execute/position.ts';
-import { figure } from '../lib/format.ts';
+
+import type { Question } from '../domain/model.ts';
+import type { Rule } from '../domain/playbook.ts';
+import { gainPct, type Position } from '../domain/position.ts';
+import type { Setup } from '../domain/setup.ts';
+import { type DecisionInput, type Signal, signalSchema } from '../domain/signal.ts';
+import { formatNumber } from '../lib/format.ts';
 import { durationText, minuteText } from '../lib/time.ts';
-import type { Question } from '../loop/model.ts';
-import type { Setup } from '../loop/setup.ts';
-import type { Rule } from '../playbook/playbook.ts';
 import {
   listWithin,
   marketLines,
@@ -16,7 +18,6 @@ import {
   spanText,
   withNews,
 } from './describe.ts';
-import { type DecisionInput, type Signal, signalSchema } from './signal.ts';
 
 export const LESSONS_CHARS = 500;
 const RULES_CHARS = 2000;
@@ -30,7 +31,7 @@ function instructions({ symbol, timeframeMs, limits, contract, slippagePct, lang
   const roundTripPct = 2 * (contract.takerFeePct + slippagePct);
   return `You trade the ${shortName(symbol)} perpetual at ${limits.leverage}x leverage, and give one signal as each ${durationText(timeframeMs)} candle closes. Code sizes orders, runs the stops and enforces the limits.
 
-Hold is the usual answer. A round trip costs about ${figure(roundTripPct)}% of price in fees and slippage, plus funding while open, so act only on an expected move well beyond that. A missed move costs nothing. Do not chase one that has run.
+Hold is the usual answer. A round trip costs about ${formatNumber(roundTripPct)}% of price in fees and slippage, plus funding while open, so act only on an expected move well beyond that. A missed move costs nothing. Do not chase one that has run.
 
 Answer with:
 - technical_view: from the indicators alone; neutral if they are mixed.
@@ -70,9 +71,9 @@ function positionLines(position: Position, { time, snapshot }: DecisionInput, { 
   const side = position.side === 'long' ? 'Long' : 'Short';
   const stop = position.trailing ? 'Trailing stop' : 'Hard stop';
   return [
-    `${side} from ${figure(position.entryPrice)}, opened ${spanText(time - position.openedAt)} ago. Adds used: ${position.adds} of ${limits.max_total_add_count}.`,
+    `${side} from ${formatNumber(position.entryPrice)}, opened ${spanText(time - position.openedAt)} ago. Adds used: ${position.adds} of ${limits.max_total_add_count}.`,
     `Gain on the entry price, before costs: ${gain(snapshot.price)} now, ${gain(position.bestPrice)} at best, ${gain(position.worstPrice)} at worst.`,
-    `${stop} at ${figure(position.stopPrice)}, where the gain would be ${gain(position.stopPrice)}.`,
+    `${stop} at ${formatNumber(position.stopPrice)}, where the gain would be ${gain(position.stopPrice)}.`,
     `Thesis: ${quoted(position.thesis, MAX_THESIS_CHARS)}`,
   ];
 }

@@ -1,26 +1,26 @@
-import { tidy } from '../lib/numbers.ts';
+import { ownEquity } from '../domain/account.ts';
+import { countTrade } from '../domain/breakers.ts';
+import type { FundingPayment, VenueFill } from '../domain/broker.ts';
+import type { Order } from '../domain/order.ts';
+import type { Params } from '../domain/parameters.ts';
+import { averageEntry, exitSide, type Position, profitAt, signOf } from '../domain/position.ts';
+import type { Setup } from '../domain/setup.ts';
+import { follow, onStep, openExposure } from '../domain/stops.ts';
+import type { ExitReason, Fill, Trade } from '../domain/trade.ts';
+import { roundFloatError } from '../lib/numbers.ts';
 import { MINUTE_MS } from '../lib/time.ts';
-import type { Setup } from '../loop/setup.ts';
-import type { Params } from '../playbook/playbook.ts';
-import { ownEquity } from './account.ts';
-import type { Books } from './books.ts';
-import { countTrade } from './breakers.ts';
-import type { FundingPayment, VenueFill } from './broker.ts';
-import type { Order } from './order.ts';
-import { averageEntry, exitSide, type Position, profitAt, signOf } from './position.ts';
-import { follow, onStep, openExposure } from './stops.ts';
-import type { ExitReason, Fill, Trade } from './trade.ts';
+import type { AccountStore } from './account-store.ts';
 
 /** A venue may date a funding payment a little after the position that owed it was closed. */
 const FUNDING_LAG_MS = 5 * MINUTE_MS;
 
 /** Turns the venue's fills and funding into trades. Only this class changes the size of the position. */
 export class Bookkeeper {
-  readonly #books: Books;
+  readonly #books: AccountStore;
   readonly #setup: Setup;
   readonly #params: () => Params;
 
-  constructor(books: Books, setup: Setup, params: () => Params) {
+  constructor(books: AccountStore, setup: Setup, params: () => Params) {
     this.#books = books;
     this.#setup = setup;
     this.#params = params;
@@ -32,10 +32,10 @@ export class Bookkeeper {
     let rest = fill.quantity;
     if (against) rest = this.#reduce(fill, rest, order.exitReason ?? 'manual');
     else if (order.role === 'entry') rest = this.#increase(fill, order);
-    account.foreignSize = tidy(account.foreignSize + signOf(fill.side) * rest);
+    account.foreignSize = roundFloatError(account.foreignSize + signOf(fill.side) * rest);
 
     const tradeId = order.tradeId ?? account.position?.tradeId ?? null;
-    this.#books.orderChanged(order, { booked: tidy(order.booked + fill.quantity), tradeId });
+    this.#books.orderChanged(order, { booked: roundFloatError(order.booked + fill.quantity), tradeId });
     // A stop that filled in part has still been hit.
     if (order.role === 'stop' && against && account.position) {
       account.exitWanted ??= { reason: order.exitReason ?? 'hard_stop', since: fill.time };
@@ -46,7 +46,7 @@ export class Bookkeeper {
   /** A person's trade counts against their own size first, and only then closes ours. */
   foreignFill(fill: VenueFill): void {
     const { account } = this.#books;
-    account.foreignSize = tidy(account.foreignSize + signOf(fill.side) * fill.quantity);
+    account.foreignSize = roundFloatError(account.foreignSize + signOf(fill.side) * fill.quantity);
     this.#netOff(fill, fill.fee);
   }
 
@@ -73,7 +73,7 @@ export class Bookkeeper {
     const stopped = exitWanted?.reason === 'hard_stop' || exitWanted?.reason === 'trailing_stop';
     const reason = fill.forced ? 'liquidation' : stopped ? exitWanted.reason : 'manual';
     const rest = this.#reduce({ ...fill, side: exitSide(position.side), fee }, Math.abs(account.foreignSize), reason);
-    account.foreignSize = tidy(-signOf(position.side) * rest);
+    account.foreignSize = roundFloatError(-signOf(position.side) * rest);
   }
 
   #increase(fill: VenueFill, order: Order): 0 {
@@ -84,10 +84,10 @@ export class Bookkeeper {
     const { position, trade } = this.#current() ?? this.#open(fill, order);
     if (!opening) {
       position.entryPrice = averageEntry(position, fill.quantity, fill.price);
-      position.quantity = tidy(position.quantity + fill.quantity);
+      position.quantity = roundFloatError(position.quantity + fill.quantity);
       if (order.booked === 0) position.adds++;
       trade.entryPrice = averageEntry(trade, fill.quantity, fill.price);
-      trade.quantity = tidy(trade.quantity + fill.quantity);
+      trade.quantity = roundFloatError(trade.quantity + fill.quantity);
       trade.adds = position.adds;
       follow(position, position.bestPrice, this.#params());
     }
@@ -150,10 +150,10 @@ export class Bookkeeper {
     const closedBefore = trade.quantity - position.quantity;
     trade.exitPrice = averageEntry({ quantity: closedBefore, entryPrice: trade.exitPrice ?? 0 }, quantity, fill.price);
     this.#earn(trade, profitAt(position, fill.price, quantity));
-    position.quantity = tidy(position.quantity - quantity);
+    position.quantity = roundFloatError(position.quantity - quantity);
     this.#record(trade, { ...fill, quantity, fee: (fill.fee * quantity) / fill.quantity }, fill.venueId, 'exit');
     if (position.quantity === 0) this.#close(position, trade, fill, reason);
-    return tidy(most - quantity);
+    return roundFloatError(most - quantity);
   }
 
   #close(position: Position, trade: Trade, { time, price }: Fill, exitReason: ExitReason): void {

@@ -1,6 +1,6 @@
 // A client id is the journal's prefix, the time, the process's tag, two letters for the order's role, and a count.
 // The time keeps an id from being used again after a journal is restored from a backup.
-import type { Order } from './order.ts';
+import type { Order } from '../domain/order.ts';
 
 const ROLES = { en: 'entry', ex: 'exit', fl: 'exit', st: 'stop' } as const;
 /** Ids written by version 0.1 have no tag. */

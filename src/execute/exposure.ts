@@ -1,11 +1,11 @@
-import { clamp, tidy } from '../lib/numbers.ts';
-import type { Params } from '../playbook/playbook.ts';
-import type { Account } from './account.ts';
-import type { Book } from './broker.ts';
-import type { Order } from './order.ts';
-import { type Side, signOf } from './position.ts';
-import { behind } from './stops.ts';
-import type { ExitReason } from './trade.ts';
+import type { Account } from '../domain/account.ts';
+import type { VenueState } from '../domain/broker.ts';
+import type { Order } from '../domain/order.ts';
+import type { Params } from '../domain/parameters.ts';
+import { type Side, signOf } from '../domain/position.ts';
+import { stopPriceAt } from '../domain/stops.ts';
+import type { ExitReason } from '../domain/trade.ts';
+import { clamp, roundFloatError } from '../lib/numbers.ts';
 
 export interface AtRisk {
   side: Side;
@@ -18,25 +18,32 @@ export interface AtRisk {
  * What a stop must cover and an exit must close: the position, and an entry that has filled but is not booked yet.
  * With `assumeFilled`, an entry of unknown outcome counts in full until the venue has been read.
  */
-export function atRisk(account: Account, book: Book | null, params: Params, assumeFilled: boolean): AtRisk | null {
+export function atRisk(
+  account: Account,
+  book: VenueState | null,
+  params: Params,
+  assumeFilled: boolean,
+): AtRisk | null {
   const { position } = account;
   const entry = account.orders.find((order) => order.role === 'entry');
   const side = position?.side ?? (entry?.side === 'buy' ? 'long' : 'short');
-  const quantity = tidy((position?.quantity ?? 0) + (entry ? unbooked(entry, account, book, assumeFilled) : 0));
+  const quantity = roundFloatError(
+    (position?.quantity ?? 0) + (entry ? unbooked(entry, account, book, assumeFilled) : 0),
+  );
   if (quantity === 0) return null;
   return {
     side,
     quantity,
-    stopPrice: position?.stopPrice ?? behind(side, entry?.price ?? account.price, params.hard_stop_pct),
+    stopPrice: position?.stopPrice ?? stopPriceAt(side, entry?.price ?? account.price, params.hard_stop_pct),
     stopReason: position?.trailing ? 'trailing_stop' : 'hard_stop',
   };
 }
 
 /** How much of the venue's position, on this side, is not someone else's. */
-export const ownOnVenue = (account: Account, book: Book, side: Side): number =>
-  tidy(signOf(side) * (book.position - account.foreignSize));
+export const ownOnVenue = (account: Account, book: VenueState, side: Side): number =>
+  roundFloatError(signOf(side) * (book.position - account.foreignSize));
 
-function unbooked(entry: Order, account: Account, book: Book | null, assumeFilled: boolean): number {
+function unbooked(entry: Order, account: Account, book: VenueState | null, assumeFilled: boolean): number {
   if (entry.status === 'ended') return Math.max(0, entry.filled - entry.booked);
   const most = entry.quantity - entry.booked;
   if (entry.status === 'working') return most;

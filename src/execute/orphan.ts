@@ -1,16 +1,16 @@
-import type { Book, Broker, RestingOrder } from './broker.ts';
+import type { Broker, RestingOrder, VenueState } from '../domain/broker.ts';
 import { formatClientId, parseClientId, tagAt } from './client-id.ts';
 
 const isLooptraders = ({ id, kind }: RestingOrder) => kind === 'stop' && parseClientId(id)?.role === 'stop';
 
 /** The stops on the venue that any looptrader placed, whichever journal it ran on. */
-export const looptraderStops = (book: Book): RestingOrder[] => book.orders?.filter(isLooptraders) ?? [];
+export const looptraderStops = (book: VenueState): RestingOrder[] => book.orders?.filter(isLooptraders) ?? [];
 
 /**
  * Closes a position whose journal is lost. The stop that still rests on it tells how much is the bot's, and any size
  * beyond that is left alone. The exit is sent once, since a second could close someone else's size.
  */
-export async function closeOrphan(broker: Broker, book: Book, ownPrefix: string, now: number): Promise<void> {
+export async function closeOrphan(broker: Broker, book: VenueState, ownPrefix: string, now: number): Promise<void> {
   const side = book.position > 0 ? 'sell' : 'buy';
   const [stop] = looptraderStops(book)
     .filter((order) => order.side === side && !order.id.startsWith(ownPrefix))

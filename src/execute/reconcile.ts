@@ -1,15 +1,15 @@
-import { figure } from '../lib/format.ts';
-import { tidy } from '../lib/numbers.ts';
+import type { Broker, LedgerEntry, VenueState } from '../domain/broker.ts';
+import type { Alerts } from '../domain/events.ts';
+import { isResting, type Order } from '../domain/order.ts';
+import type { Clock } from '../domain/ports.ts';
+import { signOf } from '../domain/position.ts';
+import { formatNumber } from '../lib/format.ts';
+import { roundFloatError } from '../lib/numbers.ts';
 import { MINUTE_MS, SECOND_MS } from '../lib/time.ts';
-import type { Troubles } from '../loop/events.ts';
-import type { Clock } from '../loop/ports.ts';
+import type { AccountStore } from './account-store.ts';
 import type { Bookkeeper } from './bookkeeper.ts';
-import type { Books } from './books.ts';
-import type { Book, Broker, LedgerEntry } from './broker.ts';
-import { Claims } from './claims.ts';
-import type { Intents } from './intents.ts';
-import { isResting, type Order } from './order.ts';
-import { signOf } from './position.ts';
+import { FillAttribution } from './fill-attribution.ts';
+import type { OrderManager } from './order-manager.ts';
 
 /** The ledger costs the venue most to serve, so while nothing seems to have happened it is read only this often. */
 const LEDGER_EVERY_MS = MINUTE_MS;
@@ -24,7 +24,7 @@ const DISAGREE_LIMIT_MS = 10 * MINUTE_MS;
 /** Brings the books into line with the venue, which is the truth. */
 export class Reconciler {
   /** What the venue last showed; null if this round could not read it. */
-  book: Book | null = null;
+  book: VenueState | null = null;
   /** True when the last round explained the venue's position, and left no market order in doubt. */
   agreed = false;
   agreedAt = Number.NEGATIVE_INFINITY;
@@ -41,21 +41,21 @@ export class Reconciler {
   #disagreeSince: number | null = null;
   /** A difference that every round has shown unchanged, with nothing left to book or look up. */
   #unexplained: Unexplained | null = null;
-  readonly #claims: Claims;
-  readonly #books: Books;
+  readonly #claims: FillAttribution;
+  readonly #books: AccountStore;
   readonly #bookkeeper: Bookkeeper;
-  readonly #intents: Intents;
+  readonly #intents: OrderManager;
   readonly #broker: Broker;
   readonly #clock: Clock;
-  readonly #troubles: Troubles;
+  readonly #troubles: Alerts;
 
   constructor(
-    books: Books,
+    books: AccountStore,
     bookkeeper: Bookkeeper,
-    intents: Intents,
+    intents: OrderManager,
     broker: Broker,
     clock: Clock,
-    troubles: Troubles,
+    troubles: Alerts,
   ) {
     this.#books = books;
     this.#bookkeeper = bookkeeper;
@@ -64,7 +64,7 @@ export class Reconciler {
     this.#clock = clock;
     this.#troubles = troubles;
     this.current = broker.simulation !== undefined;
-    this.#claims = new Claims(books.account, intents, clock, broker.doubtMs);
+    this.#claims = new FillAttribution(books.account, intents, clock, broker.doubtMs);
   }
 
   async run(): Promise<void> {
@@ -101,20 +101,20 @@ export class Reconciler {
     if (!this.agreed && complete && !this.#inFlight()) this.#outwait(this.#difference(book), unexplained);
   }
 
-  #knowsEveryStop({ restingIds }: Book): boolean {
+  #knowsEveryStop({ restingIds }: VenueState): boolean {
     const { orders } = this.#books.account;
     return restingIds.every((id) => !this.#intents.isOurs(id) || orders.some(({ clientId }) => clientId === id));
   }
 
   /** Whatever is there before our first order is someone else's. */
-  async #baseline(book: Book): Promise<Cursor> {
+  async #baseline(book: VenueState): Promise<Cursor> {
     const from = this.#clock.now() - LEDGER_OVERLAP_MS;
     const booked = (await this.#broker.ledger(from)).map(({ id, time }) => ({ id, time }));
     this.#books.account.foreignSize = book.position;
     return { from, booked, onVenueTime: true };
   }
 
-  #ledgerDue(book: Book, unexplained: Unexplained | null): boolean {
+  #ledgerDue(book: VenueState, unexplained: Unexplained | null): boolean {
     const ageMs = this.#clock.now() - this.#ledgerReadAt;
     if (!this.current || this.ledgerChanged || ageMs >= LEDGER_EVERY_MS || this.#inFlight()) return true;
     const difference = this.#difference(book);
@@ -134,7 +134,7 @@ export class Reconciler {
     });
   }
 
-  async #lookUp(book: Book, entries: LedgerEntry[]): Promise<void> {
+  async #lookUp(book: VenueState, entries: LedgerEntry[]): Promise<void> {
     const { orders } = this.#books.account;
     for (const order of orders) {
       if (order.role !== 'stop' && order.status !== 'ended') await this.#intents.lookUpOrder(order);
@@ -165,15 +165,16 @@ export class Reconciler {
   }
 
   /** An empty position alone may be an old read. It is believed once the fills that emptied it are in hand. */
-  #showsFlat(book: Book, waiting: LedgerEntry[]): boolean {
+  #showsFlat(book: VenueState, waiting: LedgerEntry[]): boolean {
     const fills = waiting.filter((entry) => entry.kind === 'fill');
     const net = fills.reduce((size, fill) => size + signOf(fill.side) * fill.quantity, 0);
     const inHand = ({ venueId, booked }: Order) =>
       fills.reduce((size, fill) => (fill.venueId === venueId ? size + fill.quantity : size), booked);
     const growing = this.#books.account.orders.some(
-      (order) => order.role === 'entry' && (order.status === 'working' || tidy(inHand(order)) < order.filled),
+      (order) =>
+        order.role === 'entry' && (order.status === 'working' || roundFloatError(inHand(order)) < order.filled),
     );
-    return book.position === 0 && this.#difference(book) === tidy(net) && !growing;
+    return book.position === 0 && this.#difference(book) === roundFloatError(net) && !growing;
   }
 
   #retire(sizeAgrees: boolean): void {
@@ -190,9 +191,9 @@ export class Reconciler {
     }
   }
 
-  #difference(book: Book): number {
+  #difference(book: VenueState): number {
     const { position, foreignSize } = this.#books.account;
-    return tidy(book.position - foreignSize - (position ? signOf(position.side) * position.quantity : 0));
+    return roundFloatError(book.position - foreignSize - (position ? signOf(position.side) * position.quantity : 0));
   }
 
   #inFlight(): boolean {
@@ -206,7 +207,7 @@ export class Reconciler {
     ledger.booked = ledger.booked.filter(({ time }) => time >= ledger.from);
   }
 
-  #watchDisagreement(book: Book): void {
+  #watchDisagreement(book: VenueState): void {
     const now = this.#clock.now();
     if (this.agreed) {
       this.agreedAt = now;
@@ -217,7 +218,7 @@ export class Reconciler {
     }
     this.#disagreeSince ??= now;
     if (now - this.#disagreeSince < DISAGREE_ALERT_MS) return;
-    const detail = `The venue shows ${figure(book.position)}; ${figure(this.#difference(book))} of that has no fill.`;
+    const detail = `The venue shows ${formatNumber(book.position)}; ${formatNumber(this.#difference(book))} of that has no fill.`;
     this.#troubles.raise('books_disagree', detail);
   }
 
@@ -236,4 +237,4 @@ export class Reconciler {
 }
 
 type Unexplained = { size: number; since: number };
-type Cursor = NonNullable<Books['account']['ledger']>;
+type Cursor = NonNullable<AccountStore['account']['ledger']>;

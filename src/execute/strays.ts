@@ -1,14 +1,14 @@
-import { figure } from '../lib/format.ts';
+import type { Broker, RestingOrder, VenueState } from '../domain/broker.ts';
+import type { Alerts } from '../domain/events.ts';
+import { isResting, type Order } from '../domain/order.ts';
+import type { Clock } from '../domain/ports.ts';
+import { exitSide } from '../domain/position.ts';
+import { venueError } from '../domain/venue-error.ts';
+import { formatNumber } from '../lib/format.ts';
 import { SECOND_MS } from '../lib/time.ts';
-import type { Troubles } from '../loop/events.ts';
-import type { Clock } from '../loop/ports.ts';
-import type { Books } from './books.ts';
-import type { Book, Broker, RestingOrder } from './broker.ts';
+import type { AccountStore } from './account-store.ts';
 import type { AtRisk } from './exposure.ts';
-import type { Intents } from './intents.ts';
-import { isResting, type Order } from './order.ts';
-import { exitSide } from './position.ts';
-import { venueError } from './venue-error.ts';
+import type { OrderManager } from './order-manager.ts';
 
 /** A list of orders can lag behind a cancellation, so a stop is reported only once it has stayed listed this long. */
 const LINGER_ALERT_MS = 15 * SECOND_MS;
@@ -22,13 +22,13 @@ export class Strays {
   lingering = 0;
   /** When we first tried to cancel each stop, by client id. An entry is dropped once the stop is no longer listed. */
   readonly #cancelledAt = new Map<string, number>();
-  readonly #books: Books;
-  readonly #intents: Intents;
+  readonly #books: AccountStore;
+  readonly #intents: OrderManager;
   readonly #broker: Broker;
   readonly #clock: Clock;
-  readonly #troubles: Troubles;
+  readonly #troubles: Alerts;
 
-  constructor(books: Books, intents: Intents, broker: Broker, clock: Clock, troubles: Troubles) {
+  constructor(books: AccountStore, intents: OrderManager, broker: Broker, clock: Clock, troubles: Alerts) {
     this.#books = books;
     this.#intents = intents;
     this.#broker = broker;
@@ -37,14 +37,14 @@ export class Strays {
   }
 
   /** Our stops on the venue that the books do not hold as resting. */
-  on(book: Book): RestingOrder[] {
+  on(book: VenueState): RestingOrder[] {
     const { orders } = this.#books.account;
     const tracked = (id: string) => orders.some((order) => order.clientId === id && isResting(order));
     return book.orders?.filter(({ id, kind }) => kind === 'stop' && this.#intents.isOurs(id) && !tracked(id)) ?? [];
   }
 
   /** Takes in a fresh read of the venue, and alerts if it shows stops that should be gone. */
-  watch(book: Book): void {
+  watch(book: VenueState): void {
     // A simulated account is ours alone, and cancels what it is told to.
     if (this.#broker.simulation) return;
     for (const { id } of this.on(book)) this.#intents.noticeRival(id);
@@ -53,13 +53,15 @@ export class Strays {
 
     const now = this.#clock.now();
     const overdue = book.orders?.filter(({ id }) => now - (this.#cancelledAt.get(id) ?? now) >= LINGER_ALERT_MS) ?? [];
-    const named = overdue.map(({ side, price, venueId }) => `the ${side} stop at ${figure(price ?? 0)} (${venueId})`);
+    const named = overdue.map(
+      ({ side, price, venueId }) => `the ${side} stop at ${formatNumber(price ?? 0)} (${venueId})`,
+    );
     if (overdue.length > 0) this.#troubles.raise('stray_stop', `Cancel ${named.join(', ')}.`);
     else if (this.lingering === 0) this.#troubles.clear('stray_stop');
   }
 
   /** Takes into the books each stop that an earlier process left on this position, so that its level is kept. */
-  adopt(risk: AtRisk, book: Book): void {
+  adopt(risk: AtRisk, book: VenueState): void {
     for (const { id, side, price, quantity } of this.on(book)) {
       const known = this.#cancelledAt.has(id) || this.#books.account.orders.some(({ clientId }) => clientId === id);
       if (known || side !== exitSide(risk.side) || !price || !quantity || this.#intents.isRivals(id)) continue;
@@ -68,7 +70,7 @@ export class Strays {
   }
 
   /** Tries every cancellation, and then throws the first error. A second daemon keeps its stop while there is size. */
-  async cancelAllBut(keep: Order | null, book: Book | null): Promise<void> {
+  async cancelAllBut(keep: Order | null, book: VenueState | null): Promise<void> {
     const strays = book ? this.on(book).filter(({ id }) => !keep || !this.#intents.isRivals(id)) : [];
     const unwanted = this.#books.account.orders.filter((order) => isResting(order) && order !== keep);
     let failure = null;

@@ -1,4 +1,4 @@
-import type { Question } from '../loop/model.ts';
+import type { Question } from '../domain/model.ts';
 import { Store } from './store.ts';
 
 export interface Tokens {

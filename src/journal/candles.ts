@@ -1,5 +1,5 @@
-import type { FundingRate } from '../execute/broker.ts';
-import type { Candle, Series } from '../perceive/series.ts';
+import type { FundingRate } from '../domain/broker.ts';
+import type { Candle, Series } from '../domain/candles.ts';
 import { Store } from './store.ts';
 
 const FAR_FUTURE = Number.MAX_SAFE_INTEGER;

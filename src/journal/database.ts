@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:f
 import { dirname, join } from 'node:path';
 import Database from 'better-sqlite3';
 import { InputError, messageOf } from '../lib/errors.ts';
-import { packagePath } from '../paths.ts';
+import { packagePath } from '../lib/paths.ts';
 
 export type Db = Database.Database;
 

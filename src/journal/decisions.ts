@@ -1,5 +1,5 @@
-import type { Blocker, Decision } from '../decide/decision.ts';
-import type { Signal } from '../decide/signal.ts';
+import type { Blocker, Decision } from '../domain/decision.ts';
+import type { Signal } from '../domain/signal.ts';
 import { ALL, Store } from './store.ts';
 
 /** A decision without its inputs. `price` is the close it was made on. */

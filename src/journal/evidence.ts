@@ -1,9 +1,9 @@
-import type { Signal } from '../decide/signal.ts';
-import type { Side } from '../execute/position.ts';
-import type { ClosedTrade } from '../execute/trade.ts';
-import type { Snapshot } from '../perceive/snapshot.ts';
-import type { Cue } from '../playbook/gate/tape.ts';
-import type { Review } from '../review/review.ts';
+import type { Side } from '../domain/position.ts';
+import type { Review } from '../domain/review.ts';
+import type { Signal } from '../domain/signal.ts';
+import type { RecordedSignal } from '../domain/signal-backtest.ts';
+import type { Snapshot } from '../domain/snapshot.ts';
+import type { ClosedTrade } from '../domain/trade.ts';
 import { Store } from './store.ts';
 
 /** Whose signals count. Null for anyone's. */
@@ -34,8 +34,8 @@ export class EvidenceStore extends Store {
     );
   }
 
-  cues(source: Source, from: number, to: number): Cue[] {
-    return this.sql<Cue>(
+  signals(source: Source, from: number, to: number): RecordedSignal[] {
+    return this.sql<RecordedSignal>(
       `SELECT time, price, action, direction, confidence, technical_view, news_view, '' AS reason,
          iif(action = 'close', (SELECT input ->> '$.position.side' FROM decision_inputs WHERE time = decisions.time), NULL)
            AS closes

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
+import type { Headline } from '../domain/news.ts';
 import { canonicalUrl } from '../perceive/article.ts';
-import type { Headline } from '../perceive/headline.ts';
-import { MAX_AGE_MS } from '../perceive/stories.ts';
+import { MAX_HEADLINE_AGE_MS } from '../perceive/ranking.ts';
 import { Store } from './store.ts';
 
 /** A headline as a source gave it. */
-export interface Item extends Omit<Headline, 'time'> {
+export interface FetchedHeadline extends Omit<Headline, 'time'> {
   publishedAt: number | null;
 }
 
@@ -16,11 +16,11 @@ export interface SeenHeadline extends Headline {
 }
 
 /** Old news in a feed that is read for the first time was never shown, so it is not replayed either. */
-const FRESH_WHEN_SEEN = `coalesce(published_at, seen_at) > seen_at - ${MAX_AGE_MS}`;
+const FRESH_WHEN_SEEN = `coalesce(published_at, seen_at) > seen_at - ${MAX_HEADLINE_AGE_MS}`;
 
 export class HeadlineStore extends Store {
   /** An item that is already stored keeps its first sight. */
-  add(items: readonly Item[], seenAt: number): void {
+  add(items: readonly FetchedHeadline[], seenAt: number): void {
     const insert = this.sql(
       `INSERT INTO headlines (seen_at, published_at, title, source, url, identity) VALUES (?, ?, ?, ?, ?, ?)
        ON CONFLICT DO NOTHING`,

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
-import { ACCOUNT, changeCapital } from '../execute/account.ts';
+import { ACCOUNT, changeCapital } from '../domain/account.ts';
+import type { Setup } from '../domain/setup.ts';
 import { InputError } from '../lib/errors.ts';
-import type { Setup } from '../loop/setup.ts';
 import { CandleStore } from './candles.ts';
 import { type Db, IN_MEMORY, openDatabase } from './database.ts';
 import { DecisionStore } from './decisions.ts';

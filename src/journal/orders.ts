@@ -1,4 +1,4 @@
-import type { Order } from '../execute/order.ts';
+import type { Order } from '../domain/order.ts';
 import { Store } from './store.ts';
 
 const SELECT = `SELECT id, client_id AS clientId, role, side, quantity, price, created_at AS createdAt, sent_at AS sentAt,

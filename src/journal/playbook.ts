@@ -1,4 +1,4 @@
-import type { Evidence, ForwardScore, ProposalRecord, Version } from '../playbook/records.ts';
+import type { ForwardScore, GateEvidence, ProposalRecord, StoredVersion } from '../domain/playbook-records.ts';
 import { ALL, Store } from './store.ts';
 
 const VERSIONS = `SELECT version, created_at AS createdAt, source, params, rule_ids AS ruleIds, reason, restores
@@ -7,7 +7,7 @@ const VERSIONS = `SELECT version, created_at AS createdAt, source, params, rule_
 const PROPOSALS = `SELECT id, created_at AS createdAt, analyst, base_version AS baseVersion, outcome, version, params,
   rule_ids AS ruleIds, reason, evidence, cost_usd AS costUsd FROM playbook_proposals`;
 
-type VersionRow = Omit<Version, 'params' | 'ruleIds'> & Record<'params' | 'ruleIds', string>;
+type VersionRow = Omit<StoredVersion, 'params' | 'ruleIds'> & Record<'params' | 'ruleIds', string>;
 type ProposalRow = Omit<ProposalRecord, 'params' | 'ruleIds' | 'evidence'> &
   Record<'params' | 'ruleIds' | 'evidence', string>;
 
@@ -18,20 +18,20 @@ export class PlaybookStore extends Store {
     return this.sql<number | null>('SELECT max(version) FROM playbook_versions').pluck().get() ?? 0;
   }
 
-  addVersion(version: Omit<Version, 'version'>): number {
+  addVersion(version: Omit<StoredVersion, 'version'>): number {
     const { lastInsertRowid } = this.sql(
       'INSERT INTO playbook_versions VALUES (NULL, @createdAt, @source, @params, @ruleIds, @reason, @restores)',
     ).run({ ...version, params: JSON.stringify(version.params), ruleIds: JSON.stringify(version.ruleIds) });
     return Number(lastInsertRowid);
   }
 
-  version(number: number): Version | null {
+  version(number: number): StoredVersion | null {
     const row = this.sql<VersionRow>(`${VERSIONS} WHERE version = ?`).get(number);
     return row ? versionOf(row) : null;
   }
 
   /** Those made from `since` on, oldest first. */
-  versions(since = Number.MIN_SAFE_INTEGER): Version[] {
+  versions(since = Number.MIN_SAFE_INTEGER): StoredVersion[] {
     return this.sql<VersionRow>(`${VERSIONS} WHERE created_at >= ? ORDER BY version`).all(since).map(versionOf);
   }
 
@@ -91,7 +91,7 @@ export function listIn(json: string): unknown[] {
   return Array.isArray(list) ? list : [];
 }
 
-const versionOf = (row: VersionRow): Version => ({
+const versionOf = (row: VersionRow): StoredVersion => ({
   ...row,
   params: parsedOrNull(row.params),
   ruleIds: listIn(row.ruleIds).map(String),
@@ -101,5 +101,5 @@ const proposalOf = (row: ProposalRow): ProposalRecord => ({
   ...row,
   params: parsedOrNull(row.params),
   ruleIds: listIn(row.ruleIds).map(String),
-  evidence: { tries: [], ...parsedOrNull<Evidence>(row.evidence) },
+  evidence: { tries: [], ...parsedOrNull<GateEvidence>(row.evidence) },
 });

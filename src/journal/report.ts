@@ -1,7 +1,7 @@
-import type { Blocker } from '../decide/decision.ts';
-import type { Signal } from '../decide/signal.ts';
-import type { Fill } from '../execute/trade.ts';
-import type { Review } from '../review/review.ts';
+import type { Blocker } from '../domain/decision.ts';
+import type { Review } from '../domain/review.ts';
+import type { Signal } from '../domain/signal.ts';
+import type { Fill } from '../domain/trade.ts';
 import { Store } from './store.ts';
 
 /** A decision in which the analyst favoured a side or asked to trade. */

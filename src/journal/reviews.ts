@@ -1,4 +1,4 @@
-import type { Review } from '../review/review.ts';
+import type { Review } from '../domain/review.ts';
 import { ALL, Store } from './store.ts';
 
 export interface StoredReview extends Review {

@@ -1,5 +1,5 @@
-import { type Condition, parseCondition, whenText } from '../playbook/rules/condition.ts';
-import { emptyScore, type RuleScore, type WrittenRule } from '../playbook/rules/rule.ts';
+import { type Condition, parseCondition, whenText } from '../domain/condition.ts';
+import { emptyScore, type RuleScore, type WrittenRule } from '../domain/rule.ts';
 import { listIn, parsedOrNull } from './playbook.ts';
 import { Store } from './store.ts';
 

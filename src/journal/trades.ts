@@ -1,4 +1,4 @@
-import type { ClosedTrade, Fill, Trade } from '../execute/trade.ts';
+import type { ClosedTrade, Fill, Trade } from '../domain/trade.ts';
 import { ALL, Store } from './store.ts';
 
 const SELECT = `SELECT id, side, opened_at AS openedAt, closed_at AS closedAt, adds, quantity, entry_price AS entryPrice,

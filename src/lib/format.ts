@@ -10,7 +10,7 @@ export function signed(amount: number, digits = 2): string {
 export const percent = (pct: number, digits = 1): string => `${pct.toFixed(digits)}%`;
 
 /** Formats a price or quantity to seven significant digits, never in exponent form: 67835.2, 0.00001996. */
-export function figure(value: number): string {
+export function formatNumber(value: number): string {
   if (value === 0) return '0';
   const decimals = Math.min(20, Math.max(0, 6 - Math.floor(Math.log10(Math.abs(value)))));
   return decimals === 0 ? value.toFixed(0) : value.toFixed(decimals).replace(/\.?0+$/, '');

@@ -2,7 +2,7 @@
 export const clamp = (value: number, min: number, max: number): number => Math.min(max, Math.max(min, value));
 
 /** Removes the floating-point error that sums and products of decimal amounts gather: 0.1 + 0.2 gives 0.3. */
-export function tidy(value: number): number {
+export function roundFloatError(value: number): number {
   // Above a million, such as a quantity of a coin priced 0.00001, a double cannot hold nine decimals.
   return Math.abs(value) < 1e6 ? Math.round(value * 1e9) / 1e9 || 0 : Number(value.toPrecision(15));
 }

@@ -1,13 +1,13 @@
-import type { Blocker, Decision } from '../decide/decision.ts';
-import type { DecisionInput, Signal } from '../decide/signal.ts';
-import { ownEquity } from '../execute/account.ts';
-import type { Books } from '../execute/books.ts';
-import { VenueError } from '../execute/broker.ts';
+import { ownEquity } from '../domain/account.ts';
+import { VenueError } from '../domain/broker.ts';
+import type { Candle } from '../domain/candles.ts';
+import type { Blocker, Decision } from '../domain/decision.ts';
+import type { DecisionInput, Signal } from '../domain/signal.ts';
+import type { AccountStore } from '../execute/account-store.ts';
 import { DAY_MS, floorTo, MINUTE_MS } from '../lib/time.ts';
 import { Perception } from '../perceive/perception.ts';
-import type { Candle } from '../perceive/series.ts';
 import type { Execution } from './execution.ts';
-import type { Parts } from './parts.ts';
+import type { LoopParts } from './parts.ts';
 
 const MAX_ANSWER_MS = 5 * MINUTE_MS;
 
@@ -21,11 +21,11 @@ export class Cycle {
   fault: string | null = null;
   readonly #perception: Perception;
   #nextEquityAt = 0;
-  readonly #parts: Parts;
-  readonly #books: Books;
+  readonly #parts: LoopParts;
+  readonly #books: AccountStore;
   readonly #execution: Execution;
 
-  constructor(parts: Parts, books: Books, execution: Execution) {
+  constructor(parts: LoopParts, books: AccountStore, execution: Execution) {
     this.#parts = parts;
     this.#books = books;
     this.#execution = execution;
@@ -54,7 +54,7 @@ export class Cycle {
     const time = missing ? floorTo(now, timeframeMs) : snapshot.time + timeframeMs;
     if (time <= this.decidedAt || (missing && patient)) return null;
     this.decidedAt = time;
-    this.doubt = (missing && this.fault) || this.#perception.doubt(now);
+    this.doubt = (missing && this.fault) || this.#perception.staleReason(now);
     if (!missing) this.#noteEquity(time, snapshot.price);
     const stale = this.doubt ?? priceDoubt ?? undefined;
     if (!snapshot || stale) return this.#record(this.#standIn(time, null, 'stale_data', stale));

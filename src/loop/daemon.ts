@@ -1,18 +1,18 @@
-import { equityBase, ownProfit } from '../execute/account.ts';
-import { VenueError } from '../execute/broker.ts';
-import { restingLevel } from '../execute/order.ts';
+import { equityBase, ownProfit } from '../domain/account.ts';
+import { VenueError } from '../domain/broker.ts';
+import type { Alert } from '../domain/events.ts';
+import { restingLevel } from '../domain/order.ts';
+import type { News } from '../domain/ports.ts';
 import { isJournalError } from '../journal/database.ts';
 import { durationText, floorTo, MINUTE_MS, minuteText } from '../lib/time.ts';
-import { recordBalance, recordFunding, recordMinutes } from './chronicle.ts';
-import type { Trouble } from './events.ts';
+import { DAEMON_HEALTH, type JobTimes } from './health.ts';
 import { Loop } from './loop.ts';
-import type { Parts } from './parts.ts';
-import type { News } from './ports.ts';
-import { type JobTimes, PULSE } from './pulse.ts';
+import type { LoopParts } from './parts.ts';
+import { recordBalance, recordFunding, recordMinutes } from './recorder.ts';
 
 const PATIENCE_MS = 5 * MINUTE_MS;
 
-export interface DaemonParts extends Parts {
+export interface DaemonParts extends LoopParts {
   news: News & { refresh(): Promise<void> };
   /** The settings that differ from the last run's. */
   changes?: string[];
@@ -37,7 +37,7 @@ export class Daemon {
 
   announce(): void {
     const { mode, venue, symbol, analyst, timeframeMs, capital } = this.#parts.setup;
-    const { account } = this.loop.books;
+    const { account } = this.loop.store;
     const equity = equityBase(account, capital) + ownProfit(account);
     const { emit, changes = [] } = this.#parts;
     emit({ type: 'started', mode, venue, symbol, timeframe: durationText(timeframeMs), analyst, equity, changes });
@@ -46,7 +46,7 @@ export class Daemon {
   /** Every few seconds. */
   guard(): Promise<void> {
     const { journal, learner, troubles, clock } = this.#parts;
-    const { guard, cycle, books } = this.loop;
+    const { guard, cycle, store: books } = this.loop;
     return guard.exclusive(async () => {
       books.read(() => learner.refresh());
       await guard.round();
@@ -57,7 +57,7 @@ export class Daemon {
       const guardAt = clock.now();
       this.pulse.guardAt = guardAt;
       if (books.failing) return;
-      books.write(() => journal.state.set(PULSE, { guardAt, troubles: troubles.active() }));
+      books.write(() => journal.state.set(DAEMON_HEALTH, { guardAt, troubles: troubles.active() }));
       books.save();
     });
   }
@@ -86,7 +86,7 @@ export class Daemon {
   /** Whenever it is idle: queued reviews, then the playbook. */
   async learn(): Promise<void> {
     // An answer that cannot be stored would be paid for again and again.
-    if (!this.loop.books.failing && this.loop.learningDue()) await this.loop.learn().catch(this.#journalFailed);
+    if (!this.loop.store.failing && this.loop.learningDue()) await this.loop.learn().catch(this.#journalFailed);
   }
 
   /** Every minute. */
@@ -105,7 +105,7 @@ export class Daemon {
 
   /** Lets no new entry start, waits for an order in progress, and guards what is exposed for as long as `wait` allows. */
   windDown(wait: () => Promise<boolean>): Promise<void> {
-    const { guard, desk, execution } = this.loop;
+    const { guard, engine: desk, execution } = this.loop;
     execution.stopping = true;
     return guard.exclusive(async () => {
       for (let more = true; more && desk.exposed(); more = desk.exposed() && (await wait())) await guard.settle();
@@ -114,7 +114,7 @@ export class Daemon {
 
   /** Tells what the process leaves behind as it ends. Returns false, after an alert, if that may not be safe. */
   signOff(): boolean {
-    const { desk, books } = this.loop;
+    const { engine: desk, store: books } = this.loop;
     const { position, orders } = books.account;
     const safe = !desk.exposed();
     const stopPrice = restingLevel(orders) ?? 0;
@@ -124,14 +124,14 @@ export class Daemon {
     return safe;
   }
 
-  alert(trouble: Trouble, detail: string): void {
+  alert(trouble: Alert, detail: string): void {
     this.#parts.troubles.raise(trouble, detail);
   }
 
   /** Whichever job meets a fault in the journal, a person hears of it and no new risk is taken. */
   readonly #journalFailed = (error: unknown): void => {
     if (!isJournalError(error)) throw error;
-    this.loop.books.fail(error);
+    this.loop.store.fail(error);
   };
 
   /** After a clock that ran ahead is put right, no candle is new until it has caught up. */

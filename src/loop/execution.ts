@@ -1,17 +1,17 @@
-import type { Block, Decision } from '../decide/decision.ts';
-import { sideOf, vet } from '../decide/vet.ts';
-import { noteBalance, ownEquity } from '../execute/account.ts';
-import type { Books } from '../execute/books.ts';
-import { activeBreaker } from '../execute/breakers.ts';
-import { VenueError } from '../execute/broker.ts';
-import type { Desk } from '../execute/desk.ts';
-import { averageEntry, entrySide, type Side } from '../execute/position.ts';
-import { sizeOrder } from '../execute/sizing.ts';
-import { behind, onStep, tighter } from '../execute/stops.ts';
-import { figure, money, percent } from '../lib/format.ts';
+import { noteBalance, ownEquity } from '../domain/account.ts';
+import { activeBreaker } from '../domain/breakers.ts';
+import { VenueError } from '../domain/broker.ts';
+import type { Block, Decision } from '../domain/decision.ts';
+import { checkSignal, sideOf } from '../domain/entry-rules.ts';
+import { averageEntry, entrySide, type Side } from '../domain/position.ts';
+import { sizeOrder } from '../domain/sizing.ts';
+import { onStep, stopPriceAt, tighter } from '../domain/stops.ts';
+import type { AccountStore } from '../execute/account-store.ts';
+import type { ExecutionEngine } from '../execute/execution-engine.ts';
+import { formatNumber, money, percent } from '../lib/format.ts';
 import { floorToStep } from '../lib/numbers.ts';
 import type { Guard } from './guard.ts';
-import type { Parts } from './parts.ts';
+import type { LoopParts } from './parts.ts';
 
 /** Quantities are summed to nine decimals, so no order is finer than that. */
 const FINEST_QUANTITY = 1e-9;
@@ -20,12 +20,12 @@ const FINEST_QUANTITY = 1e-9;
 export class Execution {
   /** Set once the daemon has been told to stop. */
   stopping = false;
-  readonly #parts: Parts;
-  readonly #books: Books;
-  readonly #desk: Desk;
+  readonly #parts: LoopParts;
+  readonly #books: AccountStore;
+  readonly #desk: ExecutionEngine;
   readonly #guard: Guard;
 
-  constructor(parts: Parts, books: Books, desk: Desk, guard: Guard) {
+  constructor(parts: LoopParts, books: AccountStore, desk: ExecutionEngine, guard: Guard) {
     this.#parts = parts;
     this.#books = books;
     this.#desk = desk;
@@ -77,7 +77,7 @@ export class Execution {
     const { account } = this.#books;
     const { learner, setup, clock } = this.#parts;
     const floor = learner.playbook().params.min_confidence;
-    const broken = vet(signal, account.position, floor, setup.limits.max_total_add_count);
+    const broken = checkSignal(signal, account.position, floor, setup.limits.max_total_add_count);
     if (broken === 'min_confidence') return { rule: broken, detail: `${signal.confidence} is below ${floor}.` };
     if (broken) return { rule: broken };
     if (signal.action === 'close') return null;
@@ -127,7 +127,11 @@ export class Execution {
 
     const quantity = floorToStep(size.quantity, broker.contract.quantityStep || FINEST_QUANTITY);
     if (quantity === 0) return { rule: 'position_cap' };
-    const hardStop = behind(side, position ? averageEntry(position, quantity, price) : price, params.hard_stop_pct);
+    const hardStop = stopPriceAt(
+      side,
+      position ? averageEntry(position, quantity, price) : price,
+      params.hard_stop_pct,
+    );
     const stopPrice = tighter(side, hardStop, position?.stopPrice ?? hardStop);
     return { quantity, price, stopPrice: onStep(side, stopPrice, broker.contract.priceStep) };
   }
@@ -148,7 +152,7 @@ export class Execution {
     if (driftPct <= this.#parts.setup.limits.max_entry_drift_pct) return null;
     return {
       rule: 'price_moved',
-      detail: `${percent(driftPct, 2)}, from ${figure(signalPrice)} to ${figure(account.price)}.`,
+      detail: `${percent(driftPct, 2)}, from ${formatNumber(signalPrice)} to ${formatNumber(account.price)}.`,
     };
   }
 

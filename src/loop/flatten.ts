@@ -1,10 +1,10 @@
-import { type Book, VenueError } from '../execute/broker.ts';
+import { VenueError, type VenueState } from '../domain/broker.ts';
+import { coinOf } from '../domain/setup.ts';
+import { venueError } from '../domain/venue-error.ts';
 import { closeOrphan, looptraderStops } from '../execute/orphan.ts';
-import { venueError } from '../execute/venue-error.ts';
-import { figure } from '../lib/format.ts';
-import { tidy } from '../lib/numbers.ts';
+import { formatNumber } from '../lib/format.ts';
+import { roundFloatError } from '../lib/numbers.ts';
 import type { Daemon } from './daemon.ts';
-import { coinOf } from './setup.ts';
 
 /** How often the venue is read again after a failed read, or while an exit that was just sent has yet to show. */
 const MAX_READS = 4;
@@ -15,7 +15,7 @@ const MAX_READS = 4;
  * false when it is time to give up.
  */
 export async function carryOutFlatten(daemon: Daemon, wait: () => Promise<boolean>): Promise<string | null> {
-  const { desk, books, parts } = daemon.loop;
+  const { engine: desk, store: books, parts } = daemon.loop;
   const obstacle = () => parts.troubles.active().exit_blocked ?? parts.troubles.active().venue_config;
   do await daemon.guard();
   while (!desk.settled() && !obstacle() && (await wait()));
@@ -24,7 +24,7 @@ export async function carryOutFlatten(daemon: Daemon, wait: () => Promise<boolea
     return 'The outcome of an entry is still unknown, so the account may not stay flat. Check it on the venue.';
   try {
     const book = await closeWhatIsLeft(daemon, wait);
-    const size = `${book.position > 0 ? 'long' : 'short'} of ${figure(Math.abs(book.position))} ${coinOf(parts.setup.symbol)}`;
+    const size = `${book.position > 0 ? 'long' : 'short'} of ${formatNumber(Math.abs(book.position))} ${coinOf(parts.setup.symbol)}`;
     if (book.position === 0) return holdsUnreachable(book) ? UNREACHABLE : null;
     if (books.account.position || !desk.reconciler.agreed)
       return `The ${size} is still open. ${obstacle() ?? 'Check it on the venue.'}`;
@@ -37,12 +37,16 @@ export async function carryOutFlatten(daemon: Daemon, wait: () => Promise<boolea
 
 const UNREACHABLE = "A position in another margin mode is still open. It is not this bot's, so it was left alone.";
 
-const holdsUnreachable = ({ restingIds, orders }: Book) => orders !== undefined && restingIds.length > orders.length;
+const holdsUnreachable = ({ restingIds, orders }: VenueState) =>
+  orders !== undefined && restingIds.length > orders.length;
 
 /** Closes what an earlier journal left, if anything, and returns the venue's last answer. */
-async function closeWhatIsLeft({ loop: { parts, books } }: Daemon, wait: () => Promise<boolean>): Promise<Book> {
+async function closeWhatIsLeft(
+  { loop: { parts, store: books } }: Daemon,
+  wait: () => Promise<boolean>,
+): Promise<VenueState> {
   const { broker, clock } = parts;
-  async function read(done: (book: Book) => boolean): Promise<Book> {
+  async function read(done: (book: VenueState) => boolean): Promise<VenueState> {
     for (let reads = 1; ; reads++) {
       try {
         const book = await broker.book();
@@ -60,7 +64,8 @@ async function closeWhatIsLeft({ loop: { parts, books } }: Daemon, wait: () => P
   const error = await venueError(closeOrphan(broker, before, books.account.idPrefix, clock.now()));
   if (error && error.kind !== 'unknown') throw error;
   const covered = Math.min(Math.abs(before.position), Math.max(...orphaned.map(({ quantity }) => quantity ?? 0)));
-  const closed = ({ position }: Book) => Math.abs(position) <= tidy(Math.abs(before.position) - covered);
+  const closed = ({ position }: VenueState) =>
+    Math.abs(position) <= roundFloatError(Math.abs(before.position) - covered);
   const after = await read(closed);
   if (closed(after)) for (const { id } of orphaned) await venueError(broker.cancelStop(id));
   return after;

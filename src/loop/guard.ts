@@ -1,13 +1,13 @@
-import { equityBase, ownProfit } from '../execute/account.ts';
-import type { Books } from '../execute/books.ts';
-import { activeBreaker, type Breaker, liftDrawdown, markProfit, rebase } from '../execute/breakers.ts';
-import { CancelDenied, type VenueError } from '../execute/broker.ts';
-import type { Desk } from '../execute/desk.ts';
-import type { Tick } from '../execute/simulate.ts';
-import { crosses, follow } from '../execute/stops.ts';
-import { figure } from '../lib/format.ts';
+import { equityBase, ownProfit } from '../domain/account.ts';
+import { activeBreaker, type Breaker, liftDrawdown, markProfit, rebase } from '../domain/breakers.ts';
+import { CancelDenied, type VenueError } from '../domain/broker.ts';
+import type { Tick } from '../domain/fills.ts';
+import { crosses, follow } from '../domain/stops.ts';
+import type { AccountStore } from '../execute/account-store.ts';
+import type { ExecutionEngine } from '../execute/execution-engine.ts';
+import { formatNumber } from '../lib/format.ts';
 import { command, readControl } from './control.ts';
-import type { Parts } from './parts.ts';
+import type { LoopParts } from './parts.ts';
 import { OUTAGE_MS, PriceFeed } from './price-feed.ts';
 
 /** Stops, breakers, a person's commands and reconciliation. It never waits for the model, the news or a notifier. */
@@ -18,11 +18,11 @@ export class Guard {
   #turn: Promise<unknown> = Promise.resolve();
   #breaker: Breaker | null;
   #failingSince: number | null = null;
-  readonly #parts: Parts;
-  readonly #books: Books;
-  readonly #desk: Desk;
+  readonly #parts: LoopParts;
+  readonly #books: AccountStore;
+  readonly #desk: ExecutionEngine;
 
-  constructor(parts: Parts, books: Books, desk: Desk) {
+  constructor(parts: LoopParts, books: AccountStore, desk: ExecutionEngine) {
     this.#parts = parts;
     this.#books = books;
     this.#desk = desk;
@@ -137,7 +137,7 @@ export class Guard {
     const { troubles, clock } = this.#parts;
     const { foreignSize, foreignOrders } = this.#books.account;
     if (foreignSize === 0 && foreignOrders === 0) troubles.clear('foreign_activity');
-    else troubles.raise('foreign_activity', `Size ${figure(foreignSize)}, open orders ${foreignOrders}.`);
+    else troubles.raise('foreign_activity', `Size ${formatNumber(foreignSize)}, open orders ${foreignOrders}.`);
 
     const { rivalOrder } = this.#desk.intents;
     if (rivalOrder) troubles.raise('second_daemon', `It sent the order ${rivalOrder}.`);

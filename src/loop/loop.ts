@@ -1,11 +1,11 @@
-import { Books } from '../execute/books.ts';
-import { Desk } from '../execute/desk.ts';
+import type { Emit } from '../domain/events.ts';
+import { AccountStore } from '../execute/account-store.ts';
+import { ExecutionEngine } from '../execute/execution-engine.ts';
 import { Reviewer } from '../review/reviewer.ts';
 import { Cycle } from './cycle.ts';
-import type { Emit } from './events.ts';
 import { Execution } from './execution.ts';
 import { Guard } from './guard.ts';
-import type { Parts } from './parts.ts';
+import type { LoopParts } from './parts.ts';
 
 /**
  * The kernel. A replay and the daemon drive the same three jobs:
@@ -15,15 +15,15 @@ import type { Parts } from './parts.ts';
  *   learn   when there is work       review each closed trade ► update the playbook
  */
 export class Loop {
-  readonly books: Books;
-  readonly desk: Desk;
+  readonly store: AccountStore;
+  readonly engine: ExecutionEngine;
   readonly guard: Guard;
   readonly execution: Execution;
   readonly cycle: Cycle;
   readonly #reviewer: Reviewer;
-  readonly parts: Parts;
+  readonly parts: LoopParts;
 
-  constructor(parts: Parts) {
+  constructor(parts: LoopParts) {
     this.parts = parts;
     const { journal, troubles, clock, learner } = parts;
     this.#reviewer = new Reviewer(parts);
@@ -31,11 +31,11 @@ export class Loop {
       if (event.type === 'close') this.#reviewer.dueAt = 0;
       parts.emit(event);
     };
-    this.books = new Books(journal, emit, troubles, clock.now(), parts.lean);
-    this.desk = new Desk({ ...parts, books: this.books, params: () => learner.playbook().params });
-    this.guard = new Guard(parts, this.books, this.desk);
-    this.execution = new Execution(parts, this.books, this.desk, this.guard);
-    this.cycle = new Cycle(parts, this.books, this.execution);
+    this.store = new AccountStore(journal, emit, troubles, clock.now(), parts.lean);
+    this.engine = new ExecutionEngine({ ...parts, books: this.store, params: () => learner.playbook().params });
+    this.guard = new Guard(parts, this.store, this.engine);
+    this.execution = new Execution(parts, this.store, this.engine, this.guard);
+    this.cycle = new Cycle(parts, this.store, this.execution);
   }
 
   learningDue(): boolean {

@@ -1,11 +1,11 @@
-import type { Broker } from '../execute/broker.ts';
+import type { Broker } from '../domain/broker.ts';
+import type { Alerts, Emit } from '../domain/events.ts';
+import type { Analyst, Clock, Learner, Market, News } from '../domain/ports.ts';
+import type { Setup } from '../domain/setup.ts';
 import type { Journal } from '../journal/journal.ts';
-import type { Emit, Troubles } from './events.ts';
-import type { Analyst, Clock, Learner, Market, News } from './ports.ts';
-import type { Setup } from './setup.ts';
 
 /** Everything that is plugged into the loop. */
-export interface Parts {
+export interface LoopParts {
   setup: Setup;
   journal: Journal;
   clock: Clock;
@@ -15,7 +15,7 @@ export interface Parts {
   learner: Learner;
   broker: Broker;
   emit: Emit;
-  troubles: Troubles;
+  troubles: Alerts;
   /** Journal only what summaries and reviews need: trades, the decisions that entered them, and one equity point a day. */
   lean?: boolean;
 }

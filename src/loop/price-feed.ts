@@ -1,13 +1,13 @@
-import type { Account } from '../execute/account.ts';
-import { VenueError } from '../execute/broker.ts';
-import { isResting } from '../execute/order.ts';
-import { signOf } from '../execute/position.ts';
-import { openTick, type Tick, ticksWithin } from '../execute/simulate.ts';
-import { crosses } from '../execute/stops.ts';
-import { figure } from '../lib/format.ts';
+import type { Account } from '../domain/account.ts';
+import { VenueError } from '../domain/broker.ts';
+import { candleError } from '../domain/candles.ts';
+import { openTick, type Tick, ticksWithin } from '../domain/fills.ts';
+import { isResting } from '../domain/order.ts';
+import { signOf } from '../domain/position.ts';
+import { crosses } from '../domain/stops.ts';
+import { formatNumber } from '../lib/format.ts';
 import { floorTo, MINUTE_MS, SECOND_MS } from '../lib/time.ts';
-import { impossibility } from '../perceive/series.ts';
-import type { Parts } from './parts.ts';
+import type { LoopParts } from './parts.ts';
 
 /** No perpetual worth trading stands at one price for this long. */
 const FROZEN_MS = 10 * MINUTE_MS;
@@ -33,11 +33,11 @@ export class PriceFeed {
   #unchangedSince = 0;
   #failingSince: number | null = null;
   #catchUpTries = 0;
-  readonly #parts: Parts;
+  readonly #parts: LoopParts;
   readonly #account: Account;
   readonly #guard: Watcher;
 
-  constructor(parts: Parts, account: Account, guard: Watcher) {
+  constructor(parts: LoopParts, account: Account, guard: Watcher) {
     this.#parts = parts;
     this.#account = account;
     this.#guard = guard;
@@ -58,7 +58,7 @@ export class PriceFeed {
       }
       this.#guard.see(tick);
       this.#failingSince = null;
-      this.doubt = this.#frozen(tick) ? `The price has stood at ${figure(tick.price)} for ten minutes.` : null;
+      this.doubt = this.#frozen(tick) ? `The price has stood at ${formatNumber(tick.price)} for ten minutes.` : null;
     } catch (error) {
       if (!(error instanceof VenueError)) throw error;
       this.#failingSince ??= clock.now();
@@ -116,7 +116,7 @@ export class PriceFeed {
     };
     for (const candle of candles) {
       if (!account.position || (account.exitWanted && !broker.simulation)) break;
-      if (impossibility(candle)) continue;
+      if (candleError(candle)) continue;
       await step(openTick(candle));
       for (const tick of ticksWithin(candle, MINUTE_MS, account.position)) await step(tick);
     }

@@ -1,5 +1,5 @@
+import type { Setup } from '../domain/setup.ts';
 import { durationText } from '../lib/time.ts';
-import type { Setup } from './setup.ts';
 
 const DURATIONS = new Set(['timeframe', 'limits.loss_streak.pause', 'playbook.update.every']);
 

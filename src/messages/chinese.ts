@@ -1,11 +1,11 @@
-import type { Blocker } from '../decide/decision.ts';
-import type { Signal } from '../decide/signal.ts';
-import type { Breaker } from '../execute/breakers.ts';
-import type { ExitReason } from '../execute/trade.ts';
-import { figure, money, signed } from '../lib/format.ts';
+import type { Breaker } from '../domain/breakers.ts';
+import type { Blocker } from '../domain/decision.ts';
+import type { Alert } from '../domain/events.ts';
+import type { Review } from '../domain/review.ts';
+import type { Signal } from '../domain/signal.ts';
+import type { ExitReason } from '../domain/trade.ts';
+import { formatNumber, money, signed } from '../lib/format.ts';
 import { minuteText } from '../lib/time.ts';
-import type { Trouble } from '../loop/events.ts';
-import type { Review } from '../review/review.ts';
 import type { Words } from './english.ts';
 
 export const ACCOUNTS = { paper: '模拟盘', testnet: '测试网', live: '实盘' };
@@ -70,7 +70,7 @@ const MISTAKES: Record<Review['mistake_type'], string> = {
   other: '存在其他失误',
 };
 
-const TROUBLES: Record<Trouble, [began: string, ended: string]> = {
+const TROUBLES: Record<Alert, [began: string, ended: string]> = {
   market_data: ['行情数据过期或缺失，暂停开仓和加仓。', '行情数据已恢复。'],
   venue: ['无法连接交易所，暂停开仓和加仓。', '交易所已恢复连接。'],
   venue_config: ['交易所拒绝了密钥或账户设置，需要人工处理。', '交易所已重新接受该账户。'],
@@ -109,26 +109,26 @@ export const chinese: Words = {
   stopped: ({ account, coin }, position) => {
     if (!position) return '已停止，当前没有持仓。';
     const stop = account === 'paper' ? '将在下次启动时按错过的K线核对' : '仍挂在交易所，但不再移动';
-    return `已停止，仍持有${ACCOUNTS[account]}${SIDES[position.side]} ${figure(position.quantity)} ${coin}。止损 ${figure(position.stopPrice)} ${stop}。`;
+    return `已停止，仍持有${ACCOUNTS[account]}${SIDES[position.side]} ${formatNumber(position.quantity)} ${coin}。止损 ${formatNumber(position.stopPrice)} ${stop}。`;
   },
 
   signal: (analyst, { action, confidence, technical_view, news_view }, price) =>
-    `分析师 ${analyst} 建议${ACTIONS[action]}${price === undefined ? '' : `，价格 ${figure(price)}`}` +
+    `分析师 ${analyst} 建议${ACTIONS[action]}${price === undefined ? '' : `，价格 ${formatNumber(price)}`}` +
     `（置信度 ${Math.round(confidence)}，技术面${VIEWS[technical_view]}，消息面${VIEWS[news_view]}）。`,
   unanswered: (analyst, rule) => `分析师 ${analyst} 没有给出信号，按观望处理：${BLOCKERS[rule]}。`,
   order: ({ account, coin }, side, { quantity, price, stopPrice }) =>
-    `${ACCOUNTS[account]}下单：${SIDES[side]} ${figure(quantity)} ${coin}（${money(quantity * price)} USDT），价格约 ${figure(price)}，止损 ${figure(stopPrice)}。`,
+    `${ACCOUNTS[account]}下单：${SIDES[side]} ${formatNumber(quantity)} ${coin}（${money(quantity * price)} USDT），价格约 ${formatNumber(price)}，止损 ${formatNumber(stopPrice)}。`,
   closing: ({ account }) => `${ACCOUNTS[account]}下单：市价平仓。`,
   blocked: (rule) => `未执行：${BLOCKERS[rule]}。`,
   details: (text) => `详情：${text}`,
   reason: (text) => `理由：${text}`,
 
   fill: ({ account, coin }, tradeId, role, fill) =>
-    `${ACCOUNTS[account]}第 ${tradeId} 笔交易${ROLES[role]}：以 ${figure(fill.price)} ${SIDES[fill.side]} ${figure(fill.quantity)} ${coin}，手续费 ${money(fill.fee)} USDT。`,
-  stopAt: (price) => `止损价 ${figure(price)}。`,
+    `${ACCOUNTS[account]}第 ${tradeId} 笔交易${ROLES[role]}：以 ${formatNumber(fill.price)} ${SIDES[fill.side]} ${formatNumber(fill.quantity)} ${coin}，手续费 ${money(fill.fee)} USDT。`,
+  stopAt: (price) => `止损价 ${formatNumber(price)}。`,
   closed: ({ account, coin }, trade) =>
-    `${ACCOUNTS[account]}第 ${trade.id} 笔交易已结束（${EXIT_REASONS[trade.exitReason]}）：${SIDES[trade.side]} ${figure(trade.quantity)} ${coin}，` +
-    `开仓价 ${figure(trade.entryPrice)}，平仓价 ${figure(trade.exitPrice)}，净盈亏 ${signed(trade.netPnl)} USDT。`,
+    `${ACCOUNTS[account]}第 ${trade.id} 笔交易已结束（${EXIT_REASONS[trade.exitReason]}）：${SIDES[trade.side]} ${formatNumber(trade.quantity)} ${coin}，` +
+    `开仓价 ${formatNumber(trade.entryPrice)}，平仓价 ${formatNumber(trade.exitPrice)}，净盈亏 ${signed(trade.netPnl)} USDT。`,
   equity: (equity) => `当前权益 ${money(equity)} USDT。`,
   reviewed: ({ account }, analyst, trade, { outcome, mistake_type }) =>
     `分析师 ${analyst} 复盘了${ACCOUNTS[account]}第 ${trade.id} 笔交易（${OUTCOMES[outcome]}，${signed(trade.netPnl)} USDT）：${MISTAKES[mistake_type]}。`,

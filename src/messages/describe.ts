@@ -1,8 +1,8 @@
-import { sideOf } from '../decide/vet.ts';
-import { entrySide } from '../execute/position.ts';
+import { sideOf } from '../domain/entry-rules.ts';
+import type { LoopEvent } from '../domain/events.ts';
+import { entrySide } from '../domain/position.ts';
+import { coinOf, type Setup } from '../domain/setup.ts';
 import { oneLine } from '../lib/text.ts';
-import type { LoopEvent } from '../loop/events.ts';
-import { coinOf, type Setup } from '../loop/setup.ts';
 import type { Subject, Words } from './english.ts';
 import { wordsFor } from './words.ts';
 

@@ -1,12 +1,12 @@
-import { BLOCKERS, type Blocker } from '../decide/decision.ts';
-import type { Signal } from '../decide/signal.ts';
-import type { Breaker } from '../execute/breakers.ts';
-import type { OrderSide, Position } from '../execute/position.ts';
-import { type ClosedTrade, EXIT_REASONS, type Fill } from '../execute/trade.ts';
-import { figure, money, signed } from '../lib/format.ts';
+import type { Breaker } from '../domain/breakers.ts';
+import { BLOCKERS, type Blocker } from '../domain/decision.ts';
+import type { Alert } from '../domain/events.ts';
+import type { OrderSide, Position } from '../domain/position.ts';
+import type { Review } from '../domain/review.ts';
+import type { Signal } from '../domain/signal.ts';
+import { type ClosedTrade, EXIT_REASONS, type Fill } from '../domain/trade.ts';
+import { formatNumber, money, signed } from '../lib/format.ts';
 import { minuteText } from '../lib/time.ts';
-import type { Trouble } from '../loop/events.ts';
-import type { Review } from '../review/review.ts';
 import type { EventOf } from './describe.ts';
 
 /** Whose money a trade moves. Replays and the demo trade on paper. */
@@ -22,7 +22,7 @@ type TradeResult = Pick<ClosedTrade, 'id' | 'side' | 'quantity' | 'entryPrice' |
 
 const ACCOUNTS: Record<Account, string> = { paper: 'Paper', testnet: 'Testnet', live: 'Live' };
 
-const TROUBLES: Record<Trouble, [began: string, ended: string]> = {
+const TROUBLES: Record<Alert, [began: string, ended: string]> = {
   market_data: ['Market data is stale or missing, so no new risk is taken.', 'Market data is back.'],
   venue: ['The venue cannot be reached, so no new risk is taken.', 'The venue answers again.'],
   venue_config: [
@@ -77,7 +77,7 @@ const BREAKERS: Record<Breaker, string> = {
 };
 
 const spaced = (name: string) => name.replaceAll('_', ' ');
-const at = (price: number | undefined) => (price === undefined ? '' : ` at ${figure(price)}`);
+const at = (price: number | undefined) => (price === undefined ? '' : ` at ${formatNumber(price)}`);
 
 export const english = {
   /** Between two sentences on one line. */
@@ -97,7 +97,7 @@ export const english = {
       account === 'paper'
         ? 'is checked against the missed candles at the next start'
         : 'stays on the venue, but no longer trails';
-    return `Stopped with a ${account} ${position.side} of ${figure(position.quantity)} ${coin} open. Its stop at ${figure(position.stopPrice)} ${stop}.`;
+    return `Stopped with a ${account} ${position.side} of ${formatNumber(position.quantity)} ${coin} open. Its stop at ${formatNumber(position.stopPrice)} ${stop}.`;
   },
 
   signal: (analyst: string, { action, confidence, technical_view, news_view }: Signal, price: number | undefined) =>
@@ -110,19 +110,19 @@ export const english = {
     side: OrderSide,
     { quantity, price, stopPrice }: NonNullable<EventOf<'decision'>['order']>,
   ) =>
-    `${ACCOUNTS[account]} order: ${side} ${figure(quantity)} ${coin} (${money(quantity * price)} USDT) at about ${figure(price)}, stop ${figure(stopPrice)}.`,
+    `${ACCOUNTS[account]} order: ${side} ${formatNumber(quantity)} ${coin} (${money(quantity * price)} USDT) at about ${formatNumber(price)}, stop ${formatNumber(stopPrice)}.`,
   closing: ({ account }: Subject) => `${ACCOUNTS[account]} order: close the position at market.`,
   blocked: (rule: Blocker) => `Blocked: ${BLOCKERS[rule]}.`,
   details: (text: string) => `Details: ${text}`,
   reason: (text: string) => `Reason: ${text}`,
 
   fill: ({ account, coin }: Subject, tradeId: number, role: EventOf<'fill'>['role'], fill: Fill) =>
-    `${ACCOUNTS[account]} trade ${tradeId}: ${fill.side === 'buy' ? 'bought' : 'sold'} ${figure(fill.quantity)} ${coin} ` +
-    `at ${figure(fill.price)} to ${role}, fee ${money(fill.fee)} USDT.`,
-  stopAt: (price: number) => `The stop is at ${figure(price)}.`,
+    `${ACCOUNTS[account]} trade ${tradeId}: ${fill.side === 'buy' ? 'bought' : 'sold'} ${formatNumber(fill.quantity)} ${coin} ` +
+    `at ${formatNumber(fill.price)} to ${role}, fee ${money(fill.fee)} USDT.`,
+  stopAt: (price: number) => `The stop is at ${formatNumber(price)}.`,
   closed: ({ account, coin }: Subject, trade: TradeResult) =>
-    `${ACCOUNTS[account]} trade ${trade.id} was ended by ${EXIT_REASONS[trade.exitReason]}: ${trade.side} ${figure(trade.quantity)} ${coin} ` +
-    `from ${figure(trade.entryPrice)} to ${figure(trade.exitPrice)}, net ${signed(trade.netPnl)} USDT.`,
+    `${ACCOUNTS[account]} trade ${trade.id} was ended by ${EXIT_REASONS[trade.exitReason]}: ${trade.side} ${formatNumber(trade.quantity)} ${coin} ` +
+    `from ${formatNumber(trade.entryPrice)} to ${formatNumber(trade.exitPrice)}, net ${signed(trade.netPnl)} USDT.`,
   equity: (equity: number) => `Equity is ${money(equity)} USDT.`,
   reviewed: ({ account }: Subject, analyst: string, trade: ClosedTrade, { outcome, mistake_type }: Review) =>
     `Analyst ${analyst} reviewed ${account} trade ${trade.id} (${outcome}, ${signed(trade.netPnl)} USDT): ` +
@@ -149,7 +149,7 @@ export const english = {
       flatten:
         'A person asked to flatten: any position is closed at market, and trading is paused until it is resumed.',
     })[command],
-  trouble: (trouble: Trouble, on: boolean) => TROUBLES[trouble][on ? 0 : 1],
+  trouble: (trouble: Alert, on: boolean) => TROUBLES[trouble][on ? 0 : 1],
 };
 
 /** A language is one file of this shape. */

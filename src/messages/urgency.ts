@@ -1,7 +1,7 @@
-import type { LoopEvent, Trouble } from '../loop/events.ts';
+import type { Alert, LoopEvent } from '../domain/events.ts';
 
 /** The other troubles usually pass by themselves. */
-const NEEDS_A_PERSON: readonly Trouble[] = [
+const NEEDS_A_PERSON: readonly Alert[] = [
   'venue_config',
   'foreign_activity',
   'books_disagree',

@@ -1,4 +1,4 @@
-import type { Setup } from '../loop/setup.ts';
+import type { Setup } from '../domain/setup.ts';
 import { chinese } from './chinese.ts';
 import { english, type Words } from './english.ts';
 

@@ -1,6 +1,6 @@
-import type { News } from '../loop/ports.ts';
-import type { Headline, NewsView } from './headline.ts';
-import { HeadlineRanker } from './stories.ts';
+import type { Headline, NewsView } from '../domain/news.ts';
+import type { News } from '../domain/ports.ts';
+import { HeadlineRanker } from './ranking.ts';
 
 /** Serves recorded headlines to a replay, hiding each until its time. Going back in time rereads the archive. */
 export function archivedNews(headlines: readonly Headline[], symbol: string): News {

@@ -1,5 +1,5 @@
 // Detects duplicate titles. A wrong merge hides news and a missed one only repeats it, so doubtful pairs stay apart.
-import type { Headline } from './headline.ts';
+import type { Headline } from '../domain/news.ts';
 import { DECISIVE, FALLING, FILLER, NEGATIONS, OUTLET, PHRASES, PREFERRED, RISING, stem } from './vocabulary.ts';
 
 /** A title's words in order, in a form that ignores case, punctuation, inflection and the spelling of figures. */

@@ -1,6 +1,6 @@
 import technical from 'technicalindicators';
-import type { Candle } from './series.ts';
-import type { Snapshot } from './snapshot.ts';
+import type { Candle } from '../domain/candles.ts';
+import type { Snapshot } from '../domain/snapshot.ts';
 
 const BAND_CANDLES = 20;
 const KDJ_CANDLES = 9;

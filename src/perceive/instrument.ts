@@ -1,4 +1,4 @@
-import { coinOf } from '../loop/setup.ts';
+import { coinOf } from '../domain/setup.ts';
 
 export type Sector = 'crypto' | 'metals' | 'energy';
 

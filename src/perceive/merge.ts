@@ -1,22 +1,23 @@
 // Resamples candles to a longer timeframe.
+
+import { type Candle, candleAt, type Series, seriesOf } from '../domain/candles.ts';
+import { WARM_UP_CANDLES } from '../domain/snapshot.ts';
 import { InputError } from '../lib/errors.ts';
 import { count } from '../lib/format.ts';
 import { DAY_MS, durationText, floorTo } from '../lib/time.ts';
-import { type Candle, candleAt, type Series, seriesOf } from './series.ts';
-import { WARM_UP_CANDLES } from './snapshot.ts';
 
 const WEEK_MS = 7 * DAY_MS;
 
 /** Resamples a series to the decision timeframe. Throws `InputError` if too few candles remain for a decision. */
-export function candlesToDecide(series: Series, timeframeMs: number): Series {
-  const merged = mergeSeries(series, timeframeMs);
+export function resampleForDecisions(series: Series, timeframeMs: number): Series {
+  const merged = resample(series, timeframeMs);
   if (merged.time.length >= WARM_UP_CANDLES) return merged;
   const held = count(merged.time.length, `${durationText(timeframeMs)} candle`);
   throw new InputError(`There are only ${held}, and at least ${WARM_UP_CANDLES} are needed to warm up the indicators.`);
 }
 
 /** Merges finer candles into candles of `timeframeMs`. A partial candle at either end of the series is left out. */
-export function mergeSeries(series: Series, timeframeMs: number): Series {
+export function resample(series: Series, timeframeMs: number): Series {
   const { stepMs, time } = series;
   if (timeframeMs === stepMs) return series;
   if (timeframeMs % stepMs !== 0) {

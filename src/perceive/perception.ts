@@ -1,7 +1,7 @@
+import { type Candle, candleError } from '../domain/candles.ts';
+import { type Snapshot, WARM_UP_CANDLES } from '../domain/snapshot.ts';
 import { minuteText } from '../lib/time.ts';
 import { Indicators } from './indicators.ts';
-import { type Candle, impossibility } from './series.ts';
-import { type Snapshot, WARM_UP_CANDLES } from './snapshot.ts';
 
 /** After this many candles an average's seed weighs under one part in a billion, so a restart changes nothing. */
 const HISTORY_CANDLES = 300;
@@ -30,7 +30,7 @@ export class Perception {
   add(candle: Candle): boolean {
     const last = this.#indicators.last;
     if (last && candle.time <= last.time) return false;
-    const fault = impossibility(candle);
+    const fault = candleError(candle);
     this.#rejected = fault && `In the candle of ${minuteText(candle.time)}, ${fault}.`;
     if (fault) return false;
 
@@ -41,7 +41,7 @@ export class Perception {
   }
 
   /** Returns the reason why the snapshot must not be traded on at `now`, or null if there is none. */
-  doubt(now: number): string | null {
+  staleReason(now: number): string | null {
     if (!this.snapshot || now >= this.snapshot.time + 2 * this.#timeframeMs) {
       return this.#rejected ?? 'The newest closed candle is missing.';
     }

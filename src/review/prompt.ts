@@ -1,5 +1,5 @@
 // Builds the prompt that asks a model to review one closed trade.
-import type { Decision } from '../decide/decision.ts';
+
 import {
   listWithin,
   marketLines,
@@ -11,13 +11,14 @@ import {
   spanText,
   withNews,
 } from '../decide/describe.ts';
-import { gainPct } from '../execute/position.ts';
-import { EXIT_REASONS } from '../execute/trade.ts';
-import { figure, money, signed } from '../lib/format.ts';
+import type { Decision } from '../domain/decision.ts';
+import type { Question } from '../domain/model.ts';
+import { gainPct } from '../domain/position.ts';
+import { type Review, type ReviewInput, reviewSchema } from '../domain/review.ts';
+import type { Setup } from '../domain/setup.ts';
+import { EXIT_REASONS } from '../domain/trade.ts';
+import { formatNumber, money, signed } from '../lib/format.ts';
 import { durationText, minuteText } from '../lib/time.ts';
-import type { Question } from '../loop/model.ts';
-import type { Setup } from '../loop/setup.ts';
-import { type Review, type ReviewInput, reviewSchema } from './review.ts';
 
 const MAX_REASON_CHARS = 600;
 const MAX_ADD_REASON_CHARS = 200;
@@ -65,7 +66,7 @@ function tradeLines({ trade, bestPct, worstPct }: ReviewInput): string[] {
   const netPct = (trade.netPnl / (trade.quantity * trade.entryPrice)) * 100;
   return [
     `${trade.side === 'long' ? 'Long' : 'Short'}, opened ${minuteText(trade.openedAt)} UTC, held ${spanText(trade.closedAt - trade.openedAt)}. Adds: ${trade.adds}.`,
-    `Average entry ${figure(trade.entryPrice)}, exit ${figure(trade.exitPrice)}. Ended by ${EXIT_REASONS[trade.exitReason]}.`,
+    `Average entry ${formatNumber(trade.entryPrice)}, exit ${formatNumber(trade.exitPrice)}. Ended by ${EXIT_REASONS[trade.exitReason]}.`,
     `Gain on the entry price, before costs: ${signedPct(gainPct(trade, trade.exitPrice))} at the exit, ${signedPct(bestPct)} at best, ${signedPct(worstPct)} at worst.`,
     `Net profit ${signed(trade.netPnl)} (${signedPct(netPct)} of the position's value), after fees of ${money(trade.fees)} and funding ${trade.funding < 0 ? 'received' : 'paid'} of ${money(Math.abs(trade.funding))}.`,
   ];
@@ -73,14 +74,15 @@ function tradeLines({ trade, bestPct, worstPct }: ReviewInput): string[] {
 
 function entryLines({ signal, input }: Decision): string[] {
   return [
-    `confidence ${figure(signal.confidence)}, technical_view ${signal.technical_view}, news_view ${signal.news_view}`,
+    `confidence ${formatNumber(signal.confidence)}, technical_view ${signal.technical_view}, news_view ${signal.news_view}`,
     `Reason: ${quoted(signal.reason, MAX_REASON_CHARS)}`,
     ...(input ? [...marketLines(input.snapshot, input.fundingRate), paramsText(input.playbook.params)] : []),
   ];
 }
 
 function addText({ time, signal, input }: Decision, openedAt: number): string {
-  const facts = [`after ${spanText(time - openedAt)}`, `confidence ${figure(signal.confidence)}`];
-  if (input) facts.push(`price ${figure(input.snapshot.price)}`, `rsi14 ${input.snapshot.momentum.rsi14.toFixed(1)}`);
+  const facts = [`after ${spanText(time - openedAt)}`, `confidence ${formatNumber(signal.confidence)}`];
+  if (input)
+    facts.push(`price ${formatNumber(input.snapshot.price)}`, `rsi14 ${input.snapshot.momentum.rsi14.toFixed(1)}`);
   return `${facts.join(', ')}: ${quoted(signal.reason, MAX_ADD_REASON_CHARS)}`;
 }

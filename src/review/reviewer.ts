@@ -1,10 +1,10 @@
-import { gainPct } from '../execute/position.ts';
-import type { ClosedTrade } from '../execute/trade.ts';
+import { gainPct } from '../domain/position.ts';
+import { outcomeOf, type ReviewInput } from '../domain/review.ts';
+import type { ClosedTrade } from '../domain/trade.ts';
 import type { QueuedReview } from '../journal/reviews.ts';
 import { backoffMs } from '../lib/retry.ts';
 import { DAY_MS, MINUTE_MS } from '../lib/time.ts';
-import type { Parts } from '../loop/parts.ts';
-import { outcomeOf, type ReviewInput } from './review.ts';
+import type { LoopParts } from '../loop/parts.ts';
 
 /** The back-off cap for each failure. An invalid answer costs money, while retrying an outage is free. */
 const LONGEST_WAIT_MS = { invalid: DAY_MS, unavailable: 30 * MINUTE_MS, budget: 30 * MINUTE_MS };
@@ -13,9 +13,9 @@ const LONGEST_WAIT_MS = { invalid: DAY_MS, unavailable: 30 * MINUTE_MS, budget: 
 export class Reviewer {
   /** The time at which the next queued review is due. */
   dueAt = 0;
-  readonly #parts: Pick<Parts, 'journal' | 'clock' | 'analyst' | 'learner' | 'emit'>;
+  readonly #parts: Pick<LoopParts, 'journal' | 'clock' | 'analyst' | 'learner' | 'emit'>;
 
-  constructor(parts: Pick<Parts, 'journal' | 'clock' | 'analyst' | 'learner' | 'emit'>) {
+  constructor(parts: Pick<LoopParts, 'journal' | 'clock' | 'analyst' | 'learner' | 'emit'>) {
     this.#parts = parts;
   }
 

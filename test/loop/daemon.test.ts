@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { journalSeries } from '../../src/backtest/journal-series.ts';
 import { syntheticMarket } from '../../src/backtest/synthetic.ts';
+import { candleAt, seriesOf } from '../../src/domain/candles.ts';
 import { seededRandom } from '../../src/lib/random.ts';
 import { DAY_MS, HOUR_MS, iso, MINUTE_MS } from '../../src/lib/time.ts';
 import { command } from '../../src/loop/control.ts';
-import { candleAt, seriesOf } from '../../src/perceive/series.ts';
 import { paperDaemon } from '../support/daemon.ts';
 import { VENUE_IDS } from '../support/exchange.ts';
 import { rss } from '../support/feed.ts';
@@ -18,7 +18,7 @@ async function inALong(options = {}) {
   const rig = await paperDaemon({ startAt: NOON, ...options });
   rig.claude.always('decide', say('hold')).next('decide', say('open_long'));
   await rig.turn();
-  const price = rig.wired().daemon.loop.books.account.price;
+  const price = rig.wired().daemon.loop.store.account.price;
   rig.venue.setPrice(price);
   expect(rig.status().position.side).toBe('long');
   return { ...rig, price };

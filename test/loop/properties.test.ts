@@ -1,9 +1,9 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { syntheticMarket } from '../../src/backtest/synthetic.ts';
-import { signalSchema } from '../../src/decide/signal.ts';
+import { PARAM_NAMES } from '../../src/domain/parameters.ts';
+import { signalSchema } from '../../src/domain/signal.ts';
 import { HOUR_MS } from '../../src/lib/time.ts';
-import { PARAM_NAMES } from '../../src/playbook/playbook.ts';
 import { answer, replayOf, signal } from '../support/replay.ts';
 
 const field = (name) => fc.constantFrom(...signalSchema.shape[name].options);

@@ -4,7 +4,7 @@ import * as fc from 'fast-check';
 import Papa from 'papaparse';
 import { describe, expect, it } from 'vitest';
 import { copyDatabase } from '../../src/journal/database.ts';
-import { csvLine } from '../../src/report/csv.ts';
+import { csvLine } from '../../src/report/views/csv.ts';
 import { cli, cliJson, scratch } from '../support/cli.ts';
 import { oneTrade, syntheticReplay } from './journals.ts';
 

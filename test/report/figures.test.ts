@@ -7,7 +7,7 @@ import { curveOf } from '../../src/report/figures/curve.ts';
 import { computeFigures } from '../../src/report/figures/figures.ts';
 import { signalFigures } from '../../src/report/figures/signals.ts';
 import { leadOverFrozen, sharpeMargin, verdictOf } from '../../src/report/figures/verdict.ts';
-import { tradeDetailsOf } from '../../src/report/stories.ts';
+import { tradeDetailsOf } from '../../src/report/views/trade-details.ts';
 import { FIRST, NO_COSTS, replayOf, START, warmedUp } from '../support/replay.ts';
 import { NOW, oneTrade, syntheticReplay } from './journals.ts';
 

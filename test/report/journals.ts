@@ -3,7 +3,7 @@ import { onTestFinished } from 'vitest';
 import { syntheticMarket } from '../../src/backtest/synthetic.ts';
 import { parseConfig } from '../../src/config/load.ts';
 import { HOUR_MS } from '../../src/lib/time.ts';
-import { startServer } from '../../src/report/server.ts';
+import { startServer } from '../../src/report/serve/server.ts';
 import { paperDaemon } from '../support/daemon.ts';
 import { FIRST, NO_COSTS, replayOf, signal, warmedUp } from '../support/replay.ts';
 

@@ -3,7 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { Journal } from '../../src/journal/journal.ts';
 import { HOUR_MS } from '../../src/lib/time.ts';
-import { saveReport } from '../../src/report/file.ts';
+import { saveReport } from '../../src/report/page/file.ts';
 import { scratch } from '../support/cli.ts';
 import { replayOf, signal, warmedUp } from '../support/replay.ts';
 import { chromiumPath, launch, visit } from './browser.ts';

@@ -8,7 +8,7 @@ import { parseConfig } from '../../src/config/load.ts';
 import { Failure, InputError } from '../../src/lib/errors.ts';
 import { HOUR_MS, MINUTE_MS } from '../../src/lib/time.ts';
 import { accessOf } from '../../src/report/serve/access.ts';
-import { startServer } from '../../src/report/server.ts';
+import { startServer } from '../../src/report/serve/server.ts';
 import { scratch, start } from '../support/cli.ts';
 import { servedDaemon, takePort } from './journals.ts';
 

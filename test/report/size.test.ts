@@ -3,10 +3,10 @@ import { expect, it } from 'vitest';
 import { Journal } from '../../src/journal/journal.ts';
 import { seededRandom } from '../../src/lib/random.ts';
 import { HOUR_MS, MINUTE_MS } from '../../src/lib/time.ts';
-import { chartCandles } from '../../src/report/candles.ts';
-import { toRows } from '../../src/report/columns.ts';
-import { savedPage } from '../../src/report/html.ts';
-import { packedPage } from '../../src/report/pack.ts';
+import { chartCandles } from '../../src/report/page/candles.ts';
+import { toRows } from '../../src/report/page/columns.ts';
+import { savedPage } from '../../src/report/page/html.ts';
+import { packedPage } from '../../src/report/page/pack.ts';
 import { NOW, syntheticReplay } from './journals.ts';
 
 it('keeps two hourly years under 5 MB, and says what it left out to do so', async () => {

@@ -3,12 +3,12 @@ import { onTestFinished } from 'vitest';
 import { createClaudeSim } from '../../sim/claude/index.ts';
 import { createVenue } from '../../sim/venue/index.ts';
 import { createLogger } from '../../src/adapters/log/logger.ts';
-import { openDaemon } from '../../src/cli/support/daemon.ts';
+import { openDaemon } from '../../src/app/daemon.ts';
 import { parseConfig } from '../../src/config/load.ts';
 import { MINUTE_MS } from '../../src/lib/time.ts';
-import { decisionsOf } from '../../src/report/decisions.ts';
-import { statusOf } from '../../src/report/status.ts';
-import { tradesOf } from '../../src/report/trades.ts';
+import { decisionsOf } from '../../src/report/views/decisions.ts';
+import { statusOf } from '../../src/report/views/status.ts';
+import { tradesOf } from '../../src/report/views/trades.ts';
 import { scratch } from './cli.ts';
 import { manualClock } from './exchange.ts';
 

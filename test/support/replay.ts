@@ -4,16 +4,16 @@ import { rulesProposer } from '../../src/adapters/rules/proposer.ts';
 import { ReplayClock } from '../../src/backtest/recorded-market.ts';
 import { replay } from '../../src/backtest/replay.ts';
 import { parseConfig } from '../../src/config/load.ts';
+import { seriesOf } from '../../src/domain/candles.ts';
+import { Alerts } from '../../src/domain/events.ts';
+import { setupOf } from '../../src/domain/setup.ts';
 import { Journal } from '../../src/journal/journal.ts';
+import { createLearner } from '../../src/learn/learner.ts';
 import { HOUR_MS } from '../../src/lib/time.ts';
-import { Troubles } from '../../src/loop/events.ts';
-import { setupOf } from '../../src/loop/setup.ts';
 import { archivedNews } from '../../src/perceive/archive.ts';
-import { seriesOf } from '../../src/perceive/series.ts';
-import { createLearner } from '../../src/playbook/learner.ts';
-import { decisionsOf } from '../../src/report/decisions.ts';
-import { summaryOf } from '../../src/report/summary.ts';
-import { tradesOf } from '../../src/report/trades.ts';
+import { summaryOf } from '../../src/report/figures/summary.ts';
+import { decisionsOf } from '../../src/report/views/decisions.ts';
+import { tradesOf } from '../../src/report/views/trades.ts';
 
 export const START = Date.UTC(2025, 0, 1);
 /** When the first candle after a `warmedUp` stretch opens: 04:00 UTC. */
@@ -89,7 +89,7 @@ export async function replayOf({
   const history = { series, funding };
   const tally = await replay({
     ...{ setup, journal, clock, series, funding, emit, broker, frozen, lean },
-    troubles: new Troubles(emit),
+    troubles: new Alerts(emit),
     analyst: script ? scripted(script, setup) : rulesAnalyst(setup),
     news: archivedNews(headlines, setup.symbol),
     learner: createLearner({

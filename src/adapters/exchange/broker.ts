@@ -1,5 +1,4 @@
 import {
-  type Book,
   type Broker,
   CancelDenied,
   ExitBlocked,
@@ -11,15 +10,16 @@ import {
   type StopStatus,
   VenueError,
   type VenueFill,
-} from '../../execute/broker.ts';
-import type { Contract } from '../../execute/sizing.ts';
-import { figure } from '../../lib/format.ts';
+  type VenueState,
+} from '../../domain/broker.ts';
+import type { Contract } from '../../domain/sizing.ts';
+import { formatNumber } from '../../lib/format.ts';
 import { ceilToStep, floorToStep } from '../../lib/numbers.ts';
 import { DAY_MS, SECOND_MS } from '../../lib/time.ts';
 import { CLOCK_REFRESH_MS, type ExchangeClient, SIGN_AGAIN_WITHIN_MS } from './client/client.ts';
+import { coinsOf, contractOf, contractsOf, loadListing, type MarketListing } from './client/listing.ts';
+import { means, unless } from './client/refusal.ts';
 import type { AccountFill, OrderParams, VenueAccount } from './client/venue.ts';
-import { coinsOf, contractOf, contractsOf, loadListing, type MarketListing } from './listing.ts';
-import { means, unless } from './refusal.ts';
 import { requireActive, requireUsableModes, useIsolatedLeverage } from './startup.ts';
 
 /** This margin covers error in the clock offset, and order look-ups that lag behind the matching engine. */
@@ -118,7 +118,8 @@ export class VenueBroker implements Broker {
     );
     if (orders.length === 0 || (await this.#held()).position === 0) return null;
     const names = orders.map(
-      ({ venueId, side, quantity, price }) => `${venueId} (${side} ${figure(quantity ?? 0)} at ${figure(price ?? 0)})`,
+      ({ venueId, side, quantity, price }) =>
+        `${venueId} (${side} ${formatNumber(quantity ?? 0)} at ${formatNumber(price ?? 0)})`,
     );
     const fix = `Cancel order ${names.join(' and order ')} in the ${this.#client.venue.name} app.`;
     return new ExitBlocked(`A reduce-only limit order blocks the exit. ${fix} (${refusal.message})`, orders);
@@ -186,7 +187,7 @@ export class VenueBroker implements Broker {
   }
 
   /** Requests go one at a time, so that a rate limit stops the rest. The position is read last, to be the freshest. */
-  async book(): Promise<Book> {
+  async book(): Promise<VenueState> {
     const open = await this.#account.openOrders();
     const orders = this.#inCoins([...(await this.#account.restingStops()), ...open]);
     const { position, entryPrice, unreachable } = await this.#held();
@@ -244,7 +245,7 @@ export class VenueBroker implements Broker {
     if (!(contracts >= this.#listing.precision.amount)) {
       throw new VenueError(
         'rejected',
-        `${figure(quantity)} is below the step of ${figure(this.contract.quantityStep)}`,
+        `${formatNumber(quantity)} is below the step of ${formatNumber(this.contract.quantityStep)}`,
       );
     }
     return { id, side, contracts: String(this.#client.ccxt.amountToPrecision(this.#listing.symbol, contracts)) };

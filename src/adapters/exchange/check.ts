@@ -1,17 +1,17 @@
-import { VenueError } from '../../execute/broker.ts';
-import type { Check } from '../../lib/check.ts';
+import { VenueError } from '../../domain/broker.ts';
+import { coinOf } from '../../domain/setup.ts';
+import type { CheckResult } from '../../lib/check.ts';
 import { InputError } from '../../lib/errors.ts';
-import { figure, money } from '../../lib/format.ts';
+import { formatNumber, money } from '../../lib/format.ts';
 import { SECOND_MS } from '../../lib/time.ts';
-import { coinOf } from '../../loop/setup.ts';
+import { contractOf, loadListing } from './client/listing.ts';
 import { connect, type ExchangeParts } from './connect.ts';
-import { contractOf, loadListing } from './listing.ts';
 import { requireActive, requireKeys, requireSafeKey, requireUsableModes } from './startup.ts';
 
 /** Runs the exchange checks of `doctor`, using only reads. It stops at a failure that later checks would repeat. */
-export async function checkExchange(parts: ExchangeParts): Promise<Check[]> {
+export async function checkExchange(parts: ExchangeParts): Promise<CheckResult[]> {
   const { config, env } = parts;
-  const checks: Check[] = [];
+  const checks: CheckResult[] = [];
 
   async function check<T>(name: string, run: () => Promise<T>, describe: (value: T) => string) {
     try {
@@ -41,7 +41,8 @@ export async function checkExchange(parts: ExchangeParts): Promise<Check[]> {
   const listed = await check(
     'symbol',
     async () => requireActive(venue, await loadListing(client, config.exchange.symbol)),
-    (ours) => `${ours.symbol} trades, from ${figure(contractOf(ours).minQuantity)} ${coinOf(ours.symbol)} an order`,
+    (ours) =>
+      `${ours.symbol} trades, from ${formatNumber(contractOf(ours).minQuantity)} ${coinOf(ours.symbol)} an order`,
   );
   if (!listed || config.mode === 'paper') return checks;
 

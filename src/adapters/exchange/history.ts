@@ -1,8 +1,8 @@
 // A venue's candles and funding rates, a page at a time. Their times are the venue's, which puts them on the UTC grid.
 import * as z from 'zod';
-import type { FundingRate } from '../../execute/broker.ts';
+import type { FundingRate } from '../../domain/broker.ts';
+import type { Candle } from '../../domain/candles.ts';
 import { durationText, floorTo, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../lib/time.ts';
-import type { Candle } from '../../perceive/series.ts';
 import type { ExchangeClient } from './client/client.ts';
 
 /** How long after its end a venue may still be adding a candle's last trades, unless the next one has begun. */

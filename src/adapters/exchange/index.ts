@@ -1,11 +1,11 @@
 // The exchange adapter: market data and a broker for OKX or Binance. `client/` sends and checks requests, and `venues/`
 // holds what differs between exchanges.
-import type { Broker } from '../../execute/broker.ts';
-import type { Contract } from '../../execute/sizing.ts';
-import type { Clock, Market } from '../../loop/ports.ts';
+import type { Broker } from '../../domain/broker.ts';
+import type { Clock, Market } from '../../domain/ports.ts';
+import type { Contract } from '../../domain/sizing.ts';
 import { ExitBroker, VenueBroker } from './broker.ts';
+import { contractOf, loadListing, type MarketListing } from './client/listing.ts';
 import { connect, type ExchangeParts } from './connect.ts';
-import { contractOf, loadListing, type MarketListing } from './listing.ts';
 import { VenueMarket } from './market.ts';
 import { requireActive, requireKeys, requireSafeKey, requireUsableModes, useIsolatedLeverage } from './startup.ts';
 

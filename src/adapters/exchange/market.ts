@@ -1,13 +1,13 @@
 import * as z from 'zod';
-import { type FundingRate, VenueError } from '../../execute/broker.ts';
-import type { Tick } from '../../execute/simulate.ts';
+import { type FundingRate, VenueError } from '../../domain/broker.ts';
+import type { Candle } from '../../domain/candles.ts';
+import type { Tick } from '../../domain/fills.ts';
+import type { Market } from '../../domain/ports.ts';
 import { DAY_MS, MINUTE_MS, SECOND_MS } from '../../lib/time.ts';
-import type { Market } from '../../loop/ports.ts';
-import type { Candle } from '../../perceive/series.ts';
 import type { ExchangeClient } from './client/client.ts';
 import { positive } from './client/fields.ts';
+import type { MarketListing } from './client/listing.ts';
 import { candlePage, type HistoryPage, ratePage } from './history.ts';
-import type { MarketListing } from './listing.ts';
 
 const MAX_CANDLES = 100_000;
 const MAX_FUNDING_SPAN_MS = 90 * DAY_MS;

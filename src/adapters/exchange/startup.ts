@@ -2,10 +2,10 @@
 // entry. `doctor` runs every one except `useIsolatedLeverage`, which changes a setting.
 import type { Env } from '../../config/env.ts';
 import type { Config } from '../../config/schema.ts';
-import { VenueError } from '../../execute/broker.ts';
+import { VenueError } from '../../domain/broker.ts';
 import { InputError } from '../../lib/errors.ts';
+import type { MarketListing } from './client/listing.ts';
 import type { Venue, VenueAccount } from './client/venue.ts';
-import type { MarketListing } from './listing.ts';
 
 export function requireKeys(venue: Venue, { mode }: Config, env: Env): void {
   if (mode === 'paper') throw new InputError('mode is paper, which places no orders. Set it to testnet or live.');

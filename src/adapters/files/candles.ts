@@ -1,7 +1,8 @@
 // Reads a file of candles, checks each one and finds their timeframe.
+
+import { candleError, type Series } from '../../domain/candles.ts';
 import { InputError } from '../../lib/errors.ts';
 import { MINUTE_MS, SECOND_MS } from '../../lib/time.ts';
-import { impossibility, type Series } from '../../perceive/series.ts';
 import type { ParsedRow, ReadOptions } from './rows.ts';
 import { readTable, reportRepairs } from './table.ts';
 import { RowError } from './text.ts';
@@ -41,7 +42,7 @@ function checkCandle({ time, line, numbers }: ParsedRow, widened: number[]): boo
   const low = numbers[2] as number;
   const close = numbers[3] as number;
   const volume = numbers[4] as number;
-  const fault = impossibility({ time, open, high, low, close, volume });
+  const fault = candleError({ time, open, high, low, close, volume });
   if (fault === null) return true;
 
   const missing = PRICES.filter((_, field) => Number.isNaN(numbers[field]));
@@ -51,7 +52,7 @@ function checkCandle({ time, line, numbers }: ParsedRow, widened: number[]): boo
 
   const wider = { time, open, high: Math.max(high, open, close), low: Math.min(low, open, close), close, volume };
   const slight = high >= low && wider.high <= high * (1 + MAX_WIDENING) && wider.low >= low * (1 - MAX_WIDENING);
-  if (!slight || impossibility(wider))
+  if (!slight || candleError(wider))
     throw new RowError(`${fault} (open ${open}, high ${high}, low ${low}, close ${close}).`);
   numbers.set([wider.high, wider.low], 1);
   widened.push(line);

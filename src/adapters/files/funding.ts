@@ -1,5 +1,5 @@
 // Reads a file of funding rates.
-import type { FundingRate } from '../../execute/broker.ts';
+import type { FundingRate } from '../../domain/broker.ts';
 import { MINUTE_MS } from '../../lib/time.ts';
 import type { ParsedRow, ReadOptions } from './rows.ts';
 import { errorAt } from './sheet.ts';

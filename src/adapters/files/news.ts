@@ -1,7 +1,8 @@
 // Reads a file of headlines.
+
+import type { Headline } from '../../domain/news.ts';
 import { oneLine } from '../../lib/text.ts';
 import { DAY_MS, SECOND_MS } from '../../lib/time.ts';
-import type { Headline } from '../../perceive/headline.ts';
 import { type ReadOptions, readRows } from './rows.ts';
 import { checkSize, MIB, RowError } from './text.ts';
 

@@ -1,6 +1,7 @@
 // Gives each loop event its log level and its structured log fields.
+
+import type { LoopEvent } from '../../domain/events.ts';
 import { iso } from '../../lib/time.ts';
-import type { LoopEvent } from '../../loop/events.ts';
 import { isUrgent } from '../../messages/urgency.ts';
 
 export function levelOf(event: LoopEvent): 'info' | 'warn' | 'error' {

@@ -1,10 +1,10 @@
 import { type Logger, pino } from 'pino';
 import type { Env } from '../../config/env.ts';
+import type { LoopEvent } from '../../domain/events.ts';
+import type { Setup } from '../../domain/setup.ts';
 import { InputError } from '../../lib/errors.ts';
 import { type Redact, redactor } from '../../lib/secrets.ts';
 import { oneLine, truncate } from '../../lib/text.ts';
-import type { LoopEvent } from '../../loop/events.ts';
-import type { Setup } from '../../loop/setup.ts';
 import { describe } from '../../messages/describe.ts';
 import { fieldsOf, levelOf } from './fields.ts';
 import { type LogRecord, terminalLine } from './terminal.ts';

@@ -1,16 +1,16 @@
 // Live news for the daemon, and the news checks of `doctor`.
 import { createHash } from 'node:crypto';
+import type { Alerts } from '../../domain/events.ts';
+import { type NewsView, NO_NEWS } from '../../domain/news.ts';
+import type { Clock, News } from '../../domain/ports.ts';
 import { HeadlineStore } from '../../journal/headlines.ts';
 import type { Journal } from '../../journal/journal.ts';
 import type { StateKey } from '../../journal/state.ts';
-import type { Check } from '../../lib/check.ts';
+import type { CheckResult } from '../../lib/check.ts';
 import { messageOf } from '../../lib/errors.ts';
 import { count } from '../../lib/format.ts';
 import { minuteText } from '../../lib/time.ts';
-import type { Troubles } from '../../loop/events.ts';
-import type { Clock, News } from '../../loop/ports.ts';
-import { type NewsView, NO_NEWS } from '../../perceive/headline.ts';
-import { HeadlineRanker, MAX_AGE_MS } from '../../perceive/stories.ts';
+import { HeadlineRanker, MAX_HEADLINE_AGE_MS } from '../../perceive/ranking.ts';
 import { isDown, isDue, nextPollState, type PollState } from './poll-state.ts';
 import { fetchHeadlines, hostOf, type NewsSource } from './source.ts';
 import { type NewsSettings, sourcesOf } from './sources.ts';
@@ -21,7 +21,7 @@ const MAX_CANDIDATES = 2000;
 interface NewsDependencies extends NewsSettings {
   journal: Pick<Journal, 'state' | 'store' | 'transaction'>;
   clock: Clock;
-  troubles: Troubles;
+  troubles: Alerts;
 }
 
 interface PolledSource {
@@ -57,7 +57,7 @@ class LiveNews implements News {
   /** Ranks the headlines cached since the last call, or after a restart those of the last two days. */
   at(time: number): NewsView {
     if (this.#sources.length === 0) return NO_NEWS;
-    const from = Math.max(time - MAX_AGE_MS, this.#lastRanked.seenAt - 1);
+    const from = Math.max(time - MAX_HEADLINE_AGE_MS, this.#lastRanked.seenAt - 1);
     for (const headline of this.#parts.journal.store(HeadlineStore).seenBetween(from, time, MAX_CANDIDATES)) {
       if (headline.id <= this.#lastRanked.id) continue;
       this.#ranker.add(headline, headline.seenAt);
@@ -109,7 +109,7 @@ class LiveNews implements News {
 }
 
 /** Polls every source once, and reports on each for `doctor`. */
-export async function checkNews({ fetch: request = fetch, ...settings }: NewsSettings): Promise<Check[]> {
+export async function checkNews({ fetch: request = fetch, ...settings }: NewsSettings): Promise<CheckResult[]> {
   let sources: NewsSource[];
   try {
     sources = sourcesOf(settings);
@@ -120,7 +120,7 @@ export async function checkNews({ fetch: request = fetch, ...settings }: NewsSet
   return Promise.all(sources.map((source) => checkSource(source, request)));
 }
 
-async function checkSource(source: NewsSource, request: typeof fetch): Promise<Check> {
+async function checkSource(source: NewsSource, request: typeof fetch): Promise<CheckResult> {
   const result = await fetchHeadlines(source, request);
   const name = `news ${hostOf(source)}`;
   if (!result.ok) {

@@ -1,5 +1,5 @@
 // Fetches one news source and cleans the headlines in its reply.
-import type { Item } from '../../journal/headlines.ts';
+import type { FetchedHeadline } from '../../journal/headlines.ts';
 import { Failure } from '../../lib/errors.ts';
 import { readBody } from '../../lib/http.ts';
 import { retryAfterMs } from '../../lib/retry.ts';
@@ -34,7 +34,8 @@ export interface NewsSource {
 export type ConditionalHeaders = Record<string, string>;
 
 export type PollResult =
-  { ok: true; items: Item[]; conditions: ConditionalHeaders } | { ok: false; fault: string; retryAfterMs?: number };
+  | { ok: true; items: FetchedHeadline[]; conditions: ConditionalHeaders }
+  | { ok: false; fault: string; retryAfterMs?: number };
 
 /** The path or query of a feed's URL can hold a token, so people see only the host. */
 export const hostOf = (source: NewsSource): string => new URL(source.url).host;
@@ -82,7 +83,7 @@ function faultOf(error: unknown): string {
 }
 
 /** The newest items that have a title, oldest first. */
-function itemsOf(raw: RawHeadline[], host: string, mask: Redact): Item[] {
+function itemsOf(raw: RawHeadline[], host: string, mask: Redact): FetchedHeadline[] {
   const dated = raw.map((item) => ({ ...item, publishedAt: timeOf(item.date ?? '') }));
   const newest = dated.sort((a, b) => (b.publishedAt ?? 0) - (a.publishedAt ?? 0)).slice(0, MAX_ITEMS);
   const linked = newest.map((item) => ({ ...item, page: webUrl(mask(item.link ?? '')) }));

@@ -1,9 +1,9 @@
 import type { Settings } from '../../config/load.ts';
-import type { Check } from '../../lib/check.ts';
+import { setupOf } from '../../domain/setup.ts';
+import type { CheckResult } from '../../lib/check.ts';
 import { InputError, messageOf } from '../../lib/errors.ts';
 import { redactor } from '../../lib/secrets.ts';
 import { oneLine, truncate } from '../../lib/text.ts';
-import { setupOf } from '../../loop/setup.ts';
 import { headingOf } from '../../messages/describe.ts';
 import { wordsFor } from '../../messages/words.ts';
 import { type Message, SendError } from './channel.ts';
@@ -14,7 +14,7 @@ import type { Fetch } from './http.ts';
 import { isPrivateChat, telegramSettings, urlFrom, webhookSettings } from './settings.ts';
 
 type Parts = Settings & { fetch: Fetch; message: Message };
-type Outcome = Check & { warning?: boolean };
+type Outcome = CheckResult & { warning?: boolean };
 type News = Pick<Outcome, 'detail' | 'warning'>;
 
 /** `run` gives the good news, or null if that service is not set up. `fix` is for a failure that the service explained. */
@@ -93,7 +93,7 @@ async function outcomeOf(name: string, probe: Probe, parts: Parts): Promise<Outc
   }
 }
 
-function noChannel({ config, env }: Settings): Check {
+function noChannel({ config, env }: Settings): CheckResult {
   if (config.notify.telegram.chat_id ?? env.TELEGRAM_CHAT_ID) {
     return { name: 'telegram', ok: false, detail: 'There is a chat id but no token. Set TELEGRAM_BOT_TOKEN in .env.' };
   }

@@ -1,6 +1,6 @@
+import type { Clock } from '../../domain/ports.ts';
 import { messageOf } from '../../lib/errors.ts';
 import { MINUTE_MS } from '../../lib/time.ts';
-import type { Clock } from '../../loop/ports.ts';
 import type { Logger } from '../log/logger.ts';
 import { SendError } from './channel.ts';
 import { errorOf, type Fetch, request, succeeded } from './http.ts';

@@ -1,13 +1,13 @@
 import type { Settings } from '../../config/load.ts';
+import type { LoopEvent } from '../../domain/events.ts';
+import type { Clock } from '../../domain/ports.ts';
+import type { Setup } from '../../domain/setup.ts';
 import { Journal } from '../../journal/journal.ts';
 import { type Notice, Outbox, type Waiting } from '../../journal/outbox.ts';
 import { messageOf } from '../../lib/errors.ts';
 import { type Redact, redactor } from '../../lib/secrets.ts';
 import { truncate } from '../../lib/text.ts';
 import { HOUR_MS, MINUTE_MS } from '../../lib/time.ts';
-import type { LoopEvent } from '../../loop/events.ts';
-import type { Clock } from '../../loop/ports.ts';
-import type { Setup } from '../../loop/setup.ts';
 import { describeInLines, headingOf } from '../../messages/describe.ts';
 import { wordsFor } from '../../messages/words.ts';
 import type { Logger } from '../log/logger.ts';
@@ -16,9 +16,9 @@ import { telegramChannel } from './channels/telegram.ts';
 import { webhookChannel } from './channels/webhook.ts';
 import { Commands, type ObeyUnstored } from './commands/commands.ts';
 import { Listener } from './commands/listener.ts';
-import { Courier } from './courier.ts';
 import { createHeartbeat } from './heartbeat.ts';
 import type { Fetch } from './http.ts';
+import { OutboxSender } from './outbox-sender.ts';
 import { foldOf, isWorthSending } from './policy.ts';
 import { isPrivateChat, type TelegramSettings, telegramSettings, urlFrom, webhookSettings } from './settings.ts';
 import { takeDueSummary } from './summary.ts';
@@ -45,7 +45,7 @@ export class Notifier {
   readonly #redact: Redact;
   readonly #telegram: TelegramSettings | null;
   readonly #channels: Channel[] = [];
-  readonly #couriers: Courier[];
+  readonly #couriers: OutboxSender[];
   readonly #heartbeat: ((signal: AbortSignal) => Promise<void>) | null;
   readonly #outbox: Outbox;
   /** In memory, for when the journal cannot be written: that is when a person most needs to hear from us. */
@@ -69,7 +69,7 @@ export class Notifier {
 
     const outboxes = () => (this.#spare ? [this.#outbox, this.#spare] : [this.#outbox]);
     const compose = (waiting: Waiting) => this.#compose(waiting);
-    this.#couriers = this.#channels.map((channel) => new Courier({ channel, outboxes, compose, clock, log }));
+    this.#couriers = this.#channels.map((channel) => new OutboxSender({ channel, outboxes, compose, clock, log }));
     this.#heartbeat = heartbeatUrl && createHeartbeat(heartbeatUrl, { clock, log, fetch });
   }
 

@@ -1,6 +1,6 @@
+import type { LoopEvent } from '../../domain/events.ts';
 import type { Fold } from '../../journal/outbox.ts';
 import { MINUTE_MS } from '../../lib/time.ts';
-import type { LoopEvent } from '../../loop/events.ts';
 import { isUrgent } from '../../messages/urgency.ts';
 
 const QUIET_MS = 30 * MINUTE_MS;

@@ -1,10 +1,10 @@
+import type { Setup } from '../../domain/setup.ts';
 import { CallStore } from '../../journal/calls.ts';
 import type { Journal } from '../../journal/journal.ts';
 import type { StateKey } from '../../journal/state.ts';
 import { DAY_MS, floorTo, HOUR_MS, MINUTE_MS } from '../../lib/time.ts';
-import type { Setup } from '../../loop/setup.ts';
 import { type Day, summaryLines } from '../../messages/chat/lines.ts';
-import { statusOf } from '../../report/status.ts';
+import { statusOf } from '../../report/views/status.ts';
 
 /** The end of the last day that needs no summary any more. */
 const SUMMARISED_UNTIL: StateKey<number> = 'summarised_until';

@@ -6,21 +6,15 @@ import {
   type StopOrder,
   type StopStatus,
   VenueError,
-} from '../../execute/broker.ts';
-import { averageEntry, exitSide, type OrderSide, profitAt, type Side, signOf } from '../../execute/position.ts';
-import {
-  bankruptcyPrice,
-  liquidationPrice,
-  marketFillPrice,
-  stopFillPrice,
-  type Tick,
-} from '../../execute/simulate.ts';
-import { smallestOrder } from '../../execute/sizing.ts';
-import { crosses } from '../../execute/stops.ts';
-import { tidy } from '../../lib/numbers.ts';
+} from '../../domain/broker.ts';
+import { bankruptcyPrice, liquidationPrice, marketFillPrice, stopFillPrice, type Tick } from '../../domain/fills.ts';
+import type { Clock } from '../../domain/ports.ts';
+import { averageEntry, exitSide, type OrderSide, profitAt, type Side, signOf } from '../../domain/position.ts';
+import type { Setup } from '../../domain/setup.ts';
+import { smallestOrder } from '../../domain/sizing.ts';
+import { crosses } from '../../domain/stops.ts';
+import { roundFloatError } from '../../lib/numbers.ts';
 import { MINUTE_MS } from '../../lib/time.ts';
-import type { Clock } from '../../loop/ports.ts';
-import type { Setup } from '../../loop/setup.ts';
 
 /** How many past orders and stops it remembers, and how many ledger entries beyond those that are still asked for. */
 const REMEMBERED = 24;
@@ -233,11 +227,11 @@ export class PaperBroker implements Broker {
       state.position = { side: side === 'buy' ? 'long' : 'short', quantity, entryPrice: price };
     } else if (side === exitSide(position.side)) {
       state.profit += profitAt(position, price, quantity);
-      position.quantity = tidy(position.quantity - quantity);
+      position.quantity = roundFloatError(position.quantity - quantity);
       if (position.quantity === 0) state.position = null;
     } else {
       position.entryPrice = averageEntry(position, quantity, price);
-      position.quantity = tidy(position.quantity + quantity);
+      position.quantity = roundFloatError(position.quantity + quantity);
     }
     const fee = forced ? 0 : (quantity * price * this.contract.takerFeePct) / 100;
     const id = `paper${++state.sequence}`;

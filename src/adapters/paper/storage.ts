@@ -1,13 +1,13 @@
+import type { Alerts } from '../../domain/events.ts';
 import type { Journal } from '../../journal/journal.ts';
 import type { StateKey } from '../../journal/state.ts';
 import { messageOf } from '../../lib/errors.ts';
-import type { Troubles } from '../../loop/events.ts';
 import type { PaperState, PaperStorage } from './broker.ts';
 
 const PAPER: StateKey<PaperState> = 'paper';
 
 /** Keeps the paper account in the journal. On a full disk it lives on in memory, so its stop still works. */
-export function journalStorage(journal: Journal, troubles: Troubles): PaperStorage {
+export function journalStorage(journal: Journal, troubles: Alerts): PaperStorage {
   return {
     load: () => journal.state.get(PAPER),
     save(state) {

@@ -1,7 +1,7 @@
-import type { Signal } from '../../decide/signal.ts';
-import type { Analyst } from '../../loop/ports.ts';
-import type { Setup } from '../../loop/setup.ts';
-import type { Headline } from '../../perceive/headline.ts';
+import type { Headline } from '../../domain/news.ts';
+import type { Analyst } from '../../domain/ports.ts';
+import type { Setup } from '../../domain/setup.ts';
+import type { Signal } from '../../domain/signal.ts';
 import { ruleReview } from './reviews.ts';
 import { sentimentOf } from './sentiment.ts';
 import { ruleSignal } from './signals.ts';

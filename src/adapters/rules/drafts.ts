@@ -1,9 +1,10 @@
 // Drafts playbook rules without a model, by finding entry conditions under which most shown trades ended the same way.
-import type { Side } from '../../execute/position.ts';
+
+import { holds, parseCondition, whenText } from '../../domain/condition.ts';
+import type { Side } from '../../domain/position.ts';
+import type { RuleDraft } from '../../domain/rule.ts';
+import type { Briefing } from '../../learn/proposal.ts';
 import { isChinese } from '../../messages/words.ts';
-import type { Briefing } from '../../playbook/proposal.ts';
-import { holds, parseCondition, whenText } from '../../playbook/rules/condition.ts';
-import type { RuleDraft } from '../../playbook/rules/rule.ts';
 
 const MIN_TRADES = 3;
 /** This share of the trades that met a condition must have ended the same way. */

@@ -1,8 +1,6 @@
 // The rule-based proposer suggests playbook updates by fixed heuristics, from the same briefing that a model gets.
-import { gainPct } from '../../execute/position.ts';
-import type { ReviewedTrade } from '../../journal/evidence.ts';
-import type { Setup } from '../../loop/setup.ts';
-import type { ParamName, Params } from '../../playbook/bounds.ts';
+
+import type { ParamName, Params } from '../../domain/parameters.ts';
 import {
   atSizeOf,
   changedParams,
@@ -11,8 +9,11 @@ import {
   type Ranges,
   sameParams,
   withinRanges,
-} from '../../playbook/bounds.ts';
-import type { Briefing, Proposer } from '../../playbook/proposal.ts';
+} from '../../domain/parameters.ts';
+import { gainPct } from '../../domain/position.ts';
+import type { Setup } from '../../domain/setup.ts';
+import type { ReviewedTrade } from '../../journal/evidence.ts';
+import type { Briefing, Proposer } from '../../learn/proposal.ts';
 import { draftRules } from './drafts.ts';
 
 /** Fewer trades than this say nothing about size. */

@@ -1,6 +1,6 @@
-import { signOf } from '../../execute/position.ts';
+import { signOf } from '../../domain/position.ts';
+import { outcomeOf, type Review, type ReviewInput } from '../../domain/review.ts';
 import { HOUR_MS } from '../../lib/time.ts';
-import { outcomeOf, type Review, type ReviewInput } from '../../review/review.ts';
 import type { Wording } from './wording.ts';
 
 /** Reviews a closed trade from its recorded facts, without a model. */

@@ -1,5 +1,5 @@
-import type { Signal } from '../../decide/signal.ts';
-import type { Headline } from '../../perceive/headline.ts';
+import type { Headline } from '../../domain/news.ts';
+import type { Signal } from '../../domain/signal.ts';
 
 const BULLISH =
   /\b(surges?|soars?|rall(y|ies)|jumps?|climbs?|approv(es|ed|al)|inflows?|record high|bullish)\b|大涨|上涨|获批|新高|利好/i;

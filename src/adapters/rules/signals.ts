@@ -1,6 +1,6 @@
-import type { DecisionInput, Signal } from '../../decide/signal.ts';
-import { gainPct, type Side, signOf } from '../../execute/position.ts';
-import type { Snapshot } from '../../perceive/snapshot.ts';
+import { gainPct, type Side, signOf } from '../../domain/position.ts';
+import type { DecisionInput, Signal } from '../../domain/signal.ts';
+import type { Snapshot } from '../../domain/snapshot.ts';
 import type { Wording } from './wording.ts';
 
 const ADD_CONFIDENCE = 80;

@@ -1,5 +1,5 @@
 // The backtest of a moving-average crossover that is either long or flat.
-import { maxDrawdown, sharpe } from '../metrics.ts';
+import { maxDrawdown, sharpe } from '../../lib/statistics.ts';
 import type { Windows } from './windows.ts';
 
 /** The backtest's costs, and the limits that a pair of windows has to meet. */

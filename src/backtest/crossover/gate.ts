@@ -1,7 +1,13 @@
 // The crossover gate: an analyst proposes pairs of windows until one passes the backtest.
+
+import {
+  proposeAndVerify,
+  type Turn,
+  type VerificationJob,
+  type VerificationOutcome,
+} from '../../learn/propose-and-verify.ts';
 import { InputError } from '../../lib/errors.ts';
 import { count } from '../../lib/format.ts';
-import { type Job, type Outcome, proposeAndVerify, type Turn } from '../verify.ts';
 import type { CrossoverSettings } from './backtest.ts';
 import { evaluateWindows, type WindowsVerdict } from './verdict.ts';
 import { allWindows, MAX_WINDOW, type Windows } from './windows.ts';
@@ -15,7 +21,7 @@ export type WindowsTurn = Turn<Windows, WindowsVerdict>;
 export interface WindowsProposer {
   /** `rules`, or the model's id. */
   readonly name: string;
-  propose: Job<Windows, WindowsVerdict>['propose'];
+  propose: VerificationJob<Windows, WindowsVerdict>['propose'];
 }
 
 export interface PriceSample {
@@ -24,7 +30,7 @@ export interface PriceSample {
   inSample: number;
 }
 
-export interface CrossoverResult extends Outcome<Windows, WindowsVerdict> {
+export interface CrossoverResult extends VerificationOutcome<Windows, WindowsVerdict> {
   /** The passing pair's result on the held-out prices. */
   heldOut: WindowsVerdict | null;
 }
@@ -50,7 +56,7 @@ export function splitPrices(name: string, prices: Float64Array, longest: number,
 export async function runCrossoverGate(
   { prices, inSample }: PriceSample,
   settings: CrossoverSettings,
-  job: Omit<Job<Windows, WindowsVerdict>, 'verify'>,
+  job: Omit<VerificationJob<Windows, WindowsVerdict>, 'verify'>,
 ): Promise<CrossoverResult> {
   const verify = (windows: Windows) => evaluateWindows(prices.subarray(0, inSample), windows, settings);
   const outcome = await proposeAndVerify({ ...job, verify });

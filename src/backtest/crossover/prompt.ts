@@ -1,6 +1,6 @@
 // Asks a language model to propose pairs of windows.
 import * as z from 'zod';
-import type { Model, Question } from '../../loop/model.ts';
+import type { Model, Question } from '../../domain/model.ts';
 import type { CrossoverSettings } from './backtest.ts';
 import type { WindowsProposer, WindowsTurn } from './gate.ts';
 import { WINDOW_RULE } from './windows.ts';

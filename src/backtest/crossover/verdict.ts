@@ -1,9 +1,9 @@
+import type { Verification } from '../../learn/propose-and-verify.ts';
 import { percent } from '../../lib/format.ts';
-import type { Verdict } from '../verify.ts';
 import { backtest, type CrossoverScore, type CrossoverSettings } from './backtest.ts';
 import { areValid, WINDOW_RULE, type Windows } from './windows.ts';
 
-export interface WindowsVerdict extends Verdict {
+export interface WindowsVerdict extends Verification {
   /** The first check that failed. */
   failed: 'windows' | 'drawdown' | 'sharpe' | null;
   score: CrossoverScore | null;

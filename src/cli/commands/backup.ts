@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { type JournalOptions, journalPath } from '../../app/journal.ts';
 import { loadSettings } from '../../config/load.ts';
 import { copyInto } from '../../journal/upkeep.ts';
 import { Failure, InputError, messageOf } from '../../lib/errors.ts';
-import { type JournalOptions, journalPath } from '../support/journal.ts';
 import { show } from '../support/output.ts';
 
 /** Copies the journal into a new file, which is safe while the daemon runs. */

@@ -1,15 +1,15 @@
-import { parseMessage, textsOf } from '../../adapters/claude/reply.ts';
-import { BLOCKERS } from '../../decide/decision.ts';
-import type { Order } from '../../execute/order.ts';
+import { parseMessage, textsOf } from '../../adapters/models/anthropic-reply.ts';
+import { type JournalOptions, openJournal } from '../../app/journal.ts';
+import { BLOCKERS } from '../../domain/decision.ts';
+import type { Order } from '../../domain/order.ts';
 import { CallStore, type StoredCall } from '../../journal/calls.ts';
 import type { StoredDecision } from '../../journal/decisions.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { InputError } from '../../lib/errors.ts';
-import { figure } from '../../lib/format.ts';
+import { formatNumber } from '../../lib/format.ts';
 import { oneLine } from '../../lib/text.ts';
 import { iso, minuteText } from '../../lib/time.ts';
-import { decisionView } from '../../report/decisions.ts';
-import { type JournalOptions, openJournal } from '../support/journal.ts';
+import { decisionView } from '../../report/views/decisions.ts';
 import { facts, show } from '../support/output.ts';
 
 /** Prints one decision in full: its inputs, the model call, the signal and the orders that followed. */
@@ -99,5 +99,5 @@ function outcomeText({ executed, answered, block, signal }: StoredDecision): str
 }
 
 function orderText({ tradeId, side, quantity, price, filled }: Order): string {
-  return `Trade ${tradeId}: sent an order to ${side} ${figure(quantity)} at a quote of ${figure(price)}; ${figure(filled)} filled.`;
+  return `Trade ${tradeId}: sent an order to ${side} ${formatNumber(quantity)} at a quote of ${formatNumber(price)}; ${formatNumber(filled)} filled.`;
 }

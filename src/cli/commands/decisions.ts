@@ -1,8 +1,8 @@
-import { figure } from '../../lib/format.ts';
+import { type JournalOptions, openJournal } from '../../app/journal.ts';
+import { formatNumber } from '../../lib/format.ts';
 import { oneLine } from '../../lib/text.ts';
 import { minuteText } from '../../lib/time.ts';
-import { type DecisionView, decisionsOf } from '../../report/decisions.ts';
-import { type JournalOptions, openJournal } from '../support/journal.ts';
+import { type DecisionView, decisionsOf } from '../../report/views/decisions.ts';
 import { show, table } from '../support/output.ts';
 
 const DEFAULT_TABLE_ROWS = 20;
@@ -26,9 +26,9 @@ function rowOf(decision: DecisionView): string[] {
   return [
     String(id),
     minuteText(Date.parse(time)),
-    price === null ? '-' : figure(price),
+    price === null ? '-' : formatNumber(price),
     action,
-    ...(decision.answered ? [figure(confidence), technical_view, news_view] : ['-', '-', '-']),
+    ...(decision.answered ? [formatNumber(confidence), technical_view, news_view] : ['-', '-', '-']),
     decision.executed ? 'executed' : (decision.blocked_by ?? '-'),
     reason,
   ];

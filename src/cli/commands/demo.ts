@@ -1,15 +1,15 @@
 import { resolve } from 'node:path';
 import { syntheticMarket } from '../../backtest/synthetic.ts';
 import { loadSettings } from '../../config/load.ts';
+import type { LoopEvent } from '../../domain/events.ts';
+import { PARAM_NAMES } from '../../domain/parameters.ts';
+import { type Setup, setupOf } from '../../domain/setup.ts';
 import { HOUR_MS } from '../../lib/time.ts';
-import type { LoopEvent } from '../../loop/events.ts';
-import { type Setup, setupOf } from '../../loop/setup.ts';
 import { describeInLines, type EventOf } from '../../messages/describe.ts';
-import { PARAM_NAMES } from '../../playbook/bounds.ts';
-import { tradesOf } from '../../report/trades.ts';
+import { tradesOf } from '../../report/views/trades.ts';
 import { backtest } from '../support/backtest.ts';
 import { type CommonOptions, show } from '../support/output.ts';
-import { checkOutputs } from '../support/outputs.ts';
+import { checkOutputs } from '../support/replay-files.ts';
 import { resultLines } from '../support/result.ts';
 import { tradeTable } from '../support/trade-table.ts';
 

@@ -1,13 +1,13 @@
-import { monthlyCostUsd } from '../../adapters/claude/cost.ts';
 import { createLogger } from '../../adapters/log/logger.ts';
+import { monthlyCostUsd } from '../../adapters/models/cost.ts';
 import { useProxy } from '../../adapters/proxy.ts';
+import { checkLocally } from '../../app/doctor/local.ts';
+import { checkServices } from '../../app/doctor/services.ts';
 import { worstStopOutPct } from '../../config/coherence.ts';
 import { loadSettings } from '../../config/load.ts';
 import { count } from '../../lib/format.ts';
 import { redactor } from '../../lib/secrets.ts';
 import { oneLine } from '../../lib/text.ts';
-import { checkLocally } from '../support/doctor/local.ts';
-import { checkServices } from '../support/doctor/services.ts';
 import { commandLine } from '../support/invocation.ts';
 import { type CommonOptions, facts, show } from '../support/output.ts';
 

@@ -4,11 +4,11 @@ import { type Downloaded, download } from '../../adapters/exchange/download/inde
 import { useProxy } from '../../adapters/proxy.ts';
 import { loadSettings, parseConfig } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
-import { VenueError } from '../../execute/broker.ts';
+import { VenueError } from '../../domain/broker.ts';
+import { coinOf } from '../../domain/setup.ts';
 import { Failure, InputError } from '../../lib/errors.ts';
 import { count } from '../../lib/format.ts';
 import { DAY_MS, iso, minuteText, SECOND_MS } from '../../lib/time.ts';
-import { coinOf } from '../../loop/setup.ts';
 import { type CommonOptions, facts, remark, show } from '../support/output.ts';
 import { progressBar } from '../support/progress.ts';
 

@@ -1,6 +1,6 @@
-import { csvLine } from '../../report/csv.ts';
-import { TABLES } from '../../report/tables.ts';
-import { type JournalOptions, openJournal } from '../support/journal.ts';
+import { type JournalOptions, openJournal } from '../../app/journal.ts';
+import { csvLine } from '../../report/views/csv.ts';
+import { TABLES } from '../../report/views/tables.ts';
 import { print } from '../support/output.ts';
 
 /** Prints the journal's trades, decisions or fills as CSV or JSON. */

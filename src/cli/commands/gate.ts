@@ -14,7 +14,7 @@ import { closingLines, jsonOf, markdownOf, openingLines, turnLine } from '../../
 import { areValid, MAX_WINDOW, type Windows } from '../../backtest/crossover/windows.ts';
 import { InputError, messageOf } from '../../lib/errors.ts';
 import { count } from '../../lib/format.ts';
-import { packagePath } from '../../paths.ts';
+import { packagePath } from '../../lib/paths.ts';
 import { type CommonOptions, print, remark, show } from '../support/output.ts';
 import { progressBar } from '../support/progress.ts';
 
@@ -96,10 +96,10 @@ async function settingsOf({ config }: GateOptions) {
 /** Loads the SDK and SQLite, which the other proposers do not need. Returns null if the user declines to pay. */
 async function modelWindowsProposer(options: GateOptions, priceCount: number): Promise<WindowsProposer | null> {
   const { useProxy } = await import('../../adapters/proxy.ts');
-  const { createClaude } = await import('../../adapters/claude/index.ts');
+  const { createModel: createClaude } = await import('../../adapters/models/index.ts');
   const { modelWindows } = await import('../../backtest/crossover/prompt.ts');
   const { Journal } = await import('../../journal/journal.ts');
-  const { Troubles } = await import('../../loop/events.ts');
+  const { Alerts } = await import('../../domain/events.ts');
   const { agreeToSpend } = await import('../support/confirm.ts');
 
   const { config, env } = await settingsOf(options);
@@ -107,7 +107,7 @@ async function modelWindowsProposer(options: GateOptions, priceCount: number): P
   analyst.max_daily_cost_usd = options.budget ?? analyst.max_daily_cost_usd;
   useProxy(config, env);
   // A journal in memory keeps these calls out of the daemon's records and its daily budget.
-  const model = createClaude({ config, env, journal: new Journal(), clock: Date, troubles: new Troubles(() => {}) });
+  const model = createClaude({ config, env, journal: new Journal(), clock: Date, troubles: new Alerts(() => {}) });
   const quote = `This puts up to ${count(options.tries, 'question')} to ${model.name}, for at most ${analyst.max_daily_cost_usd} USD.`;
   return (await agreeToSpend(quote, options)) ? modelWindows(model, options, priceCount) : null;
 }

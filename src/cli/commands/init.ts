@@ -9,7 +9,7 @@ import { onTerminal } from '../support/confirm.ts';
 import { askChoices, askSecrets } from '../support/init/interview.ts';
 import { type Choices, draftConfig } from '../support/init/preset.ts';
 import { Prompter } from '../support/init/prompter.ts';
-import { draftEnvFile, vetSecrets } from '../support/init/secrets.ts';
+import { draftEnvFile, validateSecrets } from '../support/init/secrets.ts';
 import { commandLine } from '../support/invocation.ts';
 import { type CommonOptions, print } from '../support/output.ts';
 
@@ -28,7 +28,7 @@ export default async function init(options: CommonOptions & Choices & { yes?: bo
   const keepsEnvFile = existsSync(ENV_PATH);
   const given = { choices: options as Choices, env: loadEnv() };
   // Validate before asking anything, so that a bad flag does not waste the user's answers.
-  vetSecrets(draftConfig(options).config, given.env);
+  validateSecrets(draftConfig(options).config, given.env);
   const { choices, env } = onTerminal() && !options.yes ? await interview(given, keepsEnvFile) : given;
 
   const { text, config } = draftConfig(choices);

@@ -1,12 +1,13 @@
 // The `playbook` commands that change, export or import the playbook.
+
+import { type JournalOptions, openJournal } from '../../app/journal.ts';
 import { readSettingsFile } from '../../config/file.ts';
+import { exportPlaybook, importPlaybook, parsePlaybook } from '../../learn/portable.ts';
+import { approve, pin, rollback, type SteerResult, unpin } from '../../learn/steer.ts';
 import { oneLine } from '../../lib/text.ts';
-import { exportPlaybook, importPlaybook, parsePlaybook } from '../../playbook/portable.ts';
-import { approve, pin, rollback, type Steered, unpin } from '../../playbook/steer.ts';
-import { type JournalOptions, openJournal } from '../support/journal.ts';
 import { print, show } from '../support/output.ts';
 
-function tell(options: JournalOptions, result: Steered): void {
+function tell(options: JournalOptions, result: SteerResult): void {
   show(options, result, () => [result.message, ...result.changes.map((change) => `  ${oneLine(change)}`)]);
 }
 

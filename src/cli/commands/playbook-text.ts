@@ -1,14 +1,15 @@
 // Formats the playbook's history for a terminal. Rule texts come from a model, so control characters are removed.
+
+import { PARAM_NAMES } from '../../domain/parameters.ts';
+import { tryText } from '../../learn/diff.ts';
+import { forwardText } from '../../learn/forward.ts';
+import type { PlaybookHistoryEntry, RuleDetails } from '../../learn/history.ts';
+import { MIN_WINDOWS } from '../../learn/rules/revise.ts';
 import { count, signed } from '../../lib/format.ts';
 import { oneLine } from '../../lib/text.ts';
 import { minuteText } from '../../lib/time.ts';
-import { PARAM_NAMES } from '../../playbook/bounds.ts';
-import { tryText } from '../../playbook/diff.ts';
-import { forwardText } from '../../playbook/forward.ts';
-import { MIN_WINDOWS } from '../../playbook/rules/revise.ts';
-import type { RuleStory, StoryEntry } from '../../playbook/story.ts';
 
-const SOURCES: Record<StoryEntry['source'], string> = {
+const SOURCES: Record<PlaybookHistoryEntry['source'], string> = {
   start: 'the start',
   update: 'adopted by an update',
   auto_rollback: 'rolled back by the gate',
@@ -17,7 +18,7 @@ const SOURCES: Record<StoryEntry['source'], string> = {
   import: 'imported by a person',
 };
 
-const OUTCOMES: Record<StoryEntry['outcome'], string> = {
+const OUTCOMES: Record<PlaybookHistoryEntry['outcome'], string> = {
   adopted: 'adopted',
   rejected: 'rejected',
   unchanged: 'no change',
@@ -34,12 +35,12 @@ const KEY = [
 ];
 
 /** Returns the legend that explains the figures, if the entries have any. */
-export const keyLines = (entries: readonly StoryEntry[]): string[] =>
+export const keyLines = (entries: readonly PlaybookHistoryEntry[]): string[] =>
   entries.some(({ evidence, forward }) => forward || evidence?.tries.some(({ changes }) => changes.length > 0))
     ? wrapped(KEY.join(' '), '', '')
     : [];
 
-export function entryLines(entry: StoryEntry): string[] {
+export function entryLines(entry: PlaybookHistoryEntry): string[] {
   const when = minuteText(Date.parse(entry.created_at));
   const title =
     entry.version === null
@@ -66,13 +67,13 @@ export function entryLines(entry: StoryEntry): string[] {
   ];
 }
 
-function scoreLines({ changes, forward }: StoryEntry): string[] {
+function scoreLines({ changes, forward }: PlaybookHistoryEntry): string[] {
   if (forward) return [`${forwardText(forward)}, up to ${forward.until.slice(0, 10)}.`];
   const paramsChanged = changes.some((change) => !/^[+-] /.test(change));
   return paramsChanged ? ['Not scored yet: updates score it on the whole days after it.'] : [];
 }
 
-const noteLines = ({ swinging, out_of_bounds, params }: StoryEntry): string[] => [
+const noteLines = ({ swinging, out_of_bounds, params }: PlaybookHistoryEntry): string[] => [
   ...swinging.map((name) => `${name} swings back and forth, which suggests noise.`),
   ...PARAM_NAMES.filter((name) => name in out_of_bounds).map(
     (name) => `${name} was set to ${out_of_bounds[name]}, which today's bounds turn into ${params[name]}.`,
@@ -94,20 +95,20 @@ function wrapped(text: string, first: string, rest: string): string[] {
   return parts.map((part, index) => (index === 0 ? first : rest) + part);
 }
 
-export const ruleLines = (rule: RuleStory): string[] => [
+export const ruleLines = (rule: RuleDetails): string[] => [
   ...wrapped(`${rule.id} (${rule.kind}) ${rule.text}`, '', '    '),
   ...wrapped(`It ${standing(rule)}${rule.reviews.length > 0 ? ` It ${origin(rule)}` : ''}`, '    ', '    '),
 ];
 
-const origin = ({ reviews }: RuleStory): string =>
+const origin = ({ reviews }: RuleDetails): string =>
   `comes from the ${reviews.length === 1 ? 'review of trade' : 'reviews of trades'} ${reviews.join(', ')}.`;
 
-const claim = ({ kind, side, when }: RuleStory): string =>
+const claim = ({ kind, side, when }: RuleDetails): string =>
   when === null
     ? 'has no condition that code can check'
     : `says ${kind === 'do' ? 'go' : 'avoid'} ${side} when ${when}`;
 
-function standing(rule: RuleStory): string {
+function standing(rule: RuleDetails): string {
   const { status, when, count: days, edge_pct, t, dropped_because } = rule;
   if (dropped_because) return `is dropped: ${dropped_because}.`;
   const state = `is ${status.replace('_', ' ')}, and ${claim(rule)}.`;

@@ -1,22 +1,23 @@
 // The `playbook` commands that show the playbook, its log and the difference between versions.
+
+import { type JournalOptions, openJournal } from '../../app/journal.ts';
+import { completeBounds, PARAM_NAMES } from '../../domain/parameters.ts';
+import type { Setup } from '../../domain/setup.ts';
+import { changesBetween } from '../../learn/diff.ts';
+import { playbookHistory, ruleDetails, swingingNow } from '../../learn/history.ts';
+import { SCHEDULE_STATE, type ScheduleState } from '../../learn/schedule.ts';
+import { requireVersion } from '../../learn/steer.ts';
+import { approvalOf, inForce, isPinned } from '../../learn/versions.ts';
 import { count } from '../../lib/format.ts';
 import { oneLine } from '../../lib/text.ts';
 import { iso, minuteText } from '../../lib/time.ts';
-import type { Setup } from '../../loop/setup.ts';
-import { completeBounds, PARAM_NAMES } from '../../playbook/bounds.ts';
-import { changesBetween } from '../../playbook/diff.ts';
-import { SCHEDULE_STATE, type ScheduleState } from '../../playbook/schedule.ts';
-import { requireVersion } from '../../playbook/steer.ts';
-import { playbookStory, ruleDetails, swingingNow } from '../../playbook/story.ts';
-import { approvalOf, inForce, isPinned } from '../../playbook/versions.ts';
-import { type JournalOptions, openJournal } from '../support/journal.ts';
 import { show, table } from '../support/output.ts';
 import { entryLines, keyLines, ruleLines } from './playbook-text.ts';
 
 export default async function showPlaybook(options: JournalOptions): Promise<void> {
   const { journal, setup } = await openJournal(options);
   const { version, createdAt, params, rules } = inForce(journal, setup);
-  const history = playbookStory(journal, setup);
+  const history = playbookHistory(journal, setup);
   const { update } = setup.playbook;
   const bounds = completeBounds(setup.playbook.params);
   const value = {
@@ -63,7 +64,7 @@ function nextUpdate(queue: ScheduleState | undefined, update: Setup['playbook'][
 
 export async function log(options: JournalOptions & { all?: boolean }): Promise<void> {
   const { journal, setup } = await openJournal(options);
-  const history = playbookStory(journal, setup);
+  const history = playbookHistory(journal, setup);
   const wanted = options.all ? history : history.filter(({ version }) => version !== null);
   const entries = wanted.slice(-(options.limit ?? wanted.length));
 
@@ -82,7 +83,7 @@ export async function diff(options: JournalOptions, from?: number, to?: number):
   const after = to === undefined ? inForce(journal, setup) : requireVersion(journal, setup, to);
   const before = requireVersion(journal, setup, from ?? Math.max(1, after.version - 1));
   const [low, high] = [Math.min(before.version, after.version), Math.max(before.version, after.version)];
-  const versions = playbookStory(journal, setup).filter(({ version }) => version && version > low && version <= high);
+  const versions = playbookHistory(journal, setup).filter(({ version }) => version && version > low && version <= high);
   const changes = changesBetween(before, after);
 
   show(options, { from: before.version, to: after.version, changes, versions }, () => [

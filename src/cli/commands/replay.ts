@@ -1,22 +1,22 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
-import { expectedCostUsd } from '../../adapters/claude/cost.ts';
+import { expectedCostUsd } from '../../adapters/models/cost.ts';
+import { checkAnalystSecrets } from '../../app/analysts.ts';
+import { type HistoryOptions, readHistory } from '../../app/history.ts';
 import type { History } from '../../backtest/synthetic.ts';
 import { loadSettings, parseConfig, type Settings } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
+import type { Emit } from '../../domain/events.ts';
+import { type Setup, setupOf } from '../../domain/setup.ts';
+import { WARM_UP_CANDLES } from '../../domain/snapshot.ts';
 import { count, money } from '../../lib/format.ts';
 import { durationText } from '../../lib/time.ts';
-import type { Emit } from '../../loop/events.ts';
-import { type Setup, setupOf } from '../../loop/setup.ts';
-import { candlesToDecide } from '../../perceive/merge.ts';
-import { WARM_UP_CANDLES } from '../../perceive/snapshot.ts';
+import { resampleForDecisions } from '../../perceive/merge.ts';
 import { DEFAULT_BUDGET_USD } from '../support/arguments.ts';
 import { type BacktestOptions, backtest, repliesPath } from '../support/backtest.ts';
-import { type HistoryOptions, readHistory } from '../support/history.ts';
 import { type CommonOptions, show } from '../support/output.ts';
-import { checkOutputs } from '../support/outputs.ts';
+import { checkOutputs } from '../support/replay-files.ts';
 import { resultLines } from '../support/result.ts';
-import { checkThinkers } from '../support/thinkers.ts';
 
 interface ReplayCommandOptions extends CommonOptions, HistoryOptions, BacktestOptions {
   analyst: 'rules' | 'claude';
@@ -28,7 +28,7 @@ export default async function replayCommand(options: ReplayCommandOptions): Prom
   const settings = await loadSettings(options.config);
   const { config } = settings;
   const history = readHistory(options);
-  const decisions = candlesToDecide(history.series, history.timeframeMs).time.length - WARM_UP_CANDLES + 1;
+  const decisions = resampleForDecisions(history.series, history.timeframeMs).time.length - WARM_UP_CANDLES + 1;
   const named = options.symbol && parseConfig({ exchange: { symbol: options.symbol } }, '--symbol').exchange.symbol;
   const symbol = named || history.symbol || config.exchange.symbol;
   await checkOutputs(options);
@@ -66,7 +66,7 @@ async function agreedBudget(
     import('../../adapters/proxy.ts'),
   ]);
   useProxy(config, env);
-  await checkThinkers(settings);
+  await checkAnalystSecrets(settings);
 
   // Each prompt depends on earlier replies, so only a run with a zero budget can tell how far the cached replies reach.
   let unpaid = decisions;

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
+import { type JournalOptions, openJournal } from '../../app/journal.ts';
 import { ReportStore } from '../../journal/report.ts';
 import { caveatLine } from '../../report/figures/caveats.ts';
 import { computeFigures } from '../../report/figures/figures.ts';
-import { saveReport } from '../../report/file.ts';
-import { type JournalOptions, openJournal } from '../support/journal.ts';
+import { saveReport } from '../../report/page/file.ts';
 import { show } from '../support/output.ts';
 
 /** Saves the report page and prints its verdict, or prints its figures as JSON. */

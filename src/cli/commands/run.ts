@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createLogger } from '../../adapters/log/logger.ts';
 import { useProxy } from '../../adapters/proxy.ts';
+import { type DaemonContext, openDaemon, systemClock, type Wired } from '../../app/daemon.ts';
+import { schedule } from '../../app/schedule.ts';
+import { guardUntilSettled, secondsUpTo } from '../../app/settle.ts';
 import { loadSettings } from '../../config/load.ts';
 import { Failure } from '../../lib/errors.ts';
 import { MINUTE_MS, SECOND_MS } from '../../lib/time.ts';
 import { accessOf } from '../../report/serve/access.ts';
-import { stallOf } from '../../report/serve/health.ts';
-import { type PageServer, startServer } from '../../report/server.ts';
-import { openDaemon, type Surroundings, systemClock, type Wired } from '../support/daemon.ts';
+import { type PageServer, startServer } from '../../report/serve/server.ts';
+import { stallOf } from '../../report/views/health.ts';
 import type { CommonOptions } from '../support/output.ts';
-import { schedule } from '../support/schedule.ts';
-import { guardUntilSettled, secondsUpTo } from '../support/settle.ts';
 
 /** Docker waits 10 s before it kills, and these two must fit in that. The next start picks up an order cut short. */
 const WIND_DOWN_SECONDS = 7;
@@ -26,7 +26,7 @@ export default async function run(options: CommonOptions & { once?: boolean }): 
   await (options.once ? runOnce(around) : runUntilStopped(around));
 }
 
-async function runOnce(around: Surroundings): Promise<void> {
+async function runOnce(around: DaemonContext): Promise<void> {
   const wired = await openDaemon(around);
   const { daemon, notifier, close } = wired;
   // The run did not finish, so the status is 1 even if the position is left safe.
@@ -53,7 +53,7 @@ async function decideNow(daemon: Wired['daemon']): Promise<void> {
   if (daemon.undecided() && !daemon.loop.cycle.fault) await daemon.cycle(0);
 }
 
-async function runUntilStopped(around: Surroundings): Promise<void> {
+async function runUntilStopped(around: DaemonContext): Promise<void> {
   const { config, env, log } = around;
   // Unsafe page settings are refused before anything is written.
   if (config.web.port !== false) accessOf(config, env);
@@ -119,7 +119,7 @@ async function shutDown({ daemon, notifier }: Wired): Promise<boolean> {
 }
 
 /** The page is a convenience: a port that is taken does not keep the bot from guarding its position. */
-async function servePage(around: Surroundings, { daemon, journal, setup, clock }: Wired): Promise<PageServer | null> {
+async function servePage(around: DaemonContext, { daemon, journal, setup, clock }: Wired): Promise<PageServer | null> {
   try {
     const server = await startServer({ ...around, clock, journal, setup, pulse: () => daemon.pulse });
     if (server) around.log.info({ event: 'page', url: server.url }, `The page is at ${server.url}`);

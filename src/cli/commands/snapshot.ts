@@ -1,14 +1,14 @@
 import { readCandles } from '../../adapters/files/candles.ts';
 import { loadSettings, type Settings } from '../../config/load.ts';
-import { VenueError } from '../../execute/broker.ts';
+import { VenueError } from '../../domain/broker.ts';
+import { candleAt } from '../../domain/candles.ts';
+import type { Snapshot } from '../../domain/snapshot.ts';
 import { Failure, InputError } from '../../lib/errors.ts';
-import { figure } from '../../lib/format.ts';
+import { formatNumber } from '../../lib/format.ts';
 import { durationMs, HOUR_MS, iso } from '../../lib/time.ts';
 import { Indicators } from '../../perceive/indicators.ts';
-import { candlesToDecide } from '../../perceive/merge.ts';
+import { resampleForDecisions } from '../../perceive/merge.ts';
 import { Perception } from '../../perceive/perception.ts';
-import { candleAt } from '../../perceive/series.ts';
-import type { Snapshot } from '../../perceive/snapshot.ts';
 import { type CommonOptions, facts, remark, show } from '../support/output.ts';
 
 interface Options extends CommonOptions {
@@ -25,12 +25,12 @@ export default async function snapshot(options: Options): Promise<void> {
   show(options, { time: iso(time), price, ...groups }, () =>
     facts([
       ['time', iso(time)],
-      ['price', figure(price)],
+      ['price', formatNumber(price)],
       ...Object.values(groups)
         .flatMap((group) => Object.entries(group))
         .map(([name, value]): [string, string] => [
           name,
-          typeof value === 'number' ? figure(value) : String(value ?? 'none'),
+          typeof value === 'number' ? formatNumber(value) : String(value ?? 'none'),
         ]),
     ]),
   );
@@ -40,7 +40,7 @@ function fromFile(path: string, { timeframe, timezone }: Options): Snapshot {
   const notes: string[] = [];
   const file = readCandles(path, { stepMs: timeframe ?? HOUR_MS, timezone, notes });
   for (const note of notes) remark(note);
-  const series = candlesToDecide(file, timeframe ?? file.stepMs);
+  const series = resampleForDecisions(file, timeframe ?? file.stepMs);
   const indicators = new Indicators();
   const last = series.time.length - 1;
   for (let index = 0; index < last; index++) indicators.add(candleAt(series, index));
@@ -63,7 +63,7 @@ async function fromVenue(settings: Settings, { timeframe }: Options): Promise<Sn
     throw error.kind === 'config' ? new InputError(error.message) : new Failure(error.message);
   }
   // A venue takes a moment to close a candle, and until then the one before is the last closed.
-  const doubt = perception.doubt(Date.now() - 10_000);
+  const doubt = perception.staleReason(Date.now() - 10_000);
   if (doubt || !perception.snapshot) throw new Failure(`The venue's candles cannot be used. ${doubt}`);
   return perception.snapshot;
 }

@@ -1,9 +1,9 @@
-import { BLOCKERS, type Blocker } from '../../decide/decision.ts';
+import { type JournalOptions, openJournal } from '../../app/journal.ts';
+import { BLOCKERS, type Blocker } from '../../domain/decision.ts';
+import { coinOf, type Setup } from '../../domain/setup.ts';
 import { daemonRuns } from '../../journal/lock.ts';
-import { count, figure, money, percent, signed } from '../../lib/format.ts';
-import { coinOf, type Setup } from '../../loop/setup.ts';
-import { type Status, statusOf } from '../../report/status.ts';
-import { type JournalOptions, openJournal } from '../support/journal.ts';
+import { count, formatNumber, money, percent, signed } from '../../lib/format.ts';
+import { type Status, statusOf } from '../../report/views/status.ts';
 import { facts, show } from '../support/output.ts';
 
 export default async function status(options: JournalOptions): Promise<void> {
@@ -34,8 +34,8 @@ export default async function status(options: JournalOptions): Promise<void> {
 
 function positionFacts({ position }: Status, { symbol }: Setup): [string, string][] {
   if (!position) return [['Position', 'flat']];
-  const held = `${position.side} ${figure(position.quantity)} ${coinOf(symbol)} from ${figure(position.entry_price)}`;
-  const stop = `${figure(position.stop_price)}, ${position.trailing ? 'trailing' : 'hard'}`;
+  const held = `${position.side} ${formatNumber(position.quantity)} ${coinOf(symbol)} from ${formatNumber(position.entry_price)}`;
+  const stop = `${formatNumber(position.stop_price)}, ${position.trailing ? 'trailing' : 'hard'}`;
   return [
     ['Position', `${held}, ${signed(position.open_pnl)} USDT open, ${count(position.adds, 'add')}`],
     ['Stop', position.stop_resting ? stop : `${stop}; not confirmed on the venue`],

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
+import { openJournal } from '../../app/journal.ts';
 import { DEFAULT_CONFIG_PATH, loadSettings } from '../../config/load.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { Failure, InputError, messageOf } from '../../lib/errors.ts';
 import { type Command, command } from '../../loop/control.ts';
-import { statusOf } from '../../report/status.ts';
+import { statusOf } from '../../report/views/status.ts';
 import { confirm, onTerminal } from '../support/confirm.ts';
-import { openJournal } from '../support/journal.ts';
 import { type CommonOptions, show } from '../support/output.ts';
 
 export async function pause(options: CommonOptions): Promise<void> {
@@ -34,7 +34,7 @@ export async function flatten(options: CommonOptions & { yes?: boolean }): Promi
     if (!(await confirm('Close the position at market, and pause?'))) return 1;
   }
   if (!isConfigured(options)) await botsJournal(options);
-  const { flattenAccount } = await import('../support/flatten.ts');
+  const { flattenAccount } = await import('../../app/flatten.ts');
   const { status, journalFault } = await flattenAccount(await loadSettings(options.config));
   show(options, { ...status, paused: journalFault === null }, () => [
     journalFault === null

@@ -1,6 +1,6 @@
+import { type JournalOptions, openJournal } from '../../app/journal.ts';
 import { count, signed } from '../../lib/format.ts';
-import { tradesOf } from '../../report/trades.ts';
-import { type JournalOptions, openJournal } from '../support/journal.ts';
+import { tradesOf } from '../../report/views/trades.ts';
 import { show } from '../support/output.ts';
 import { tradeTable } from '../support/trade-table.ts';
 

@@ -1,21 +1,21 @@
 import { join } from 'node:path';
 import { PaperBroker } from '../../adapters/paper/broker.ts';
+import { createAnalysts } from '../../app/analysts.ts';
 import { ReplayClock } from '../../backtest/recorded-market.ts';
 import { replay } from '../../backtest/replay.ts';
 import type { History } from '../../backtest/synthetic.ts';
 import type { Settings } from '../../config/load.ts';
+import { Alerts, type Emit } from '../../domain/events.ts';
+import { NO_NEWS } from '../../domain/news.ts';
+import type { Setup } from '../../domain/setup.ts';
 import { CallStore } from '../../journal/calls.ts';
 import { Journal } from '../../journal/journal.ts';
-import { type Emit, Troubles } from '../../loop/events.ts';
-import type { Setup } from '../../loop/setup.ts';
+import { createLearner } from '../../learn/learner.ts';
 import { archivedNews } from '../../perceive/archive.ts';
-import { NO_NEWS } from '../../perceive/headline.ts';
-import { createLearner } from '../../playbook/learner.ts';
 import { caveatLine, caveatsOf } from '../../report/figures/caveats.ts';
-import { summaryOf } from '../../report/summary.ts';
-import { type OutputOptions, saveJournal } from './outputs.ts';
+import { summaryOf } from '../../report/figures/summary.ts';
 import { progressBar } from './progress.ts';
-import { thinkersFor } from './thinkers.ts';
+import { type OutputOptions, saveJournal } from './replay-files.ts';
 
 /** Given an empty path, SQLite uses a temporary file that it unlinks at once, so even a crash leaves nothing behind. */
 const TEMPORARY_FILE = '';
@@ -45,9 +45,9 @@ export async function backtest(
   try {
     const clock = new ReplayClock();
     clock.time = series.time[0] ?? 0;
-    const troubles = new Troubles(emit);
+    const troubles = new Alerts(emit);
     const cachePath = repliesPath(settings.config);
-    const { analyst, proposer } = await thinkersFor(setup, {
+    const { analyst, proposer } = await createAnalysts(setup, {
       ...settings,
       journal,
       clock,
@@ -80,7 +80,7 @@ export async function backtest(
       report: report ?? null,
       notes: caveatsOf(journal, summary).map(caveatLine),
     };
-    if (report) await (await import('../../report/file.ts')).saveReport(journal, setup, report, clock.now());
+    if (report) await (await import('../../report/page/file.ts')).saveReport(journal, setup, report, clock.now());
     if (db) saveJournal(journal, db);
     return { result, journal };
   } catch (error) {

@@ -1,6 +1,6 @@
-import { figure, signed } from '../../lib/format.ts';
+import { formatNumber, signed } from '../../lib/format.ts';
 import { minuteText } from '../../lib/time.ts';
-import type { TradeView } from '../../report/trades.ts';
+import type { TradeView } from '../../report/views/trades.ts';
 import { table } from './output.ts';
 
 /** The table of closed trades that `trades` and `demo` print. */
@@ -11,8 +11,8 @@ export function tradeTable(trades: TradeView[]): string[] {
       String(trade.id),
       trade.side,
       minuteText(Date.parse(trade.closed_at)),
-      figure(trade.entry_price),
-      figure(trade.exit_price),
+      formatNumber(trade.entry_price),
+      formatNumber(trade.exit_price),
       signed(trade.net_pnl),
       trade.exit_reason,
       trade.review?.lesson ?? '(not reviewed)',

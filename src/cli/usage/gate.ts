@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { DEFAULT_TRIES } from '../../backtest/verify.ts';
+import { DEFAULT_TRIES } from '../../learn/propose-and-verify.ts';
 import { analystOption, jsonOption, lazily, numberFrom, timezoneOption, wholeFrom } from '../support/arguments.ts';
 
 /** The option accepts any number, because the verifier checks a given pair just as it checks a proposed one. */

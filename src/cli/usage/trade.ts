@@ -29,7 +29,7 @@ export function declareTrade(program: Command): void {
     .command('run')
     .description('run the daemon')
     .option('--once', 'guard, decide the newest closed candle, finish queued work, and exit')
-    .hook('preAction', async () => (await import('../support/memory.ts')).favourMemory())
+    .hook('preAction', async () => (await import('../../app/memory.ts')).favourMemory())
     .action(lazily(() => import('../commands/run.ts')));
 
   program

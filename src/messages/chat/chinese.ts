@@ -1,5 +1,5 @@
-import type { Blocker } from '../../decide/decision.ts';
-import { figure, money, percent, signed } from '../../lib/format.ts';
+import type { Blocker } from '../../domain/decision.ts';
+import { formatNumber, money, percent, signed } from '../../lib/format.ts';
 import { minuteText } from '../../lib/time.ts';
 import { ACCOUNTS, BLOCKERS, SIDES } from '../chinese.ts';
 import type { ChatWords } from './english.ts';
@@ -45,8 +45,8 @@ export const chinese: ChatWords = {
     `当前权益 ${money(equity)} USDT，今日亏损 ${percent(daily_loss_pct)}，回撤 ${percent(drawdown_pct)}。`,
   position: ({ account, coin }, { position, price }) =>
     position
-      ? `持有${ACCOUNTS[account]}${SIDES[position.side]} ${figure(position.quantity)} ${coin}，开仓价 ${figure(position.entry_price)}，` +
-        `止损 ${figure(position.stop_price)}，现价 ${figure(price ?? position.entry_price)}，浮动盈亏 ${signed(position.open_pnl)} USDT。`
+      ? `持有${ACCOUNTS[account]}${SIDES[position.side]} ${formatNumber(position.quantity)} ${coin}，开仓价 ${formatNumber(position.entry_price)}，` +
+        `止损 ${formatNumber(position.stop_price)}，现价 ${formatNumber(price ?? position.entry_price)}，浮动盈亏 ${signed(position.open_pnl)} USDT。`
       : '当前没有持仓。',
   lastDecision: (analyst, time) =>
     `分析师 ${analyst} ${time === null ? '尚未做出决策' : `最近一次决策在 ${minuteText(time)} UTC`}。`,

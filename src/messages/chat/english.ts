@@ -1,9 +1,9 @@
-import { BLOCKERS, type Blocker } from '../../decide/decision.ts';
-import { count, figure, money, percent, signed } from '../../lib/format.ts';
+import { BLOCKERS, type Blocker } from '../../domain/decision.ts';
+import type { Rule } from '../../domain/playbook.ts';
+import type { SteerResult } from '../../learn/steer.ts';
+import { count, formatNumber, money, percent, signed } from '../../lib/format.ts';
 import { minuteText } from '../../lib/time.ts';
-import type { Rule } from '../../playbook/playbook.ts';
-import type { Steered } from '../../playbook/steer.ts';
-import type { Status } from '../../report/status.ts';
+import type { Status } from '../../report/views/status.ts';
 import type { Subject } from '../english.ts';
 import type { Day } from './lines.ts';
 
@@ -37,7 +37,7 @@ export const english = {
     `To close any position at market and pause, send /confirm within ${seconds} seconds.`,
   nothingToConfirm: 'No /flatten of yours is waiting, or it has expired. Nothing was done.',
   flattening: 'Flattening at the next guard round. Trading stays paused until /resume.',
-  steered: ({ message }: Steered) => message,
+  steered: ({ message }: SteerResult) => message,
 
   state: ({ state, blocked_by }: Status): string => {
     if (state === 'active') return 'Trading is active.';
@@ -48,8 +48,8 @@ export const english = {
     `Equity is ${money(equity)} USDT. Today's loss is ${percent(daily_loss_pct)}, and the drawdown ${percent(drawdown_pct)}.`,
   position: ({ account, coin }: Subject, { position, price }: Status) =>
     position
-      ? `Holding a ${account} ${position.side} of ${figure(position.quantity)} ${coin} from ${figure(position.entry_price)}, ` +
-        `stop ${figure(position.stop_price)}: ${signed(position.open_pnl)} USDT at ${figure(price ?? position.entry_price)}.`
+      ? `Holding a ${account} ${position.side} of ${formatNumber(position.quantity)} ${coin} from ${formatNumber(position.entry_price)}, ` +
+        `stop ${formatNumber(position.stop_price)}: ${signed(position.open_pnl)} USDT at ${formatNumber(price ?? position.entry_price)}.`
       : 'No position is open.',
   lastDecision: (analyst: string, time: number | null) =>
     `Analyst ${analyst} ${time === null ? 'has decided no candle yet' : `last decided at ${minuteText(time)} UTC`}.`,

@@ -1,11 +1,11 @@
+import type { Alert } from '../../domain/events.ts';
+import type { Playbook } from '../../domain/playbook.ts';
+import type { Setup } from '../../domain/setup.ts';
+import type { PlaybookHistoryEntry } from '../../learn/history.ts';
 import { oneLine } from '../../lib/text.ts';
 import { minuteText } from '../../lib/time.ts';
-import type { Trouble } from '../../loop/events.ts';
-import type { Setup } from '../../loop/setup.ts';
-import type { Playbook } from '../../playbook/playbook.ts';
-import type { StoryEntry } from '../../playbook/story.ts';
-import type { Status } from '../../report/status.ts';
-import type { TradeView } from '../../report/trades.ts';
+import type { Status } from '../../report/views/status.ts';
+import type { TradeView } from '../../report/views/trades.ts';
 import { subjectOf } from '../describe.ts';
 import { isChinese, wordsFor } from '../words.ts';
 import { chinese } from './chinese.ts';
@@ -28,7 +28,7 @@ export const chatWordsFor = ({ language }: Setup): ChatWords => (isChinese(langu
 
 export function statusLines(status: Status, setup: Setup): string[] {
   const chat = chatWordsFor(setup);
-  const troubles = Object.keys(status.troubles) as Trouble[];
+  const troubles = Object.keys(status.troubles) as Alert[];
   return [
     chat.standing(status),
     chat.position(subjectOf(setup), status),
@@ -61,7 +61,7 @@ export function tradeLines(trades: TradeView[], setup: Setup): string[] {
 export function playbookLines(
   playbook: Playbook,
   pinned: boolean,
-  waiting: StoryEntry | undefined,
+  waiting: PlaybookHistoryEntry | undefined,
   setup: Setup,
 ): string[] {
   const chat = chatWordsFor(setup);

@@ -1,7 +1,7 @@
-import { BLOCKERS } from '../../decide/decision.ts';
-import { figure } from '../../lib/format.ts';
-import { toRows } from '../columns.ts';
-import type { ListedDecision, PageData } from '../data.ts';
+import { BLOCKERS } from '../../domain/decision.ts';
+import { formatNumber } from '../../lib/format.ts';
+import { toRows } from '../page/columns.ts';
+import type { ListedDecision, PageData } from '../page/data.ts';
 import { type Child, el, fill } from './dom.ts';
 import { PagedList } from './list.ts';
 import { grouped, note, pill, section, sentence, when, words } from './widgets.ts';
@@ -37,7 +37,7 @@ export class DecisionList {
     cells: (decision) => [
       when(decision.time),
       words(decision.action),
-      figure(decision.confidence),
+      formatNumber(decision.confidence),
       outcomeOf(decision),
       el('span.faint', decision.reason ?? LEFT_OUT),
     ],
@@ -98,7 +98,7 @@ function outcomeOf({ executed, blocked_by }: ListedDecision): Child {
 
 function detailsOf(decision: ListedDecision): Child[] {
   const { reason, blocked_by, blocked_detail, direction, confidence, technical_view, news_view } = decision;
-  const views = `Direction ${direction}, confidence ${figure(confidence)}, chart ${technical_view}, news ${words(news_view)}`;
+  const views = `Direction ${direction}, confidence ${formatNumber(confidence)}, chart ${technical_view}, news ${words(news_view)}`;
   return [
     el(
       'div',

@@ -1,8 +1,8 @@
 import { BaselineSeries, LineSeries, LineStyle } from 'lightweight-charts';
 import { signed } from '../../lib/format.ts';
-import { toRows } from '../columns.ts';
-import type { PageData } from '../data.ts';
 import type { CurvePoint } from '../figures/curve.ts';
+import { toRows } from '../page/columns.ts';
+import type { PageData } from '../page/data.ts';
 import { el, fill } from './dom.ts';
 import { applyScheme, chartTime, colour, fitInto, legendKey, plotIn, UNLABELLED } from './plot.ts';
 import { note, section } from './widgets.ts';

@@ -1,6 +1,6 @@
-import { figure } from '../../lib/format.ts';
+import { PARAMETERS } from '../../domain/parameters.ts';
+import { formatNumber } from '../../lib/format.ts';
 import { clamp } from '../../lib/numbers.ts';
-import { PARAMETERS } from '../../playbook/bounds.ts';
 import type { Figures } from '../figures/figures.ts';
 import type { LearningFigures } from '../figures/learning.ts';
 import { el, fill, svg } from './dom.ts';
@@ -64,9 +64,9 @@ function paramView(param: LearningFigures['params'][number], { from, to }: Figur
     Object.assign(el('div.label', PARAMETERS[name].label), { title: name }),
     el(
       'div',
-      el('span.number', figure(value)),
-      swung_at ? pill('swinging', 'warn') : value !== began && el('span.small', `from ${figure(began)}`),
+      el('span.number', formatNumber(value)),
+      swung_at ? pill('swinging', 'warn') : value !== began && el('span.small', `from ${formatNumber(began)}`),
     ),
-    el('div.band', drawing, el('span', figure(max)), el('span', figure(min))),
+    el('div.band', drawing, el('span', formatNumber(max)), el('span', formatNumber(min))),
   );
 }

@@ -1,7 +1,7 @@
 // Loads the page's data, either from the saved file itself or by polling the daemon.
 import { SECOND_MS } from '../../lib/time.ts';
-import type { PageData } from '../data.ts';
-import type { Live } from '../serve/routes.ts';
+import type { PageData } from '../page/data.ts';
+import type { LiveStatus } from '../serve/routes.ts';
 import type { ReportPage } from './page.ts';
 
 const POLL_MS = 3 * SECOND_MS;
@@ -38,7 +38,7 @@ export function follow(page: ReportPage): void {
 
   async function poll(): Promise<void> {
     try {
-      const live: Live = await (await get('status', AbortSignal.timeout(STATUS_TIMEOUT_MS))).json();
+      const live: LiveStatus = await (await get('status', AbortSignal.timeout(STATUS_TIMEOUT_MS))).json();
       page.showLive(live);
       page.showFault('status', null);
       if (live.revision !== shown && !loading) void loadData();

@@ -1,12 +1,13 @@
 // The cards that show the bot's current state, its position and the room left before each breaker trips.
-import { BLOCKERS, type Blocker } from '../../decide/decision.ts';
-import type { Breaker } from '../../execute/breakers.ts';
-import { figure, money } from '../../lib/format.ts';
-import { coinOf } from '../../loop/setup.ts';
+
+import type { Breaker } from '../../domain/breakers.ts';
+import { BLOCKERS, type Blocker } from '../../domain/decision.ts';
+import { coinOf } from '../../domain/setup.ts';
+import { formatNumber, money } from '../../lib/format.ts';
 import type { Figures } from '../figures/figures.ts';
 import { isHistory, sendsOrders } from '../figures/modes.ts';
-import type { Stall } from '../serve/health.ts';
-import type { Status } from '../status.ts';
+import type { Stall } from '../views/health.ts';
+import type { Status } from '../views/status.ts';
 import { type Child, el } from './dom.ts';
 import { bar, barRow, card, change, facts, note, pill, sentence, type Tone, when, words } from './widgets.ts';
 
@@ -44,7 +45,7 @@ export function troublesOf({ troubles, position, mode }: Status): string[] {
 export function positionCard(status: Status): HTMLElement {
   const { position, price, equity, capital, last_decision_at } = status;
   const account: [string, Child][] = [
-    ['Last price', price === null ? '–' : figure(price)],
+    ['Last price', price === null ? '–' : formatNumber(price)],
     ['Equity', money(equity)],
   ];
   if (!position) {
@@ -60,12 +61,12 @@ export function positionCard(status: Status): HTMLElement {
     el(
       'div.position-side',
       pill(position.side, 'info'),
-      el('strong', `${figure(position.quantity)} ${coinOf(status.symbol)}`),
+      el('strong', `${formatNumber(position.quantity)} ${coinOf(status.symbol)}`),
       el('span.small', `since ${when(position.opened_at)}`),
     ),
     facts([
-      ['Entry', figure(position.entry_price)],
-      [position.trailing ? 'Trailing stop' : 'Hard stop', figure(position.stop_price)],
+      ['Entry', formatNumber(position.entry_price)],
+      [position.trailing ? 'Trailing stop' : 'Hard stop', formatNumber(position.stop_price)],
       ['Open profit', change(position.open_pnl)],
       ...account,
     ]),

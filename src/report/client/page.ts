@@ -1,6 +1,6 @@
-import type { PageData } from '../data.ts';
 import { isHistory } from '../figures/modes.ts';
-import type { Live } from '../serve/routes.ts';
+import type { PageData } from '../page/data.ts';
+import type { LiveStatus } from '../serve/routes.ts';
 import { checklistSection } from './checklist.ts';
 import { DecisionList } from './decisions.ts';
 import { el, fill, outsideLink } from './dom.ts';
@@ -39,7 +39,7 @@ export class ReportPage {
   readonly #checklist = el('div');
   readonly #faults = new Map<string, string | null>();
   #data: PageData | null = null;
-  #live: (Live & { at: Date }) | null = null;
+  #live: (LiveStatus & { at: Date }) | null = null;
 
   constructor() {
     const trades = section('trades', 'Trades', el('div.card', this.#trades.node, this.#tradesNote));
@@ -76,7 +76,7 @@ export class ReportPage {
     this.#drawCharts();
   }
 
-  showLive(live: Live): void {
+  showLive(live: LiveStatus): void {
     this.#live = { ...live, at: new Date() };
     this.#drawStatus();
   }

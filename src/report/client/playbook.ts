@@ -1,7 +1,8 @@
 // The page's lists of playbook proposals and rules.
+
+import type { Comparison, Try } from '../../domain/playbook-records.ts';
+import type { RuleDetails } from '../../learn/history.ts';
 import { count, signed } from '../../lib/format.ts';
-import type { Comparison, Try } from '../../playbook/records.ts';
-import type { RuleStory } from '../../playbook/story.ts';
 import type { LearningFigures } from '../figures/learning.ts';
 import { type Child, el } from './dom.ts';
 import { PagedList } from './list.ts';
@@ -68,9 +69,9 @@ function triesOf(tries: readonly Try[]): Child {
   return items.length > 0 && part('Tries', el('ul', ...items));
 }
 
-const STANDINGS: Record<RuleStory['status'], Tone> = { supported: 'good', on_trial: 'info', dropped: 'plain' };
+const STANDINGS: Record<RuleDetails['status'], Tone> = { supported: 'good', on_trial: 'info', dropped: 'plain' };
 
-export function ruleList(): PagedList<RuleStory> {
+export function ruleList(): PagedList<RuleDetails> {
   return new PagedList({
     name: 'rules',
     header: [],
@@ -94,7 +95,7 @@ export function ruleList(): PagedList<RuleStory> {
   });
 }
 
-function scoreOf({ when: condition, edge_pct, t, count: times }: RuleStory): string {
+function scoreOf({ when: condition, edge_pct, t, count: times }: RuleDetails): string {
   if (condition === null) return 'code cannot check it';
   const scored = count(times, 'case');
   return edge_pct === null || t === null

@@ -5,13 +5,13 @@ import {
   type SeriesMarker,
   type Time,
 } from 'lightweight-charts';
+import { firstAtOrAfter } from '../../domain/candles.ts';
 import { DAY_MS, durationText } from '../../lib/time.ts';
-import { firstAtOrAfter } from '../../perceive/series.ts';
-import { toRows } from '../columns.ts';
-import type { PageData } from '../data.ts';
 import { isHistory } from '../figures/modes.ts';
-import type { Status } from '../status.ts';
-import type { TradeDetails } from '../stories.ts';
+import { toRows } from '../page/columns.ts';
+import type { PageData } from '../page/data.ts';
+import type { Status } from '../views/status.ts';
+import type { TradeDetails } from '../views/trade-details.ts';
 import { button, el, fill } from './dom.ts';
 import { applyScheme, chartTime, colour, fitInto, legendKey, plotIn, UNLABELLED } from './plot.ts';
 import { note, section } from './widgets.ts';

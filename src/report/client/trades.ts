@@ -1,10 +1,11 @@
 // The page's list of trades. Each row opens to the trade's decisions, fills and review.
-import { gainPct } from '../../execute/position.ts';
-import { EXIT_REASONS } from '../../execute/trade.ts';
-import { figure, money, percent, signed } from '../../lib/format.ts';
+
+import type { NewsView } from '../../domain/news.ts';
+import { gainPct } from '../../domain/position.ts';
+import { EXIT_REASONS } from '../../domain/trade.ts';
+import { formatNumber, money, percent, signed } from '../../lib/format.ts';
 import { minuteText } from '../../lib/time.ts';
-import type { NewsView } from '../../perceive/headline.ts';
-import type { TradeDecision, TradeDetails } from '../stories.ts';
+import type { TradeDecision, TradeDetails } from '../views/trade-details.ts';
 import { button, type Child, el, outsideLink } from './dom.ts';
 import { PagedList } from './list.ts';
 import { change, facts, lasting, note, part, pill, sentence, table, toneOf, words } from './widgets.ts';
@@ -41,7 +42,7 @@ export function tradeList(onShowInChart: (trade: TradeDetails) => void): PagedLi
 
 function reasonOf({ time, analyst, signal, playbookVersion }: TradeDecision): Child[] {
   const { action, confidence, technical_view, news_view, reason } = signal;
-  const views = `confidence ${figure(confidence)}, chart ${technical_view}, news ${words(news_view)}`;
+  const views = `confidence ${formatNumber(confidence)}, chart ${technical_view}, news ${words(news_view)}`;
   return [
     el('p.prose', el('strong', `${sentence(words(action))}. `), reason),
     el('p.prose.small', `${minuteText(time)} · ${views} · ${analyst}, playbook ${playbookVersion}`),
@@ -63,8 +64,8 @@ function resultOf(trade: TradeDetails): HTMLElement {
   return el(
     'div',
     facts([
-      ['Average entry', figure(trade.entryPrice)],
-      ['Average exit', exitPrice === null ? '–' : figure(exitPrice)],
+      ['Average entry', formatNumber(trade.entryPrice)],
+      ['Average exit', exitPrice === null ? '–' : formatNumber(exitPrice)],
       ['Best', `${signed(gainPct(trade, trade.bestPrice))}%`],
       ['Worst', `${signed(gainPct(trade, trade.worstPrice))}%`],
       ['Adds', String(trade.adds)],
@@ -82,8 +83,8 @@ function fillsOf({ fills }: TradeDetails): HTMLElement {
     fills.map(({ time, side, quantity, price, fee }) => [
       minuteText(time).slice('2024-'.length),
       side,
-      figure(quantity),
-      figure(price),
+      formatNumber(quantity),
+      formatNumber(price),
       money(fee),
     ]),
   );
@@ -106,14 +107,14 @@ function headlinesOf({ status, headlines }: NewsView, openedAt: number): HTMLEle
 function snapshotOf({ snapshot, fundingRate }: NonNullable<TradeDecision['shown']>): HTMLElement {
   const { price, trend, momentum, volatility, volume } = snapshot;
   return facts([
-    ['Price', figure(price)],
-    ['EMA 12', figure(trend.ema_fast)],
-    ['EMA 26', figure(trend.ema_slow)],
-    ['MACD hist.', `${figure(Number(trend.macd_hist.toPrecision(3)))} ${trend.macd_hist_rising ? '↑' : '↓'}`],
+    ['Price', formatNumber(price)],
+    ['EMA 12', formatNumber(trend.ema_fast)],
+    ['EMA 26', formatNumber(trend.ema_slow)],
+    ['MACD hist.', `${formatNumber(Number(trend.macd_hist.toPrecision(3)))} ${trend.macd_hist_rising ? '↑' : '↓'}`],
     ['RSI 14', momentum.rsi14.toFixed(1)],
     ['KDJ K / D', `${momentum.kdj_k.toFixed(0)} / ${momentum.kdj_d.toFixed(0)}`],
-    ['Upper band', figure(volatility.boll_upper)],
-    ['Lower band', figure(volatility.boll_lower)],
+    ['Upper band', formatNumber(volatility.boll_upper)],
+    ['Lower band', formatNumber(volatility.boll_lower)],
     ['ATR', percent(volatility.atr_pct, 2)],
     ['Volume ratio', volume.vol_ratio_to_ma20?.toFixed(2) ?? 'no data'],
     ['Funding rate', fundingRate === null ? 'no data' : percent(fundingRate * 100, 4)],

@@ -1,14 +1,14 @@
 import { REPLAY_RECORD, type Tally } from '../../backtest/tally.ts';
-import { BLOCKERS, type Blocker } from '../../decide/decision.ts';
+import type { FundingRate } from '../../domain/broker.ts';
+import { BLOCKERS, type Blocker } from '../../domain/decision.ts';
 import { knowledgeCutoff } from '../../domain/model-catalog.ts';
-import type { FundingRate } from '../../execute/broker.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { ReportStore } from '../../journal/report.ts';
 import { count, percent } from '../../lib/format.ts';
 import { oneLine } from '../../lib/text.ts';
 import { DAY_MS, iso } from '../../lib/time.ts';
-import { ENOUGH_TRADES, type Summary } from '../summary.ts';
 import { sendsOrders } from './modes.ts';
+import { ENOUGH_TRADES, type Summary } from './summary.ts';
 
 /** A warning that a reader needs in order to judge the figures, such as simulated fills or missing data. */
 export interface Caveat {

@@ -1,9 +1,9 @@
 // The checks that a paper record should pass before it is trusted with real money.
 import { count, percent, signed } from '../../lib/format.ts';
 import { DAY_MS } from '../../lib/time.ts';
-import { ENOUGH_TRADES, type Summary } from '../summary.ts';
 import type { LearningFigures } from './learning.ts';
 import { isHistory } from './modes.ts';
+import { ENOUGH_TRADES, type Summary } from './summary.ts';
 import { sharpeMargin } from './verdict.ts';
 
 const MIN_DAYS = 30;

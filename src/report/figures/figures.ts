@@ -1,18 +1,18 @@
+import type { Setup } from '../../domain/setup.ts';
 import { CallStore } from '../../journal/calls.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { ReportStore } from '../../journal/report.ts';
+import { frozenLine } from '../../learn/frozen.ts';
 import { DAY_MS, iso } from '../../lib/time.ts';
-import type { Setup } from '../../loop/setup.ts';
-import { frozenLine } from '../../playbook/frozen.ts';
-import { GUARD_PATIENCE_MS } from '../serve/health.ts';
-import { statusOf } from '../status.ts';
-import { summaryOf } from '../summary.ts';
+import { GUARD_PATIENCE_MS } from '../views/health.ts';
+import { statusOf } from '../views/status.ts';
 import { caveatsOf } from './caveats.ts';
 import { checklistOf } from './checklist.ts';
 import { curveOf } from './curve.ts';
 import { learningOf } from './learning.ts';
 import { isHistory } from './modes.ts';
 import { signalFigures } from './signals.ts';
+import { summaryOf } from './summary.ts';
 import { leadOverFrozen, sharpeMargin, verdictOf } from './verdict.ts';
 
 /** What `report --json` prints, and what the page shows. The page only formats it. */

@@ -1,7 +1,7 @@
+import { changedParams, completeBounds, PARAM_NAMES } from '../../domain/parameters.ts';
+import type { Setup } from '../../domain/setup.ts';
 import type { Journal } from '../../journal/journal.ts';
-import type { Setup } from '../../loop/setup.ts';
-import { changedParams, completeBounds, PARAM_NAMES } from '../../playbook/bounds.ts';
-import { currentPlaybook, playbookStory } from '../../playbook/story.ts';
+import { currentPlaybook, playbookHistory } from '../../learn/history.ts';
 
 /** The most updates and rules that the page lists. Weekly updates take several years to reach it. */
 const MAX_LISTED = 300;
@@ -10,7 +10,7 @@ export type LearningFigures = ReturnType<typeof learningOf>;
 
 /** The playbook's history for the report: each parameter's path, the proposed updates and the rules. */
 export function learningOf(journal: Journal, setup: Setup) {
-  const story = playbookStory(journal, setup);
+  const story = playbookHistory(journal, setup);
   const current = currentPlaybook(journal, setup);
   const bounds = completeBounds(setup.playbook.params);
   const versions = story.filter(({ version }) => version !== null);

@@ -1,9 +1,9 @@
-import { deviation, mean } from '../../backtest/metrics.ts';
-import { sideOf } from '../../decide/vet.ts';
-import { gainPct, type Side } from '../../execute/position.ts';
+import { firstAtOrAfter } from '../../domain/candles.ts';
+import { sideOf } from '../../domain/entry-rules.ts';
+import { gainPct, type Side } from '../../domain/position.ts';
 import type { EquityPoint } from '../../journal/equity.ts';
 import type { Call } from '../../journal/report.ts';
-import { firstAtOrAfter } from '../../perceive/series.ts';
+import { deviation, mean } from '../../lib/statistics.ts';
 
 /** A signal is judged by where price stands this many candles later. */
 export const HORIZON_CANDLES = 12;

@@ -1,7 +1,7 @@
 import { count, signed } from '../../lib/format.ts';
 import { iso, YEAR_DAYS } from '../../lib/time.ts';
-import { ENOUGH_TRADES, type Summary } from '../summary.ts';
 import type { CurvePoint } from './curve.ts';
+import { ENOUGH_TRADES, type Summary } from './summary.ts';
 
 /** The sentences at the top of the report, which say whether the bot is working and whether it is learning. */
 export interface ReportVerdict {

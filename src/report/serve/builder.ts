@@ -1,11 +1,11 @@
 // The process that PageCache starts. It writes the page's data and exits.
 import { renameSync, writeFileSync } from 'node:fs';
 import { constants, setPriority } from 'node:os';
+import type { Setup } from '../../domain/setup.ts';
 import { Journal } from '../../journal/journal.ts';
-import type { Setup } from '../../loop/setup.ts';
-import { packedPage } from '../pack.ts';
+import { packedPage } from '../page/pack.ts';
 
-export interface Job {
+export interface PageBuildJob {
   journalPath: string;
   setup: Setup;
   now: number;
@@ -21,7 +21,7 @@ try {
   // Other systems have no such setting.
 }
 
-const { journalPath, setup, now, out }: Job = JSON.parse(process.argv[2] ?? '');
+const { journalPath, setup, now, out }: PageBuildJob = JSON.parse(process.argv[2] ?? '');
 const journal = new Journal(journalPath);
 const { packed } = packedPage(journal, setup, now);
 writeFileSync(`${out}.new`, packed);

@@ -2,11 +2,11 @@ import { execFile } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { extname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
+import type { Clock } from '../../domain/ports.ts';
+import type { Setup } from '../../domain/setup.ts';
+import { packagePath } from '../../lib/paths.ts';
 import { MINUTE_MS, SECOND_MS } from '../../lib/time.ts';
-import type { Clock } from '../../loop/ports.ts';
-import type { Setup } from '../../loop/setup.ts';
-import { packagePath } from '../../paths.ts';
-import type { Job } from './builder.ts';
+import type { PageBuildJob } from './builder.ts';
 
 const BUILD_TIMEOUT_MS = 2 * MINUTE_MS;
 const RETRY_AFTER_MS = 30 * SECOND_MS;
@@ -59,7 +59,12 @@ export class PageCache {
   }
 
   async #build(revision: string): Promise<void> {
-    const job: Job = { journalPath: this.#journalPath, setup: this.#setup, now: this.#clock.now(), out: this.#path };
+    const job: PageBuildJob = {
+      journalPath: this.#journalPath,
+      setup: this.#setup,
+      now: this.#clock.now(),
+      out: this.#path,
+    };
     try {
       // An empty environment: the builder has no use for a key.
       await promisify(execFile)(process.execPath, [BUILDER, JSON.stringify(job)], {

@@ -1,11 +1,11 @@
-import { signOf } from '../../execute/position.ts';
+import { signOf } from '../../domain/position.ts';
 import { CallStore } from '../../journal/calls.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { PlaybookStore } from '../../journal/playbook.ts';
 import { oneLine } from '../../lib/text.ts';
 import { SECOND_MS } from '../../lib/time.ts';
-import type { JobTimes } from '../../loop/pulse.ts';
-import type { Status } from '../status.ts';
+import type { JobTimes } from '../../loop/health.ts';
+import type { Status } from '../views/status.ts';
 
 /** A value of null is left out. `Labelled` is one sample, of 1, for each set of labels. */
 type Metric = [name: string, help: string, value: number | null | Labelled];

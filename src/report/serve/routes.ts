@@ -1,17 +1,17 @@
 import { open } from 'node:fs/promises';
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
+import type { Clock } from '../../domain/ports.ts';
+import type { Setup } from '../../domain/setup.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { ReportStore } from '../../journal/report.ts';
-import type { Clock } from '../../loop/ports.ts';
-import type { JobTimes } from '../../loop/pulse.ts';
-import type { Setup } from '../../loop/setup.ts';
-import { type Status, statusOf } from '../status.ts';
+import type { JobTimes } from '../../loop/health.ts';
+import { type Stall, stallOf } from '../views/health.ts';
+import { type Status, statusOf } from '../views/status.ts';
 import type { Access } from './access.ts';
 import type { PageCache } from './cache.ts';
-import { type Stall, stallOf } from './health.ts';
 import { metricsOf } from './metrics.ts';
 
-export interface Daemon {
+export interface ServedDaemon {
   journal: Journal;
   setup: Setup;
   clock: Clock;
@@ -19,7 +19,7 @@ export interface Daemon {
 }
 
 /** What an open page asks for every few seconds. It fetches the rest when `revision` changes. */
-export interface Live {
+export interface LiveStatus {
   status: Status;
   stall: Stall | null;
   revision: string;
@@ -35,7 +35,7 @@ const HEADERS = new Map([
   ['X-Content-Type-Options', 'nosniff'],
 ]);
 
-export function answerWith(daemon: Daemon, access: Access, cache: PageCache): RequestListener {
+export function answerWith(daemon: ServedDaemon, access: Access, cache: PageCache): RequestListener {
   const { journal, setup, clock, pulse } = daemon;
   const stall = () => stallOf(pulse(), setup.timeframeMs, clock.now());
   const status = () => statusOf(journal, setup, clock.now());
@@ -55,7 +55,7 @@ export function answerWith(daemon: Daemon, access: Access, cache: PageCache): Re
       case '/':
         return sendPage(response);
       case '/status': {
-        const live: Live = { status: status(), stall: stall(), revision: revision() };
+        const live: LiveStatus = { status: status(), stall: stall(), revision: revision() };
         return say(response.setHeader('Content-Type', 'application/json'), 200, JSON.stringify(live));
       }
       case '/data':
@@ -84,7 +84,7 @@ function say(response: ServerResponse, status: number, text: string): void {
 
 /** Loaded on the first visit: most daemons run for weeks with nobody looking. */
 async function sendPage(response: ServerResponse): Promise<void> {
-  const { body, policy } = (await import('../html.ts')).servedPage();
+  const { body, policy } = (await import('../page/html.ts')).servedPage();
   response.writeHead(200, { 'Content-Type': 'text/html; charset=utf-8', 'Content-Security-Policy': policy }).end(body);
 }
 

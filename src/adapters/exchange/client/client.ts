@@ -1,15 +1,15 @@
 import type { Exchange as Ccxt } from 'ccxt';
 import type * as z from 'zod';
-import { VenueError } from '../../../execute/broker.ts';
+import { VenueError } from '../../../domain/broker.ts';
 import { oneLine, truncate } from '../../../lib/text.ts';
 import { MINUTE_MS, SECOND_MS } from '../../../lib/time.ts';
-import { isThrottled, meaningOfReply, Refusal } from '../refusal.ts';
 import { type Endpoint, FIREWALL_STATUS, RateLimitHolds } from './backoff.ts';
 import { type CcxtCall, type CcxtClass, createCcxt } from './ccxt.ts';
 import type { Clocks } from './clocks.ts';
 import { positive } from './fields.ts';
 import type { HoldStore } from './holds.ts';
 import { type HttpReply, roundTrip } from './http.ts';
+import { isThrottled, meaningOfReply, Refusal } from './refusal.ts';
 import type { Venue } from './venue.ts';
 
 export const CLOCK_REFRESH_MS = 10 * MINUTE_MS;

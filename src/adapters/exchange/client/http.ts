@@ -1,4 +1,4 @@
-import { VenueError } from '../../../execute/broker.ts';
+import { VenueError } from '../../../domain/broker.ts';
 import { Failure } from '../../../lib/errors.ts';
 import { readBody } from '../../../lib/http.ts';
 

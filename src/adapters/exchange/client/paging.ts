@@ -1,5 +1,5 @@
 // The two ways in which venues page an account's history.
-import { VenueError } from '../../../execute/broker.ts';
+import { VenueError } from '../../../domain/broker.ts';
 import { DAY_MS } from '../../../lib/time.ts';
 
 const MAX_PAGES = 200;

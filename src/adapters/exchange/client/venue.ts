@@ -1,10 +1,10 @@
 // The interfaces that each folder in `venues/` implements. Sizes are in contracts, and times are on the venue's clock.
 import type { Exchange as Ccxt } from 'ccxt';
-import type { FundingPayment, OrderStatus, RestingOrder, StopStatus, VenueFill } from '../../../execute/broker.ts';
-import type { OrderSide } from '../../../execute/position.ts';
-import type { MarketListing } from '../listing.ts';
+import type { FundingPayment, OrderStatus, RestingOrder, StopStatus, VenueFill } from '../../../domain/broker.ts';
+import type { OrderSide } from '../../../domain/position.ts';
 import type { HoldScope } from './backoff.ts';
 import type { ExchangeClient } from './client.ts';
+import type { MarketListing } from './listing.ts';
 
 /** Describes one exchange: its error codes, rate limits, page sizes and account requests. */
 export interface Venue<VenueCcxt extends Ccxt = Ccxt> {

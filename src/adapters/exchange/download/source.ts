@@ -1,9 +1,9 @@
-import { VenueError } from '../../../execute/broker.ts';
+import { VenueError } from '../../../domain/broker.ts';
 import { backoffMs } from '../../../lib/retry.ts';
 import { DAY_MS, floorTo, MINUTE_MS, SECOND_MS } from '../../../lib/time.ts';
 import type { ExchangeClient } from '../client/client.ts';
+import { loadListing } from '../client/listing.ts';
 import { candlePage, type HistoryPage, ratePage } from '../history.ts';
-import { loadListing } from '../listing.ts';
 import type { CsvRow } from './file.ts';
 
 const MAX_FAILURES = 4;

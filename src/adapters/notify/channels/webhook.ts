@@ -1,5 +1,5 @@
 import type { Config } from '../../../config/schema.ts';
-import type { Clock } from '../../../loop/ports.ts';
+import type { Clock } from '../../../domain/ports.ts';
 import type { Channel } from '../channel.ts';
 import { errorOf, type Fetch, fieldsOf, request, succeeded } from '../http.ts';
 import { dingtalk } from './dingtalk.ts';

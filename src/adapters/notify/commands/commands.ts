@@ -1,20 +1,20 @@
+import type { Clock } from '../../../domain/ports.ts';
+import type { Setup } from '../../../domain/setup.ts';
 import type { Journal } from '../../../journal/journal.ts';
+import { currentPlaybook, playbookHistory } from '../../../learn/history.ts';
+import { approve, rollback } from '../../../learn/steer.ts';
+import { isPinned } from '../../../learn/versions.ts';
 import { InputError, messageOf } from '../../../lib/errors.ts';
 import { clamp } from '../../../lib/numbers.ts';
 import type { Redact } from '../../../lib/secrets.ts';
 import { oneLine } from '../../../lib/text.ts';
 import { MINUTE_MS, SECOND_MS } from '../../../lib/time.ts';
 import { type Command, command as control } from '../../../loop/control.ts';
-import type { Clock } from '../../../loop/ports.ts';
-import type { Setup } from '../../../loop/setup.ts';
 import type { ChatWords } from '../../../messages/chat/english.ts';
 import { chatWordsFor, playbookLines, statusLines, tradeLines } from '../../../messages/chat/lines.ts';
 import { headingOf, subjectOf } from '../../../messages/describe.ts';
-import { approve, rollback } from '../../../playbook/steer.ts';
-import { currentPlaybook, playbookStory } from '../../../playbook/story.ts';
-import { isPinned } from '../../../playbook/versions.ts';
-import { statusOf } from '../../../report/status.ts';
-import { tradesOf } from '../../../report/trades.ts';
+import { statusOf } from '../../../report/views/status.ts';
+import { tradesOf } from '../../../report/views/trades.ts';
 import type { Logger } from '../../log/logger.ts';
 
 export interface ChatCommand {
@@ -107,7 +107,7 @@ export class Commands {
       case 'trades':
         return tradeLines(tradesOf(journal, clamp(number ?? DEFAULT_TRADES, 1, MAX_TRADES)), setup);
       case 'playbook': {
-        const waiting = playbookStory(journal, setup).find(({ outcome }) => outcome === 'awaiting_approval');
+        const waiting = playbookHistory(journal, setup).find(({ outcome }) => outcome === 'awaiting_approval');
         return playbookLines(currentPlaybook(journal, setup), isPinned(journal), waiting, setup);
       }
       case 'pause':

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Clock } from '../../../domain/ports.ts';
 import type { Journal } from '../../../journal/journal.ts';
 import type { StateKey } from '../../../journal/state.ts';
 import { messageOf } from '../../../lib/errors.ts';
 import { MINUTE_MS, SECOND_MS } from '../../../lib/time.ts';
-import type { Clock } from '../../../loop/ports.ts';
 import type { Logger } from '../../log/logger.ts';
 import { SendError } from '../channel.ts';
 import type { ChatMessage, TelegramBot, Update } from '../channels/telegram.ts';
-import { backoffMs } from '../courier.ts';
+import { backoffMs } from '../outbox-sender.ts';
 import type { Answer, ChatCommand, Commands } from './commands.ts';
 
 interface Parts {

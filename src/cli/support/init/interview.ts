@@ -5,7 +5,7 @@ import { InputError } from '../../../lib/errors.ts';
 import { PRESETS } from '../arguments.ts';
 import { type Choices, draftConfig } from './preset.ts';
 import type { Prompter } from './prompter.ts';
-import { vetSecrets } from './secrets.ts';
+import { validateSecrets } from './secrets.ts';
 
 const QUESTIONS = {
   exchange: 'Exchange: okx or binance [okx]',
@@ -43,7 +43,7 @@ export async function askSecrets(prompter: Prompter, config: Config, given: Env)
   async function ask(name: string, question: string, hidden = true): Promise<void> {
     if (env[name]) return;
     const accept = (answer: string | undefined) => {
-      vetSecrets(config, { ...env, [name]: answer });
+      validateSecrets(config, { ...env, [name]: answer });
       return answer;
     };
     env = { ...env, [name]: await prompter.ask(question, accept, { hidden }) };

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { parseDocument } from 'yaml';
 import { parseConfig } from '../../../config/load.ts';
 import type { Config } from '../../../config/schema.ts';
-import { packagePath } from '../../../paths.ts';
+import { packagePath } from '../../../lib/paths.ts';
 import { instrumentOf, type Sector } from '../../../perceive/instrument.ts';
 import type { PRESETS } from '../arguments.ts';
 

@@ -4,7 +4,7 @@ import { telegramSettings, urlFrom } from '../../../adapters/notify/settings.ts'
 import type { Env } from '../../../config/env.ts';
 import type { Config } from '../../../config/schema.ts';
 import { InputError } from '../../../lib/errors.ts';
-import { packagePath } from '../../../paths.ts';
+import { packagePath } from '../../../lib/paths.ts';
 
 /** Drafts `.env` by filling the blanks of `.env.example`. Commented lines, such as LOOPTRADER_LIVE, stay comments. */
 export function draftEnvFile(env: Env): { text: string; filled: string[] } {
@@ -19,7 +19,7 @@ export function draftEnvFile(env: Env): { text: string; filled: string[] } {
 }
 
 /** Throws InputError for a token or URL that `run` would refuse. It makes no request. */
-export function vetSecrets(config: Config, env: Env): void {
+export function validateSecrets(config: Config, env: Env): void {
   telegramSettings(config, env, fetch);
   urlFrom(env, 'WEBHOOK_URL');
   urlFrom(env, 'HEARTBEAT_URL');

@@ -1,12 +1,12 @@
 import type { binanceusdm as Binance } from 'ccxt';
 import * as z from 'zod';
-import { VenueError } from '../../../../execute/broker.ts';
+import { VenueError } from '../../../../domain/broker.ts';
 import { MINUTE_MS } from '../../../../lib/time.ts';
 import type { ExchangeClient } from '../../client/client.ts';
 import { identifier, positive } from '../../client/fields.ts';
 import { readForward } from '../../client/paging.ts';
+import { unless } from '../../client/refusal.ts';
 import { remember } from '../../client/remember.ts';
-import { unless } from '../../refusal.ts';
 
 const ORDERS_KEPT = 10_000;
 const PAGE_SIZE = 100;

@@ -4,10 +4,10 @@ import * as z from 'zod';
 import { floorTo, MINUTE_MS } from '../../../../lib/time.ts';
 import type { ExchangeClient } from '../../client/client.ts';
 import { decimal, decimalOrBlank, identifier, positive } from '../../client/fields.ts';
+import type { MarketListing } from '../../client/listing.ts';
 import { readForward } from '../../client/paging.ts';
+import { unless } from '../../client/refusal.ts';
 import type { AccountFill, VenueAccount } from '../../client/venue.ts';
-import type { MarketListing } from '../../listing.ts';
-import { unless } from '../../refusal.ts';
 import type { ForcedOrders } from './forced.ts';
 
 const replies = {

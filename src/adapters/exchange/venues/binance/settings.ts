@@ -3,8 +3,8 @@ import type { binanceusdm as Binance } from 'ccxt';
 import * as z from 'zod';
 import type { ExchangeClient } from '../../client/client.ts';
 import { decimal, positive } from '../../client/fields.ts';
+import type { MarketListing } from '../../client/listing.ts';
 import type { VenueAccount } from '../../client/venue.ts';
-import type { MarketListing } from '../../listing.ts';
 
 export const SINGLE_ASSET = 'In the futures preferences, set Asset mode to Single-Asset.';
 

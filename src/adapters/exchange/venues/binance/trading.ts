@@ -2,8 +2,8 @@ import type { binanceusdm as Binance } from 'ccxt';
 import * as z from 'zod';
 import type { ExchangeClient } from '../../client/client.ts';
 import { decimal, identifier, identifierOrBlank, positiveOrNull } from '../../client/fields.ts';
+import type { MarketListing } from '../../client/listing.ts';
 import type { VenueAccount } from '../../client/venue.ts';
-import type { MarketListing } from '../../listing.ts';
 import type { ForcedOrders } from './forced.ts';
 
 const resting = z.object({

@@ -4,9 +4,9 @@ import * as z from 'zod';
 import { DAY_MS, SECOND_MS } from '../../../../lib/time.ts';
 import type { ExchangeClient } from '../../client/client.ts';
 import { decimalOrBlank, identifier, positive } from '../../client/fields.ts';
+import type { MarketListing } from '../../client/listing.ts';
 import { backwardReader } from '../../client/paging.ts';
 import type { VenueAccount } from '../../client/venue.ts';
-import type { MarketListing } from '../../listing.ts';
 import { rowsOf } from './envelope.ts';
 import { penaltyReader } from './penalties.ts';
 

@@ -3,8 +3,8 @@ import type { okx as Okx } from 'ccxt';
 import * as z from 'zod';
 import type { ExchangeClient } from '../../client/client.ts';
 import { decimal, decimalOrBlank, positive } from '../../client/fields.ts';
+import type { MarketListing } from '../../client/listing.ts';
 import type { VenueAccount } from '../../client/venue.ts';
-import type { MarketListing } from '../../listing.ts';
 import { firstOf } from './envelope.ts';
 
 export const FUTURES_MODE = 'In the trading settings, set Account mode to Futures.';

@@ -1,12 +1,12 @@
 // Places and reads orders, stops and positions on OKX.
 import type { okx as Okx } from 'ccxt';
 import * as z from 'zod';
-import type { RestingOrder } from '../../../../execute/broker.ts';
+import type { RestingOrder } from '../../../../domain/broker.ts';
 import { MINUTE_MS } from '../../../../lib/time.ts';
 import type { ExchangeClient } from '../../client/client.ts';
 import { decimal, identifier, positiveOrNull } from '../../client/fields.ts';
+import type { MarketListing } from '../../client/listing.ts';
 import type { VenueAccount } from '../../client/venue.ts';
-import type { MarketListing } from '../../listing.ts';
 import { firstOf, rowsOf } from './envelope.ts';
 
 const resting = z.object({

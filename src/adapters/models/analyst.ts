@@ -1,0 +1,35 @@
+import { decisionQuestion, LESSONS_CHARS } from '../../decide/prompt.ts';
+import type { Model } from '../../domain/model.ts';
+import type { Analyst } from '../../domain/ports.ts';
+import type { Setup } from '../../domain/setup.ts';
+import type { Journal } from '../../journal/journal.ts';
+import { relevantLessons } from '../../learn/lessons.ts';
+import { truncate } from '../../lib/text.ts';
+import { reviewQuestion } from '../../review/prompt.ts';
+
+// The prompts ask for less text than this. A longer answer is shortened instead of refused.
+const MAX_REASON_CHARS = 600;
+const MAX_LESSON_CHARS = 400;
+const MAX_TAG_CHARS = 40;
+const MAX_TAGS = 6;
+
+/** An analyst that asks a language model for each decision and each review. */
+export function modelAnalyst(model: Model, setup: Setup, journal: Journal): Analyst {
+  return {
+    name: model.name,
+
+    async decide(input) {
+      const answer = await model.ask(decisionQuestion(input, setup, relevantLessons(journal, input, LESSONS_CHARS)));
+      if (!answer.ok) return answer;
+      return { ...answer, value: { ...answer.value, reason: truncate(answer.value.reason, MAX_REASON_CHARS) } };
+    },
+
+    async review(input) {
+      const answer = await model.ask(reviewQuestion(input, setup));
+      if (!answer.ok) return answer;
+      const lesson = truncate(answer.value.lesson, MAX_LESSON_CHARS);
+      const tags = new Set(answer.value.tags.filter(Boolean).map((tag) => truncate(tag, MAX_TAG_CHARS)));
+      return { ...answer, value: { ...answer.value, lesson, tags: [...tags].slice(0, MAX_TAGS) } };
+    },
+  };
+}

@@ -1,0 +1,220 @@
+import { existsSync } from 'node:fs';
+import { createExchange, type Exchange } from '../adapters/exchange/index.ts';
+import { type Logger, logEvent } from '../adapters/log/logger.ts';
+import { createNews } from '../adapters/news/index.ts';
+import { createNotifier } from '../adapters/notify/index.ts';
+import { PaperBroker } from '../adapters/paper/broker.ts';
+import { journalStorage } from '../adapters/paper/storage.ts';
+import type { Settings } from '../config/load.ts';
+import { ACCOUNT, moveLedgerToVenueTime } from '../domain/account.ts';
+import { type Broker, VenueError } from '../domain/broker.ts';
+import { Alerts, type Emit } from '../domain/events.ts';
+import { NO_NEWS } from '../domain/news.ts';
+import type { Clock } from '../domain/ports.ts';
+import { paperContract, type Setup, setupOf } from '../domain/setup.ts';
+import { looptraderStops } from '../execute/orphan.ts';
+import { Journal } from '../journal/journal.ts';
+import { tryLock } from '../journal/lock.ts';
+import type { StateKey } from '../journal/state.ts';
+import { createLearner } from '../learn/learner.ts';
+import { Failure, InputError } from '../lib/errors.ts';
+import { command } from '../loop/control.ts';
+import { Daemon } from '../loop/daemon.ts';
+import { DAEMON_HEALTH } from '../loop/health.ts';
+import { changedSettings } from '../loop/settings-change.ts';
+import { createAnalysts } from './analysts.ts';
+import { journalPath } from './journal.ts';
+
+/** The venue's bans and rate limits, which a restart must still wait out. */
+const HOLDS: StateKey<unknown> = 'venue_holds';
+
+export const systemClock: Clock = { now: () => Date.now(), monotonic: () => Number(process.hrtime.bigint()) / 1e6 };
+
+export interface DaemonContext extends Settings {
+  clock: Clock;
+  log: Logger;
+  fetch?: typeof fetch;
+  /** For `flatten`, which needs no analyst, news or start-up check, and keeps to the settings of the last run. */
+  guardOnly?: boolean;
+}
+
+type WaitOut = (error: VenueError, tries: number) => Promise<void>;
+
+interface Reached {
+  setup: Setup;
+  broker?: Broker;
+  /** The start-up check that failed, if the broker may only guard and close. */
+  refusal?: VenueError;
+}
+
+export type Wired = Awaited<ReturnType<typeof wire>> & { close(): void };
+
+/**
+ * Builds the daemon from a configuration. Every check comes before the journal is created, so a mistake writes
+ * nothing. A venue that is merely down is offered to `waitOut`, which resolves when it is time to try again.
+ */
+export async function openDaemon(around: DaemonContext, waitOut: WaitOut = giveUp): Promise<Wired> {
+  const { config } = around;
+  const path = journalPath(config);
+  await rehearse(around);
+  let claimed = existsSync(path) ? claim(path, setupOf(config)) : undefined;
+  try {
+    const exchange = await exchangeFor(around, () => claimed?.journal);
+    const account = await reach(exchange, around, claimed?.journal, waitOut);
+    claimed ??= claim(path, account.setup);
+    return { ...(await wire(around, claimed.journal, exchange, account)), close: claimed.close };
+  } catch (error) {
+    claimed?.close();
+    throw error;
+  }
+}
+
+/**
+ * Builds a daemon that is flattening, on a copy in memory of whatever account can be read from `source`. It writes no
+ * file and sends no message. The real journal later learns of its orders from the venue.
+ */
+export async function openCopy(given: DaemonContext, source: Journal | undefined, waitOut: WaitOut): Promise<Wired> {
+  const around = { ...given, guardOnly: true };
+  const journal = new Journal();
+  try {
+    const account = source?.state.get(ACCOUNT);
+    const trade = account?.position && source?.trades.get(account.position.tradeId);
+    if (trade) journal.trades.save(trade);
+    journal.state.set(HOLDS, source?.state.get(HOLDS) ?? null);
+    if (account) journal.state.set(ACCOUNT, { ...account, obeyed: { resumes: 0, flattens: 0, paused: false } });
+  } catch {
+    // Without an account, the bot's size is known from the stop that rests on it.
+  }
+  command(journal, 'flatten');
+  const exchange = await exchangeFor(around, () => journal);
+  const wired = await wire({ ...around, env: {} }, journal, exchange, await reach(exchange, around, journal, waitOut));
+  return { ...wired, close: () => journal.close() };
+}
+
+export function exchangeFor(around: DaemonContext, journal: () => Journal | undefined): Promise<Exchange> {
+  const holdStore = {
+    load: () => journal()?.state.get(HOLDS),
+    save: (holds: unknown) => journal()?.state.set(HOLDS, holds),
+  };
+  return createExchange({ ...around, holdStore });
+}
+
+/** Plugs the parts into the loop, which runs on the venue's clock. Without a real broker, it trades on paper. */
+export async function wire(
+  machine: DaemonContext,
+  journal: Journal,
+  { market, clock }: Pick<Exchange, 'market' | 'clock'>,
+  { setup: configured, broker, refusal }: Reached,
+) {
+  const around = { ...machine, clock };
+  const { log } = around;
+  const last = journal.setup();
+  const setup = (around.guardOnly && last) || configured;
+  const changes = last ? changedSettings(last, setup) : [];
+  try {
+    journal.claim(setup);
+  } catch (error) {
+    // A full disk must not keep a position unguarded just because the venue's contract has changed.
+    if (!last || changes.length > 0 || error instanceof InputError) throw error;
+  }
+  const capital = setup.capital + (journal.state.get(ACCOUNT)?.writtenOff ?? 0);
+  const notifier = createNotifier({ ...around, setup, journal });
+  const emit: Emit = (event) => {
+    logEvent(log, event, setup);
+    notifier.enqueue(event);
+  };
+  const troubles = new Alerts(emit, journal.state.get(DAEMON_HEALTH)?.troubles);
+  const { analyst, proposer, news } = await advisers(around, setup, journal, troubles);
+  const daemon = new Daemon({
+    setup,
+    journal,
+    clock,
+    market,
+    analyst,
+    emit,
+    troubles,
+    news,
+    learner: createLearner({ setup, journal, clock, proposer, emit }),
+    broker: broker ?? new PaperBroker({ ...setup, capital }, journalStorage(journal, troubles), clock),
+    changes,
+  });
+  if (refusal) daemon.loop.guard.entryRefusal = refusal;
+  if (broker) moveLedgerToVenueTime(daemon.loop.store.account, clock.now() - machine.clock.now());
+  return { daemon, notifier, journal, setup, clock };
+}
+
+/** Each part checks its own secrets as it is built, so build them once on a journal that is thrown away. */
+async function rehearse(around: DaemonContext): Promise<void> {
+  const setup = setupOf(around.config);
+  const journal = new Journal();
+  await advisers(around, setup, journal, new Alerts(() => {}));
+  createNotifier({ ...around, setup, journal });
+  journal.close();
+}
+
+async function advisers(around: DaemonContext, setup: Setup, journal: Journal, troubles: Alerts) {
+  const parts = { ...around, journal, troubles };
+  if (!around.guardOnly) return { ...(await createAnalysts(setup, parts)), news: createNews(parts) };
+  const news = { at: () => NO_NEWS, refresh: async () => {} };
+  return { ...(await createAnalysts({ ...setup, analyst: 'rules' }, parts)), news };
+}
+
+function claim(path: string, setup: Setup): { journal: Journal; close(): void } {
+  const unlock = tryLock(path);
+  if (!unlock) throw new InputError(`Another looptrader is already running on ${path}.`);
+  let journal: Journal | undefined;
+  const close = () => {
+    journal?.close();
+    unlock();
+  };
+  try {
+    journal = new Journal(path);
+    journal.assertBelongsTo(setup);
+    return { journal, close };
+  } catch (error) {
+    close();
+    throw error;
+  }
+}
+
+async function reach(
+  exchange: Exchange,
+  { config, guardOnly }: DaemonContext,
+  journal: Journal | undefined,
+  waitOut: WaitOut,
+): Promise<Reached> {
+  for (let tries = 1; ; tries++) {
+    try {
+      if (config.mode === 'paper')
+        return { setup: setupOf(config, { contract: paperContract(config, await exchange.contract()) }) };
+      const real = guardOnly ? { broker: await exchange.exitBroker() } : await checkedBroker(exchange, journal);
+      return { setup: setupOf(config, { contract: real.broker.contract }), ...real };
+    } catch (error) {
+      if (!(error instanceof VenueError)) throw error;
+      if (error.kind === 'config' || error.kind === 'rejected') throw new InputError(error.message);
+      await waitOut(error, tries);
+    }
+  }
+}
+
+/** A failed start-up check keeps the bot from starting, unless it has size or orders that it must go on guarding. */
+export async function checkedBroker(
+  exchange: Exchange,
+  journal: Journal | undefined,
+): Promise<{ broker: Broker; refusal?: VenueError }> {
+  try {
+    return { broker: await exchange.broker() };
+  } catch (error) {
+    const account = journal?.state.get(ACCOUNT);
+    if (!(error instanceof VenueError) || error.kind !== 'config' || !account) throw error;
+    const broker = await exchange.exitBroker();
+    // A restored backup may not know of the position, but the venue still shows its stop.
+    if (!account.position && account.orders.length === 0 && looptraderStops(await broker.book()).length === 0)
+      throw error;
+    return { broker, refusal: new VenueError('config', `${error.message} Then restart the daemon.`) };
+  }
+}
+
+function giveUp(error: VenueError): never {
+  throw new Failure(`The venue cannot be reached: ${error.message}`);
+}

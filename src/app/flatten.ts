@@ -1,0 +1,98 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createLogger } from '../adapters/log/logger.ts';
+import { useProxy } from '../adapters/proxy.ts';
+import type { Settings } from '../config/load.ts';
+import { ACCOUNT } from '../domain/account.ts';
+import type { VenueError } from '../domain/broker.ts';
+import { setupOf } from '../domain/setup.ts';
+import { Journal } from '../journal/journal.ts';
+import { daemonRuns } from '../journal/lock.ts';
+import { Failure, InputError, messageOf } from '../lib/errors.ts';
+import { SECOND_MS } from '../lib/time.ts';
+import { command, readControl } from '../loop/control.ts';
+import { carryOutFlatten } from '../loop/flatten.ts';
+import { type Status, statusOf } from '../report/views/status.ts';
+import { type DaemonContext, openCopy, openDaemon, systemClock, type Wired } from './daemon.ts';
+import { journalPath } from './journal.ts';
+import { secondsUpTo } from './settle.ts';
+
+/** How long past its next guard round a running daemon is given, before this process closes the position itself. */
+const DAEMON_GRACE_MS = 10 * SECOND_MS;
+/** How long a venue that cannot be reached is tried before anything has been sent to it. */
+const MAX_CONNECT_TRIES = 5;
+
+/**
+ * Closes the bot's position through the running daemon, or else on the journal, or else on a copy of the account in
+ * memory. It throws `Failure` unless the venue was then read flat. `journalFault` says why no pause could be stored.
+ */
+export async function flattenAccount(settings: Settings): Promise<{ status: Status; journalFault: string | null }> {
+  const { config } = settings;
+  const path = journalPath(config);
+  const paper = config.mode === 'paper';
+  const around = { ...settings, clock: systemClock, log: createLogger({ ...settings, out: process.stderr }) };
+  useProxy(config, settings.env);
+
+  let journalFault: string | null = null;
+  const attempt = <T>(work: () => T): T | undefined => {
+    try {
+      return work();
+    } catch (error) {
+      journalFault ??= messageOf(error);
+      return undefined;
+    }
+  };
+  const journal = paper && !existsSync(path) ? new Journal() : attempt(() => new Journal(path));
+  journal?.waitForLocks(SECOND_MS);
+  if (attempt(() => journal?.setup())) journal?.assertBelongsTo(setupOf(config));
+  else if (paper && !journalFault)
+    throw new InputError(`No bot has run on ${resolve(path)}, so nothing was closed. Is this its folder?`);
+  attempt(() => journal && command(journal, 'flatten'));
+  if (paper && journalFault) throw new Failure(`Nothing was closed, as the journal cannot be used: ${journalFault}`);
+
+  let wired: Wired | undefined;
+  if (journal && !journalFault && daemonRuns(path)) {
+    const closed = await waitForDaemon(journal, config.guard_interval + DAEMON_GRACE_MS);
+    if (paper && closed)
+      return { status: statusOf(journal, journal.setup() ?? setupOf(config), Date.now()), journalFault };
+    if (paper) throw new Failure('The position is not closed yet, and the command stands. Check `looptrader status`.');
+  } else if (!journalFault) {
+    wired = await openDaemon({ ...around, guardOnly: true }, waitOut).catch((error) => {
+      if (paper || error instanceof Failure) throw error;
+      return undefined;
+    });
+  }
+  return { status: await finish(wired ?? (await openCopy(around, journal, waitOut)), around), journalFault };
+}
+
+async function finish({ daemon, notifier, journal, setup, close }: Wired, { clock }: DaemonContext): Promise<Status> {
+  try {
+    const left = await carryOutFlatten(daemon, secondsUpTo(45));
+    await notifier.deliver();
+    if (left) throw new Failure(left);
+    return statusOf(journal, setup, clock.now());
+  } finally {
+    close();
+  }
+}
+
+async function waitForDaemon(journal: Journal, patienceMs: number): Promise<boolean> {
+  const deadline = AbortSignal.timeout(patienceMs);
+  try {
+    const { flattens } = readControl(journal);
+    for (; !deadline.aborted; await sleep(200)) {
+      const account = journal.state.get(ACCOUNT);
+      if (account && account.obeyed.flattens >= flattens && !account.exitWanted) return true;
+    }
+  } catch {
+    // A journal that cannot be read gives no answer, and the caller asks the venue.
+  }
+  return false;
+}
+
+async function waitOut(error: VenueError, tries: number): Promise<void> {
+  if (tries >= MAX_CONNECT_TRIES)
+    throw new Failure(`The venue cannot be reached, so nothing is known to be closed: ${error.message}`);
+  await sleep(SECOND_MS);
+}

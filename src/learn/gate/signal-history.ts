@@ -1,0 +1,132 @@
+// Supplies recorded signals with their candles and funding rates to backtests, one segment at a time.
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { FundingRate } from '../../domain/broker.ts';
+import { firstAtOrAfter, type Series } from '../../domain/candles.ts';
+import type { Decision } from '../../domain/decision.ts';
+import type { RecordedSignal, Segment, SegmentConsumer } from '../../domain/signal-backtest.ts';
+import { EvidenceStore, type Source } from '../../journal/evidence.ts';
+import type { Journal } from '../../journal/journal.ts';
+import { DAY_MS, floorTo, YEAR_DAYS } from '../../lib/time.ts';
+
+/** Evidence older than this is not used. */
+export const WINDOW_MS = YEAR_DAYS * DAY_MS;
+
+/** A finer candle is used for a day only if it covers nearly as much of it as any other. */
+const MIN_COVERAGE = 0.95;
+
+/** A source of past signals and market data: the journal for a daemon, or memory for a replay. */
+export interface SignalHistory {
+  firstSignalTime(from: number): number | null;
+  /** `from` and `to` are midnights. */
+  play(from: number, to: number, consumers: readonly SegmentConsumer[]): Promise<void>;
+}
+
+/**
+ * Reads the history from the journal a day at a time. It yields after each day, so that stop checks are not delayed.
+ */
+export class JournalSignalHistory implements SignalHistory {
+  readonly #evidence: EvidenceStore;
+  readonly #journal: Journal;
+  readonly #source: Source;
+
+  constructor(journal: Journal, source: Source) {
+    this.#journal = journal;
+    this.#source = source;
+    this.#evidence = journal.store(EvidenceStore);
+  }
+
+  firstSignalTime(from: number): number | null {
+    return this.#evidence.firstSignalTime(this.#source, from);
+  }
+
+  async play(from: number, to: number, consumers: readonly SegmentConsumer[]): Promise<void> {
+    for (let day = from; day < to; day += DAY_MS) {
+      const segment = this.day(day);
+      // A day without signals from this analyst is no evidence about it.
+      if (segment && (segment.signals.length > 0 || !this.#source))
+        for (const consumer of consumers) consumer.play(segment);
+      await nextTurn();
+    }
+  }
+
+  day(from: number): Segment | null {
+    const to = from + DAY_MS;
+    const { candles } = this.#journal;
+    const choices = candles
+      .steps()
+      .map((step) => ({ step, covers: step * this.#evidence.candleCount(step, from, to) }));
+    const most = Math.max(...choices.map(({ covers }) => covers));
+    const finest = choices.find(({ covers }) => covers > 0 && covers >= most * MIN_COVERAGE);
+    if (!finest) return null;
+    return {
+      candles: candles.series(finest.step, from, to),
+      signals: this.#evidence.signals(this.#source, from, to),
+      funding: candles.funding(from, to),
+    };
+  }
+}
+
+export interface MarketHistory {
+  series: Series;
+  funding: readonly FundingRate[];
+}
+
+/** Holds a replay's candles, and collects its signals as they are made. It is asked only for days that are over. */
+export class MemorySignalHistory implements SignalHistory {
+  #signals: RecordedSignal[] = [];
+  #startedAt: number | null = null;
+  readonly #history: MarketHistory;
+
+  constructor(history: MarketHistory) {
+    this.#history = history;
+  }
+
+  record({ time, answered, signal, input }: Decision): void {
+    if (!answered || !input) return;
+    this.#startedAt ??= time;
+    const { action, direction, confidence, technical_view, news_view } = signal;
+    if (direction === 'none' && action !== 'close') return;
+
+    const closes = action === 'close' ? (input.position?.side ?? null) : null;
+    const { price } = input.snapshot;
+    this.#signals.push({ time, price, action, direction, confidence, technical_view, news_view, reason: '', closes });
+    if (time - (this.#signals[0] as RecordedSignal).time > 1.5 * WINDOW_MS) {
+      this.#signals = between(this.#signals, floorTo(time, DAY_MS) - WINDOW_MS, Number.POSITIVE_INFINITY);
+    }
+  }
+
+  firstSignalTime(from: number): number | null {
+    return this.#startedAt === null ? null : Math.max(from, this.#startedAt);
+  }
+
+  async play(from: number, to: number, consumers: readonly SegmentConsumer[]): Promise<void> {
+    const segment = segmentOf(this.#history, this.#signals, from, to);
+    for (const consumer of consumers) consumer.play(segment);
+  }
+}
+
+export const segmentOf = (
+  { series, funding }: MarketHistory,
+  signals: readonly RecordedSignal[],
+  from: number,
+  to: number,
+): Segment => ({
+  candles: slice(series, firstAtOrAfter(series.time, from), firstAtOrAfter(series.time, to)),
+  signals: between(signals, from, to),
+  funding: between(funding, from, to),
+});
+
+function between<T extends { time: number }>(items: readonly T[], from: number, to: number): T[] {
+  const start = items.findIndex(({ time }) => time >= from);
+  return start < 0 ? [] : items.slice(start, items.findLastIndex(({ time }) => time < to) + 1);
+}
+
+const slice = ({ stepMs, time, open, high, low, close, volume }: Series, start: number, end: number): Series => ({
+  stepMs,
+  time: time.subarray(start, end),
+  open: open.subarray(start, end),
+  high: high.subarray(start, end),
+  low: low.subarray(start, end),
+  close: close.subarray(start, end),
+  volume: volume.subarray(start, end),
+});

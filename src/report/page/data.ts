@@ -1,0 +1,77 @@
+import type { Setup } from '../../domain/setup.ts';
+import type { Journal } from '../../journal/journal.ts';
+import type { CurvePoint } from '../figures/curve.ts';
+import { computeFigures, type Figures } from '../figures/figures.ts';
+import { type DecisionView, decisionsOf } from '../views/decisions.ts';
+import { type TradeDetails, tradeDetailsOf } from '../views/trade-details.ts';
+import { type ChartCandles, chartCandles } from './candles.ts';
+import { type Columnar, toColumns } from './columns.ts';
+
+/** A row of the page's decision list. Its `reason` is null if it was dropped to keep the page small. */
+export type ListedDecision = Omit<DecisionView, 'reason' | 'id' | 'price' | 'cost_usd' | 'answered'> & {
+  reason: string | null;
+};
+
+/** Everything that the browser is given. */
+export interface PageData {
+  figures: Figures;
+  curve: Columnar<CurvePoint>;
+  candles: ChartCandles;
+  trades: TradeDetails[];
+  decisions: Columnar<ListedDecision>;
+  /** Notes that tell the reader which trades and decisions were dropped to keep the page small. */
+  leftOut: { trades: string | null; decisions: string | null };
+}
+
+/** How many of the newest trades, decisions and decision reasons the page may hold. */
+export interface PageLimits {
+  trades: number;
+  decisions: number;
+  reasons: number;
+}
+
+/**
+ * Reads the journal once, up to the limits in `most`. The returned `within` builds the page's data for any lower
+ * limits.
+ */
+export function readPage(journal: Journal, setup: Setup, now: number, most: PageLimits) {
+  const { figures, curve } = computeFigures(journal, setup, now);
+  const candles = chartCandles(journal, setup.timeframeMs);
+  const details = tradeDetailsOf(journal, most.trades);
+  const views = decisionsOf(journal, most.decisions);
+
+  const within = (limits: PageLimits): PageData => {
+    const trades = details.slice(-limits.trades);
+    const decisions = views
+      .slice(-limits.decisions)
+      .map(({ id, price, cost_usd, answered, ...view }, index, { length }) => {
+        const keepsReason = view.executed || length - index <= limits.reasons;
+        return { ...view, reason: keepsReason ? view.reason : null };
+      });
+    const { summary } = figures;
+    const cuts = [
+      decisions.length < summary.decisions && `the newest ${decisions.length} of ${summary.decisions} decisions`,
+      decisions.length > limits.reasons && `the reasons of the newest ${limits.reasons} and of those executed`,
+    ];
+    return {
+      figures,
+      curve: toColumns(curve),
+      candles,
+      trades,
+      decisions: toColumns(decisions),
+      leftOut: {
+        trades: leftOut('trades', [
+          trades.length < summary.trades && `the newest ${trades.length} of ${summary.trades} trades`,
+        ]),
+        decisions: leftOut('decisions', cuts),
+      },
+    };
+  };
+  return { figures, within };
+}
+
+function leftOut(what: string, cuts: (string | false)[]): string | null {
+  const kept = cuts.filter(Boolean).join(', with ');
+  if (!kept) return null;
+  return `To stay small, this page holds only ${kept}. The figures cover the whole journal. For the full list, run: looptrader export ${what}`;
+}

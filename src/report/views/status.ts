@@ -1,0 +1,77 @@
+import { ACCOUNT, equityBase, freshAccount, openProfit, ownProfit } from '../../domain/account.ts';
+import { activeBreaker, dailyLossPct, drawdownPct, liftDrawdown, rebase } from '../../domain/breakers.ts';
+import { restingLevel } from '../../domain/order.ts';
+import type { Setup } from '../../domain/setup.ts';
+import type { Journal } from '../../journal/journal.ts';
+import { roundFloatError } from '../../lib/numbers.ts';
+import { durationText, iso } from '../../lib/time.ts';
+import { readControl } from '../../loop/control.ts';
+import { DAEMON_HEALTH } from '../../loop/health.ts';
+
+export type Status = ReturnType<typeof statusOf>;
+
+/**
+ * `active` may take new risk. `reducing` may only exit, for the reasons in `blocked_by`. `halted` can send no order
+ * at all until a person fixes the key or the account.
+ */
+export function statusOf(journal: Journal, setup: Setup, now: number) {
+  const account = journal.state.get(ACCOUNT) ?? freshAccount(now);
+  const pulse = journal.state.get(DAEMON_HEALTH);
+  const control = readControl(journal);
+  const { position, breakers, price } = account;
+  const troubles = pulse?.troubles ?? {};
+  // A command that the guard has yet to pick up is shown as it will stand.
+  if (control.resumes > account.obeyed.resumes) liftDrawdown(breakers);
+
+  const at = setup.mode === 'replay' || setup.mode === 'demo' ? account.priceAt : now;
+  const blockedBy = [
+    control.paused && 'paused',
+    activeBreaker(breakers, at),
+    (account.foreignSize !== 0 || account.foreignOrders > 0 || troubles.second_daemon !== undefined) &&
+      'foreign_activity',
+    troubles.market_data !== undefined && 'stale_data',
+    troubles.news !== undefined && 'news_down',
+    (troubles.books_disagree ?? troubles.stray_stop) !== undefined && 'unsettled',
+    troubles.venue !== undefined && 'venue',
+  ].filter((reason) => typeof reason === 'string');
+  const equity = equityBase(account, setup.capital) + ownProfit(account);
+  rebase(breakers, equityBase(account, setup.capital));
+  const base = breakers.base ?? setup.capital;
+  const stopLevel = restingLevel(account.orders);
+  const lastDecision = journal.decisions.lastTime();
+
+  return {
+    mode: setup.mode,
+    venue: setup.venue,
+    symbol: setup.symbol,
+    timeframe: durationText(setup.timeframeMs),
+    analyst: setup.analyst,
+    state: troubles.venue_config !== undefined ? 'halted' : blockedBy.length > 0 ? 'reducing' : 'active',
+    paused: control.paused,
+    blocked_by: blockedBy,
+    troubles,
+    equity,
+    capital: setup.capital,
+    price: price || null,
+    position: position && {
+      side: position.side,
+      quantity: position.quantity,
+      entry_price: position.entryPrice,
+      stop_price: stopLevel ?? position.stopPrice,
+      stop_resting: stopLevel !== undefined,
+      trailing: position.trailing,
+      best_price: position.bestPrice,
+      adds: position.adds,
+      opened_at: iso(position.openedAt),
+      open_pnl: openProfit(account),
+      size_pct: ((position.quantity * price) / setup.limits.leverage / equity) * 100,
+      thesis: position.thesis,
+    },
+    daily_loss_pct: at < breakers.dayEndsAt ? roundFloatError(dailyLossPct(breakers, base)) : 0,
+    drawdown_pct: roundFloatError(drawdownPct(breakers, base)),
+    losses_in_a_row: breakers.lossesInARow,
+    reviews_waiting: journal.reviews.waiting(),
+    last_guard_at: pulse ? iso(pulse.guardAt) : null,
+    last_decision_at: lastDecision === null ? null : iso(lastDecision),
+  };
+}
