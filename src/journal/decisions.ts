@@ -10,7 +10,7 @@ export interface DecisionSummary extends Omit<Decision, 'input'> {
 
 export type StoredDecision = DecisionSummary & Decision;
 
-interface Row extends Signal {
+interface DecisionRow extends Signal {
   id: number;
   time: number;
   analyst: string;
@@ -74,11 +74,14 @@ export class DecisionStore extends Store {
 
   /** The newest `limit`, oldest first. */
   list(limit = ALL): DecisionSummary[] {
-    return this.sql<Row>('SELECT * FROM decisions ORDER BY time DESC LIMIT ?').all(limit).reverse().map(summaryOf);
+    return this.sql<DecisionRow>('SELECT * FROM decisions ORDER BY time DESC LIMIT ?')
+      .all(limit)
+      .reverse()
+      .map(summaryOf);
   }
 
   at(time: number): StoredDecision | null {
-    return this.#withInput(this.sql<Row>('SELECT * FROM decisions WHERE time = ?').get(time));
+    return this.#withInput(this.sql<DecisionRow>('SELECT * FROM decisions WHERE time = ?').get(time));
   }
 
   reasonAt(time: number | null): string {
@@ -86,17 +89,17 @@ export class DecisionStore extends Store {
   }
 
   byId(id: number): StoredDecision | null {
-    return this.#withInput(this.sql<Row>('SELECT * FROM decisions WHERE id = ?').get(id));
+    return this.#withInput(this.sql<DecisionRow>('SELECT * FROM decisions WHERE id = ?').get(id));
   }
 
-  #withInput(row: Row | undefined): StoredDecision | null {
+  #withInput(row: DecisionRow | undefined): StoredDecision | null {
     if (!row) return null;
     const json = this.sql<string>('SELECT input FROM decision_inputs WHERE time = ?').pluck().get(row.time);
     return { ...summaryOf(row), input: json === undefined ? null : JSON.parse(json) };
   }
 }
 
-function summaryOf(row: Row): DecisionSummary {
+function summaryOf(row: DecisionRow): DecisionSummary {
   const { action, direction, confidence, technical_view, news_view, reason } = row;
   return {
     id: row.id,

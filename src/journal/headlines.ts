@@ -1,7 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Headline } from '../domain/news.ts';
-import { canonicalUrl } from '../perceive/article.ts';
-import { MAX_HEADLINE_AGE_MS } from '../perceive/ranking.ts';
+import { canonicalUrl, type Headline, MAX_HEADLINE_AGE_MS } from '../domain/news.ts';
 import { Store } from './store.ts';
 
 /** A headline as a source gave it. */

@@ -14,12 +14,12 @@ export interface QueuedReview {
   tries: number;
 }
 
-type Row = Omit<StoredReview, 'tags'> & { tags: string };
+type ReviewRow = Omit<StoredReview, 'tags'> & { tags: string };
 
 const SELECT = `SELECT trade_id AS tradeId, created_at AS createdAt, analyst, outcome, mistake_type, lesson, tags,
   cost_usd AS costUsd FROM reviews`;
 
-const reviewOf = (row: Row): StoredReview => ({ ...row, tags: JSON.parse(row.tags) });
+const reviewOf = (row: ReviewRow): StoredReview => ({ ...row, tags: JSON.parse(row.tags) });
 
 /** Reviews, and the queue of trades that wait for one. */
 export class ReviewStore extends Store {
@@ -47,13 +47,13 @@ export class ReviewStore extends Store {
   }
 
   of(tradeId: number): StoredReview | null {
-    const row = this.sql<Row>(`${SELECT} WHERE trade_id = ?`).get(tradeId);
+    const row = this.sql<ReviewRow>(`${SELECT} WHERE trade_id = ?`).get(tradeId);
     return row ? reviewOf(row) : null;
   }
 
   /** Those of the newest `limit` reviewed trades, oldest first. */
   list(limit = ALL): StoredReview[] {
-    return this.sql<Row>(`${SELECT} ORDER BY trade_id DESC LIMIT ?`).all(limit).reverse().map(reviewOf);
+    return this.sql<ReviewRow>(`${SELECT} ORDER BY trade_id DESC LIMIT ?`).all(limit).reverse().map(reviewOf);
   }
 
   count(): number {

@@ -1,4 +1,4 @@
-// Cleans the untrusted titles, outlet names and links of headlines.
+// Cleans the untrusted titles and outlet names of headlines.
 import { decodeHTMLStrict } from 'entities/decode';
 import { oneLine, truncate } from '../lib/text.ts';
 
@@ -33,18 +33,3 @@ export function plainText(markup: string, maxChars: number): string {
 }
 
 const withoutClosed = (text: string, block: RegExp): string => text.replace(block, (whole, end) => (end ? '' : whole));
-
-const TRACKING = /^(?:utm_|wt_|mc_|at_|ns_|(?:fbclid|gclid|ref|ref_src|src|source|from|cmp|oc|ocid|spm|amp)$)/i;
-
-/** Gives every link to one article the same key. Returns '' for a link to no article, such as a home page. */
-export function canonicalUrl(link: string): string {
-  const url = URL.parse(link);
-  if (!url?.protocol.startsWith('http')) return '';
-  const path = url.pathname.replace(/(?:\/amp)?\/?$/, '');
-  const params = url.search ? [...url.searchParams].filter(([name]) => !TRACKING.test(name)) : [];
-  const query = params.length > 0 ? `?${new URLSearchParams(params.sort())}` : '';
-  // A fragment is a place in an article, unless it is a single-page site's route.
-  const route = /^#[!/]/.test(url.hash) ? url.hash : '';
-  const page = path + query + route;
-  return page && url.host.replace(/^(?:www|m|amp)\./, '') + page;
-}

@@ -1,12 +1,11 @@
-import type { Headline } from '../domain/news.ts';
+import { canonicalUrl, type Headline, MAX_HEADLINE_AGE_MS } from '../domain/news.ts';
 import { HOUR_MS } from '../lib/time.ts';
-import { canonicalUrl, MAX_SOURCE_CHARS, MAX_TITLE_CHARS, plainText } from './article.ts';
+import { MAX_SOURCE_CHARS, MAX_TITLE_CHARS, plainText } from './article.ts';
 import { contradicts, nearIdentical, type TitleTokens, tokenizeTitle } from './duplicates.ts';
 import { relevanceFor } from './relevance.ts';
 
 export const MAX_HEADLINES = 12;
 export const MAX_TITLES_CHARS = 1800;
-export const MAX_HEADLINE_AGE_MS = 48 * HOUR_MS;
 
 /** The same title after this long is a new event, such as a level crossed again. */
 const SAME_EVENT_MS = 24 * HOUR_MS;

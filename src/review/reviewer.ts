@@ -1,21 +1,31 @@
+import type { Emit } from '../domain/events.ts';
+import type { Analyst, Clock, Learner } from '../domain/ports.ts';
 import { gainPct } from '../domain/position.ts';
 import { outcomeOf, type ReviewInput } from '../domain/review.ts';
 import type { ClosedTrade } from '../domain/trade.ts';
+import type { Journal } from '../journal/journal.ts';
 import type { QueuedReview } from '../journal/reviews.ts';
 import { backoffMs } from '../lib/retry.ts';
 import { DAY_MS, MINUTE_MS } from '../lib/time.ts';
-import type { LoopParts } from '../loop/parts.ts';
 
 /** The back-off cap for each failure. An invalid answer costs money, while retrying an outage is free. */
 const LONGEST_WAIT_MS = { invalid: DAY_MS, unavailable: 30 * MINUTE_MS, budget: 30 * MINUTE_MS };
+
+interface ReviewerParts {
+  journal: Journal;
+  clock: Clock;
+  analyst: Analyst;
+  learner: Learner;
+  emit: Emit;
+}
 
 /** Has the analyst review each closed trade in the journal's queue. A failed review is retried, never lost. */
 export class Reviewer {
   /** The time at which the next queued review is due. */
   dueAt = 0;
-  readonly #parts: Pick<LoopParts, 'journal' | 'clock' | 'analyst' | 'learner' | 'emit'>;
+  readonly #parts: ReviewerParts;
 
-  constructor(parts: Pick<LoopParts, 'journal' | 'clock' | 'analyst' | 'learner' | 'emit'>) {
+  constructor(parts: ReviewerParts) {
     this.#parts = parts;
   }
 

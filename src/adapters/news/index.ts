@@ -1,7 +1,7 @@
 // Live news for the daemon, and the news checks of `doctor`.
 import { createHash } from 'node:crypto';
 import type { Alerts } from '../../domain/events.ts';
-import { type NewsView, NO_NEWS } from '../../domain/news.ts';
+import { MAX_HEADLINE_AGE_MS, type NewsView, NO_NEWS } from '../../domain/news.ts';
 import type { Clock, News } from '../../domain/ports.ts';
 import { HeadlineStore } from '../../journal/headlines.ts';
 import type { Journal } from '../../journal/journal.ts';
@@ -10,7 +10,7 @@ import type { CheckResult } from '../../lib/check.ts';
 import { messageOf } from '../../lib/errors.ts';
 import { count } from '../../lib/format.ts';
 import { minuteText } from '../../lib/time.ts';
-import { HeadlineRanker, MAX_HEADLINE_AGE_MS } from '../../perceive/ranking.ts';
+import { HeadlineRanker } from '../../perceive/ranking.ts';
 import { isDown, isDue, nextPollState, type PollState } from './poll-state.ts';
 import { fetchHeadlines, hostOf, type NewsSource } from './source.ts';
 import { type NewsSettings, sourcesOf } from './sources.ts';
