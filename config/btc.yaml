@@ -21,8 +21,11 @@ exchange:
   symbol: BTC/USDT:USDT
 
 analyst:
-  # claude, or rules: a free baseline that needs no key.
+  # claude; openai, for any service or local server with that API (docs/models.md); or rules, a free baseline.
   kind: claude
+  # Your own strategy, in up to 2000 characters. The model reads it with every decision.
+  # instructions: Trade only with the daily trend.
+
   # Once this is spent, the bot holds until 00:00 UTC. Stops go on working.
   max_daily_cost_usd: 1
 

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { InputError } from '../lib/errors.ts';
+import { type AnalystKind, withKind } from './analyst.ts';
 import { crossFieldErrors } from './coherence.ts';
 import { type Env, loadEnv } from './env.ts';
 import { explainIssues } from './explain.ts';
@@ -13,12 +14,16 @@ export interface Settings {
   env: Env;
 }
 
-/** Loads the named configuration file, or else the default file if it exists, or else the default values. */
-export async function loadSettings(path?: string): Promise<Settings> {
+/**
+ * Loads the named configuration file, or else the default file if it exists, or else the default values. `analyst`
+ * replaces the configured kind of analyst.
+ */
+export async function loadSettings(path?: string, analyst?: AnalystKind): Promise<Settings> {
   const env = loadEnv();
   const source = path ?? (existsSync(DEFAULT_CONFIG_PATH) ? DEFAULT_CONFIG_PATH : undefined);
   const given = source === undefined ? {} : (await import('./yaml.ts')).readYaml(source);
   const config = parseConfig(given, source);
+  if (analyst) config.analyst = withKind(config.analyst, analyst);
   config.analyst.model = env.LLM_MODEL ?? config.analyst.model;
   return { config, env };
 }

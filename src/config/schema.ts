@@ -1,5 +1,6 @@
 // The schema of the configuration file, with each key's range and default.
 import * as z from 'zod';
+import { analystSection } from './analyst.ts';
 import { notifySection } from './notify.ts';
 import { playbookSection } from './playbook.ts';
 import { choice, duration, number, percent, section, text, url, whole } from './values.ts';
@@ -20,18 +21,6 @@ const timeframe = z.preprocess(
   (value) => (typeof value === 'string' ? value.replace(/[HD]$/, (unit) => unit.toLowerCase()) : value),
   z.enum(TIMEFRAMES, { error: `one of ${TIMEFRAMES.join(', ')}` }),
 );
-
-const analystSection = section({
-  kind: choice('claude', 'rules').default('claude'),
-  model: text().default('claude-sonnet-5-6'),
-  effort: choice('low', 'medium', 'high', 'xhigh', 'max').default('low'),
-  max_daily_cost_usd: number(0, 10_000).default(1),
-  timeout: duration('1s', '5m').prefault('2m'),
-  usd_per_million_tokens: section({
-    input: number(0, 10_000).optional(),
-    output: number(0, 10_000).optional(),
-  }),
-});
 
 const FEEDS = 'a list of up to 30 RSS or Atom URLs';
 const QUERIES = 'a list of 1 to 5 search queries';

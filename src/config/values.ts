@@ -36,7 +36,7 @@ export function choice<const T extends readonly [string, ...string[]]>(...option
   return z.preprocess(lowered, z.enum(options, { error: `one of ${options.join(', ')}` }));
 }
 
-const KEY_OR_BOT_TOKEN = /sk-ant-|\d{6}:[\w-]{30}/;
+const KEY_OR_BOT_TOKEN = /sk-ant-|\bsk-[\w-]{20}|\d{6}:[\w-]{30}/;
 const FLAG_WORDS: Record<string, boolean> = { true: true, yes: true, on: true, false: false, no: false, off: false };
 
 export const flag = () =>

@@ -41,7 +41,9 @@ export const dbOption = () =>
   new Option('--db <file>', "use this journal, such as a replay's, instead of the daemon's");
 export const limitOption = () => new Option('--limit <n>', 'only the newest n').argParser(wholeFrom(1, 1e9));
 export const analystOption = () =>
-  new Option('--analyst <kind>', 'the analyst that gives the signals').choices(['rules', 'claude']).default('rules');
+  new Option('--analyst <kind>', 'the analyst that gives the signals')
+    .choices(['rules', 'claude', 'openai'])
+    .default('rules');
 
 export const timeframeOption = () =>
   new Option('--timeframe <length>', 'decide on candles of this length, such as 4h').argParser((text) => {
