@@ -4,7 +4,7 @@ import type { Position } from './position.ts';
 import type { Review } from './review.ts';
 import type { ClosedTrade, Fill } from './trade.ts';
 
-/** A condition that a person should know of. It is told once when it begins, and once when it ends. */
+/** A condition that a person should know of. It is announced once when it begins, and once when it ends. */
 export type Alert =
   | 'market_data'
   | 'venue'
@@ -22,7 +22,7 @@ export type Alert =
   | 'news'
   | 'journal';
 
-/** What happened, as data. Logs and notifications put it into words. */
+/** Something that happened in the loop, as data. Logs and notifications put it into words. */
 export type LoopEvent =
   | {
       type: 'started';
@@ -48,42 +48,45 @@ export type LoopEvent =
       version: number;
       /** A readable diff, one change a line. */
       changes: string[];
-      /** Why, with the evidence. */
+      /** The reason for the outcome, with its evidence. */
       reason: string;
     }
   | { type: 'breaker'; breaker: Breaker; on: boolean; until: number | null }
-  | { type: 'control'; command: 'pause' | 'resume' | 'flatten' }
+  /** `until` is the end of a timed pause. */
+  | { type: 'control'; command: 'pause' | 'resume' | 'flatten' | 'pause_ended'; until?: number }
   | { type: 'trouble'; trouble: Alert; on: boolean; detail: string };
 
-/** Synchronous and never throws. Trade events are emitted inside the transaction that records them. */
+export type EventOf<Type extends LoopEvent['type']> = Extract<LoopEvent, { type: Type }>;
+
+/** Announces an event, synchronously and without throwing. Trade events are emitted inside the transaction that records them. */
 export type Emit = (event: LoopEvent) => void;
 
-/** These can last for hours and need no hurry, so a restart, or the next `run --once`, does not tell them again. */
-const TOLD_ONCE: Alert[] = ['budget', 'model', 'news'];
+/** These alerts can last for hours and are not urgent, so a restart does not announce them again. */
+const LONG_LIVED: Alert[] = ['budget', 'model', 'news'];
 
-/** Turns a stream of "is it wrong now?" into one event at the start of a trouble and one at its end. */
+/** Tracks the active alerts, and emits one event when an alert begins and one when it ends. */
 export class Alerts {
   readonly #active = new Map<Alert, string>();
-  readonly #told: Set<Alert>;
+  readonly #announced: Set<Alert>;
   readonly #emit: Emit;
 
-  /** `before` holds what was active when the last process stopped. */
+  /** `before` holds the alerts that were active when the last process stopped. */
   constructor(emit: Emit, before: Partial<Record<Alert, string>> = {}) {
     this.#emit = emit;
-    this.#told = new Set(TOLD_ONCE.filter((trouble) => trouble in before));
+    this.#announced = new Set(LONG_LIVED.filter((alert) => alert in before));
   }
 
-  raise(trouble: Alert, detail: string): void {
-    if (!this.#active.has(trouble)) this.#active.set(trouble, detail);
-    if (this.#told.has(trouble)) return;
-    this.#told.add(trouble);
-    this.#emit({ type: 'trouble', trouble, on: true, detail });
+  raise(alert: Alert, detail: string): void {
+    this.#active.getOrInsert(alert, detail);
+    if (this.#announced.has(alert)) return;
+    this.#announced.add(alert);
+    this.#emit({ type: 'trouble', trouble: alert, on: true, detail });
   }
 
-  clear(trouble: Alert): void {
-    if (!this.#told.delete(trouble)) return;
-    this.#active.delete(trouble);
-    this.#emit({ type: 'trouble', trouble, on: false, detail: '' });
+  clear(alert: Alert): void {
+    if (!this.#announced.delete(alert)) return;
+    this.#active.delete(alert);
+    this.#emit({ type: 'trouble', trouble: alert, on: false, detail: '' });
   }
 
   active(): Partial<Record<Alert, string>> {

@@ -1,29 +1,60 @@
+// A person's pause, resume and flatten commands. The CLI and Telegram store them, and the guard reads them each round.
+import type { LoopEvent } from '../domain/events.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { StateKey } from '../journal/state.ts';
+import { DAY_MS, durationMs, SECOND_MS, YEAR_DAYS } from '../lib/time.ts';
 
 export type Command = 'pause' | 'resume' | 'flatten';
 
-/** What a person has asked for. The CLI and Telegram write it, and the guard reads it every round. */
+/** What a person has asked for. The counts let the guard tell a new command from one that it has carried out. */
 export interface Control {
   paused: boolean;
-  /** Counts, so that the guard can tell a new command from one it has carried out. */
+  /** When a timed pause ends. */
+  until?: number;
   resumes: number;
   flattens: number;
 }
 
 const CONTROL: StateKey<Control> = 'control';
 
-export const readControl = (journal: Journal): Control =>
-  journal.state.get(CONTROL) ?? { paused: false, resumes: 0, flattens: 0 };
+/** A timed pause that is over at `now` reads as no pause. Its end is not a resume, so it lifts no breaker. */
+export function readControl(journal: Journal, now = 0): Control {
+  const control = journal.state.get(CONTROL) ?? { paused: false, resumes: 0, flattens: 0 };
+  const { resumes, flattens, until = Infinity } = control;
+  return now < until ? control : { paused: false, resumes, flattens };
+}
 
-/** `flatten` also pauses, or the next signal would open a new position. */
-export function command(journal: Journal, name: Command): void {
-  journal.transaction(() => {
-    const { resumes, flattens } = readControl(journal);
-    journal.state.set(CONTROL, {
+/**
+ * Stores a command and returns the result. `flatten` also pauses, or the next signal would open a new position.
+ * `until` ends a pause, but is ignored while a pause without an end is in force.
+ */
+export function command(journal: Journal, name: Command, until?: number): Control {
+  return journal.transaction(() => {
+    const before = readControl(journal);
+    const control = {
       paused: name !== 'resume',
-      resumes: resumes + Number(name === 'resume'),
-      flattens: flattens + Number(name === 'flatten'),
-    });
+      until: before.paused && !before.until ? undefined : until,
+      resumes: before.resumes + Number(name === 'resume'),
+      flattens: before.flattens + Number(name === 'flatten'),
+    };
+    journal.state.set(CONTROL, control);
+    return control;
   });
+}
+
+/** Parses the length of a pause, such as "90m" or "2h". Returns undefined unless it is from a second to a year. */
+export function pauseLengthMs(text: string): number | undefined {
+  const ms = durationMs(text);
+  return ms >= SECOND_MS && ms <= YEAR_DAYS * DAY_MS ? ms : undefined;
+}
+
+/** The events that announce the change from the commands already carried out to those now asked for. */
+export function* controlEvents(done: Control, asked: Control): Generator<LoopEvent> {
+  const type = 'control';
+  if (asked.flattens > done.flattens) yield { type, command: 'flatten' };
+  else if (asked.paused && (!done.paused || asked.until !== done.until))
+    yield { type, command: 'pause', until: asked.until };
+  if (asked.paused) return;
+  if (asked.resumes > done.resumes) yield { type, command: 'resume' };
+  else if (done.until) yield { type, command: 'pause_ended' };
 }

@@ -1,3 +1,4 @@
+// The Chinese sentences for the loop's events.
 import type { Breaker } from '../domain/breakers.ts';
 import type { Blocker } from '../domain/decision.ts';
 import type { Alert } from '../domain/events.ts';
@@ -70,7 +71,7 @@ const MISTAKES: Record<Review['mistake_type'], string> = {
   other: '存在其他失误',
 };
 
-const TROUBLES: Record<Alert, [began: string, ended: string]> = {
+const ALERTS: Record<Alert, [began: string, ended: string]> = {
   market_data: ['行情数据过期或缺失，暂停开仓和加仓。', '行情数据已恢复。'],
   venue: ['无法连接交易所，暂停开仓和加仓。', '交易所已恢复连接。'],
   venue_config: ['交易所拒绝了密钥或账户设置，需要人工处理。', '交易所已重新接受该账户。'],
@@ -147,11 +148,12 @@ export const chinese: Words = {
     const end = until === null ? '人工恢复交易' : `${minuteText(until)} UTC `;
     return `${BREAKERS[breaker]}熔断已触发：${end}之前不再开仓或加仓。止损和平仓照常工作。`;
   },
-  control: ({ command }) =>
+  control: ({ command, until }) =>
     ({
-      pause: '交易已被人工暂停：恢复之前不再开仓或加仓。止损和平仓照常工作。',
+      pause: `交易已被人工暂停：${until ? `${minuteText(until)} UTC ` : '恢复'}之前不再开仓或加仓。止损和平仓照常工作。`,
+      pause_ended: '定时暂停已结束。已触发的熔断仍然有效。',
       resume: '交易已被人工恢复。',
       flatten: '收到人工清仓指令：持仓将按市价平掉，交易暂停至人工恢复。',
     })[command],
-  trouble: (trouble, on) => TROUBLES[trouble][on ? 0 : 1],
+  alert: (alert, on) => ALERTS[alert][on ? 0 : 1],
 };

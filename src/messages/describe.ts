@@ -1,23 +1,24 @@
+// Puts the loop's events into words, in the configured language.
 import { sideOf } from '../domain/entry-rules.ts';
-import type { LoopEvent } from '../domain/events.ts';
+import type { EventOf, LoopEvent } from '../domain/events.ts';
 import { entrySide } from '../domain/position.ts';
 import { coinOf, type Setup } from '../domain/setup.ts';
 import { oneLine } from '../lib/text.ts';
 import type { Subject, Words } from './english.ts';
 import { wordsFor } from './words.ts';
 
-export type EventOf<Type extends LoopEvent['type']> = Extract<LoopEvent, { type: Type }>;
+export type { EventOf };
 
 export const subjectOf = ({ mode, symbol }: Pick<Setup, 'mode' | 'symbol'>): Subject => ({
   account: mode === 'live' || mode === 'testnet' ? mode : 'paper',
   coin: coinOf(symbol),
 });
 
-/** Several bots may write to one chat. */
+/** The first line of a message. It names the bot, because several bots may write to one chat. */
 export const headingOf = (setup: Setup): string =>
   `looptrader ${coinOf(setup.symbol)} ${wordsFor(setup).accounts[subjectOf(setup).account]}`;
 
-/** An event on one line, for logs and the demo. */
+/** Describes an event on one line, for logs and the demo. */
 export function describe(event: LoopEvent, setup: Setup): string {
   const { gap } = wordsFor(setup);
   // Diff lines and outside text may come without a full stop, and would run into what follows.
@@ -63,7 +64,7 @@ function sentences(event: LoopEvent, setup: Setup): Sentences {
     case 'control':
       return [words.control(event)];
     case 'trouble':
-      return [words.trouble(event.trouble, event.on), event.detail && words.details(event.detail)];
+      return [words.alert(event.trouble, event.on), event.detail && words.details(event.detail)];
   }
 }
 

@@ -1,28 +1,28 @@
+// The English sentences for the loop's events, as logs and notifications show them.
 import type { Breaker } from '../domain/breakers.ts';
 import { BLOCKERS, type Blocker } from '../domain/decision.ts';
-import type { Alert } from '../domain/events.ts';
+import type { Alert, EventOf } from '../domain/events.ts';
 import type { OrderSide, Position } from '../domain/position.ts';
 import type { Review } from '../domain/review.ts';
 import type { Signal } from '../domain/signal.ts';
 import { type ClosedTrade, EXIT_REASONS, type Fill } from '../domain/trade.ts';
 import { formatNumber, money, signed } from '../lib/format.ts';
 import { minuteText } from '../lib/time.ts';
-import type { EventOf } from './describe.ts';
 
 /** Whose money a trade moves. Replays and the demo trade on paper. */
-export type Account = 'paper' | 'testnet' | 'live';
+export type AccountKind = 'paper' | 'testnet' | 'live';
 
 /** What every sentence about a trade needs to know of the bot. */
 export interface Subject {
-  account: Account;
+  account: AccountKind;
   coin: string;
 }
 
 type TradeResult = Pick<ClosedTrade, 'id' | 'side' | 'quantity' | 'entryPrice' | 'exitPrice' | 'exitReason' | 'netPnl'>;
 
-const ACCOUNTS: Record<Account, string> = { paper: 'Paper', testnet: 'Testnet', live: 'Live' };
+const ACCOUNTS: Record<AccountKind, string> = { paper: 'Paper', testnet: 'Testnet', live: 'Live' };
 
-const TROUBLES: Record<Alert, [began: string, ended: string]> = {
+const ALERTS: Record<Alert, [began: string, ended: string]> = {
   market_data: ['Market data is stale or missing, so no new risk is taken.', 'Market data is back.'],
   venue: ['The venue cannot be reached, so no new risk is taken.', 'The venue answers again.'],
   venue_config: [
@@ -34,12 +34,12 @@ const TROUBLES: Record<Alert, [began: string, ended: string]> = {
     "Only this bot's size and orders remain on the symbol.",
   ],
   books_disagree: [
-    'The books and the venue disagree, so no new risk is taken.',
-    'The books and the venue agree again.',
+    'The journal and the venue disagree, so no new risk is taken.',
+    'The journal and the venue agree again.',
   ],
   stop_failed: [
     'A stop could not be placed. Check the position on the venue now.',
-    'The trouble with the stop is over.',
+    'The stop no longer needs attention.',
   ],
   stray_stop: [
     "The venue will not cancel an old stop of this bot's, which could close a later trade. No new risk is taken while it rests.",
@@ -80,7 +80,7 @@ const spaced = (name: string) => name.replaceAll('_', ' ');
 const at = (price: number | undefined) => (price === undefined ? '' : ` at ${formatNumber(price)}`);
 
 export const english = {
-  /** Between two sentences on one line. */
+  /** The separator between two sentences on one line. */
   gap: ' ',
   accounts: { paper: 'paper', testnet: 'testnet', live: 'live' },
   happenedAt: (time: number) => `happened ${minuteText(time)} UTC`,
@@ -142,15 +142,16 @@ export const english = {
     const end = until === null ? 'a person resumes trading' : `${minuteText(until)} UTC`;
     return `The ${BREAKERS[breaker]} breaker tripped: no new risk until ${end}. Stops and exits keep working.`;
   },
-  control: ({ command }: EventOf<'control'>): string =>
+  control: ({ command, until }: EventOf<'control'>): string =>
     ({
-      pause: 'A person paused trading: no new risk until it is resumed. Stops and exits keep working.',
+      pause: `A person paused trading: no new risk until ${until ? `${minuteText(until)} UTC` : 'it is resumed'}. Stops and exits keep working.`,
+      pause_ended: 'The timed pause has ended. A breaker that has tripped still applies.',
       resume: 'A person resumed trading.',
       flatten:
         'A person asked to flatten: any position is closed at market, and trading is paused until it is resumed.',
     })[command],
-  trouble: (trouble: Alert, on: boolean) => TROUBLES[trouble][on ? 0 : 1],
+  alert: (alert: Alert, on: boolean) => ALERTS[alert][on ? 0 : 1],
 };
 
-/** A language is one file of this shape. */
+/** The sentences that every language must provide. */
 export type Words = typeof english;

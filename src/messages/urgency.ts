@@ -1,6 +1,6 @@
 import type { Alert, LoopEvent } from '../domain/events.ts';
 
-/** The other troubles usually pass by themselves. */
+/** The alerts that a person must act on. The others usually end by themselves. */
 const NEEDS_A_PERSON: readonly Alert[] = [
   'venue_config',
   'foreign_activity',

@@ -2,7 +2,7 @@ import type { Setup } from '../domain/setup.ts';
 import { chinese } from './chinese.ts';
 import { english, type Words } from './english.ts';
 
-/** `language` is free text, since the model reads it too. */
+/** Recognises the usual names for Chinese. The `language` setting is free text, because the model reads it too. */
 export const isChinese = (language: string): boolean =>
   /^(?:zh|cn)(?:$|[-_ ])|chinese|中文|[汉漢][语語]/i.test(language);
 

@@ -1,3 +1,4 @@
+// The `status` command: the bot's state, equity, position and alerts, read from its journal.
 import { type JournalOptions, openJournal } from '../../app/journal.ts';
 import { BLOCKERS, type Blocker } from '../../domain/decision.ts';
 import { coinOf, type Setup } from '../../domain/setup.ts';
@@ -21,6 +22,7 @@ export default async function status(options: JournalOptions): Promise<void> {
       ],
       ['Daemon', value.running ? `running, last guard round ${value.last_guard_at ?? 'not yet'}` : idle],
       ['State', reasons ? `${value.state}: ${reasons}` : value.state],
+      ...(value.paused_until ? [['Paused until', value.paused_until] as [string, string]] : []),
       ['Equity', `${money(value.equity)} USDT, on capital of ${money(value.capital)}`],
       ...positionFacts(value, setup),
       ['Daily loss', `${percent(value.daily_loss_pct, 2)} of the ${limits.max_daily_loss_pct}% allowed`],

@@ -1,19 +1,29 @@
+// The `pause`, `resume` and `flatten` commands.
 import { existsSync } from 'node:fs';
 import { openJournal } from '../../app/journal.ts';
 import { DEFAULT_CONFIG_PATH, loadSettings } from '../../config/load.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { Failure, InputError, messageOf } from '../../lib/errors.ts';
-import { type Command, command } from '../../loop/control.ts';
+import { minuteText } from '../../lib/time.ts';
+import { type Command, type Control, command, pauseLengthMs } from '../../loop/control.ts';
+import { DAEMON_HEALTH } from '../../loop/health.ts';
 import { statusOf } from '../../report/views/status.ts';
 import { confirm, onTerminal } from '../support/confirm.ts';
-import { type CommonOptions, show } from '../support/output.ts';
+import { type CommonOptions, remark, show } from '../support/output.ts';
 
-export async function pause(options: CommonOptions): Promise<void> {
+export async function pause(options: CommonOptions & { for?: string }): Promise<void> {
+  const lengthMs = pauseLengthMs(options.for ?? '');
+  if (options.for !== undefined && !lengthMs)
+    throw new InputError('--for must be a length such as 90m, 2h or 3d, up to a year. Nothing was paused.');
   const { journal, setup } = await botsJournal(options);
-  store(journal, 'pause');
+  // The daemon ends the pause by the venue's clock, so a slow clock on this machine must not cut it short.
+  const until = lengthMs && Math.max(Date.now(), journal.state.get(DAEMON_HEALTH)?.guardAt ?? 0) + lengthMs;
+  const stored = store(journal, 'pause', until);
+  const end = stored.until ? ` until ${minuteText(stored.until)} UTC` : '';
   show(options, statusOf(journal, setup, Date.now()), () => [
-    'Paused: no new risk is taken. Stops and exits go on working. `looptrader resume` lifts it.',
+    `Paused${end}: no new risk is taken. Stops and exits go on working. \`looptrader resume\` lifts it.`,
   ]);
+  if (until && !stored.until) remark('A pause without an end was already in force, and it was not shortened.');
 }
 
 export async function resume(options: CommonOptions): Promise<void> {
@@ -44,9 +54,9 @@ export async function flatten(options: CommonOptions & { yes?: boolean }): Promi
   return 0;
 }
 
-function store(journal: Journal, name: Command): void {
+function store(journal: Journal, name: Command, until?: number): Control {
   try {
-    command(journal, name);
+    return command(journal, name, until);
   } catch (error) {
     throw new Failure(`The ${name} could not be stored, so nothing has changed: ${messageOf(error)}.`);
   }
@@ -54,7 +64,7 @@ function store(journal: Journal, name: Command): void {
 
 const isConfigured = ({ config }: CommonOptions) => config !== undefined || existsSync(DEFAULT_CONFIG_PATH);
 
-/** In the wrong folder, "flat and paused" would be a dangerous thing to be told. */
+/** Opens the bot's journal. A folder with no bot is refused, because reporting success there would be dangerous. */
 async function botsJournal(options: CommonOptions): ReturnType<typeof openJournal> {
   const configured = isConfigured(options);
   const opened = await openJournal(options, { create: configured });

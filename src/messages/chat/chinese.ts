@@ -7,12 +7,13 @@ import type { ChatWords } from './english.ts';
 const KINDS = { do: '应当', avoid: '避免' };
 const STANDINGS = { on_trial: '试用中', supported: '已获支持', dropped: '已弃用' };
 
+/** The Chinese replies to chat commands, and the daily summary. */
 export const chinese: ChatWords = {
   help: [
     '/status：权益、持仓，以及阻止交易的原因',
     '/trades [笔数]：最近结束的交易及其教训',
     '/playbook：当前生效的参数和规则',
-    '/pause：暂停开仓和加仓，止损照常工作',
+    '/pause [2h]：暂停开仓和加仓，可指定时长，止损照常工作',
     '/resume：恢复交易，并解除回撤熔断',
     '/flatten：确认后平仓并暂停',
     '/approve [提案号]：批准等待中的策略手册提案',
@@ -28,7 +29,9 @@ export const chinese: ChatWords = {
   anonymous:
     '未做任何操作。这条指令是匿名或以频道身份发送的，无法确认你是谁。请由 notify.telegram.user_ids 名单上的用户以本人身份发送。',
 
-  paused: '即将暂停：发送 /resume 之前不再开仓或加仓。',
+  paused: (until) => `已暂停：${until ? `${minuteText(until)} UTC` : '发送 /resume'} 之前不再开仓或加仓。`,
+  notADuration: '无法识别时长，因此暂停不会自动结束。请写成 90m、2h 或 3d，最长一年。',
+  alreadyPaused: '此前已有不限时的暂停，它没有被缩短。',
   resumed: '即将恢复交易。单日亏损和连续亏损熔断仍须到期才解除。',
   confirmFlatten: (seconds) => `如要市价平仓并暂停交易，请在 ${seconds} 秒内发送 /confirm`,
   nothingToConfirm: '你没有待确认的 /flatten 指令，或者它已过期。未做任何操作。',

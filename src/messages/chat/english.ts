@@ -7,13 +7,13 @@ import type { Status } from '../../report/views/status.ts';
 import type { Subject } from '../english.ts';
 import type { Day } from './lines.ts';
 
-/** Replies to commands, and the daily summary. */
+/** The English replies to chat commands, and the daily summary. */
 export const english = {
   help: [
     '/status: equity, position and anything that blocks trading',
     '/trades [n]: the last closed trades, with their lessons',
     '/playbook: the parameters and rules in force',
-    '/pause: take no new risk; stops keep working',
+    '/pause [2h]: take no new risk, for that long or until /resume; stops keep working',
     '/resume: trade again, and lift a drawdown breaker',
     '/flatten: close the position and pause, once confirmed',
     '/approve [proposal]: adopt the playbook proposal that waits',
@@ -31,7 +31,9 @@ export const english = {
     'Nothing was done. That was sent anonymously or as a channel, so the bot cannot tell who you are. ' +
     'A user listed in notify.telegram.user_ids must send it under their own name.',
 
-  paused: 'Pausing: no new risk until /resume.',
+  paused: (until?: number) => `Paused: no new risk until ${until ? `${minuteText(until)} UTC` : '/resume'}.`,
+  notADuration: 'The length was not understood, so the pause has no end. Write it like 90m, 2h or 3d, up to a year.',
+  alreadyPaused: 'A pause without an end was already in force, and it was not shortened.',
   resumed: 'Resuming. A daily loss or losing streak breaker still lifts only with time.',
   confirmFlatten: (seconds: number) =>
     `To close any position at market and pause, send /confirm within ${seconds} seconds.`,

@@ -1,3 +1,4 @@
+// Builds the lines of chat replies and of the daily summary.
 import type { Alert } from '../../domain/events.ts';
 import type { Playbook } from '../../domain/playbook.ts';
 import type { Setup } from '../../domain/setup.ts';
@@ -28,17 +29,18 @@ export const chatWordsFor = ({ language }: Setup): ChatWords => (isChinese(langu
 
 export function statusLines(status: Status, setup: Setup): string[] {
   const chat = chatWordsFor(setup);
-  const troubles = Object.keys(status.troubles) as Alert[];
+  const alerts = Object.keys(status.troubles) as Alert[];
   return [
     chat.standing(status),
     chat.position(subjectOf(setup), status),
     chat.state(status),
-    ...troubles.map((trouble) => wordsFor(setup).trouble(trouble, true)),
+    ...(status.paused_until ? [chat.paused(Date.parse(status.paused_until))] : []),
+    ...alerts.map((alert) => wordsFor(setup).alert(alert, true)),
     chat.lastDecision(status.analyst, status.last_decision_at === null ? null : Date.parse(status.last_decision_at)),
   ];
 }
 
-/** Newest first, since the end of a long reply is cut. */
+/** Lists trades newest first, because the end of a long reply is cut off. */
 export function tradeLines(trades: TradeView[], setup: Setup): string[] {
   if (trades.length === 0) return [chatWordsFor(setup).noTrades];
   const words = wordsFor(setup);

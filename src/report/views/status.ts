@@ -17,7 +17,7 @@ export type Status = ReturnType<typeof statusOf>;
 export function statusOf(journal: Journal, setup: Setup, now: number) {
   const account = journal.state.get(ACCOUNT) ?? freshAccount(now);
   const pulse = journal.state.get(DAEMON_HEALTH);
-  const control = readControl(journal);
+  const control = readControl(journal, now);
   const { position, breakers, price } = account;
   const troubles = pulse?.troubles ?? {};
   // A command that the guard has yet to pick up is shown as it will stand.
@@ -48,6 +48,7 @@ export function statusOf(journal: Journal, setup: Setup, now: number) {
     analyst: setup.analyst,
     state: troubles.venue_config !== undefined ? 'halted' : blockedBy.length > 0 ? 'reducing' : 'active',
     paused: control.paused,
+    paused_until: control.until ? iso(control.until) : null,
     blocked_by: blockedBy,
     troubles,
     equity,

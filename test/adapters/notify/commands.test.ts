@@ -149,7 +149,7 @@ test("a command's age is judged by Telegram's clock, not this machine's", async 
   await listen();
   expect(await ask('/pause', { date: (START - 13 * MINUTE_MS) / 1000 })).toContain('Not acted on');
   expect(readControl(journal)).toEqual(UNTOUCHED);
-  expect(await ask('/pause')).toContain('Pausing');
+  expect(await ask('/pause')).toContain('Paused');
   expect(chat.received).toHaveLength(2);
 });
 
@@ -173,7 +173,7 @@ test('commands still arrive after Telegram begins its ids anew', async () => {
   await until(() => expect(chat.telegram.unconfirmed).toBe(0));
   clock.time += MINUTE_MS;
   chat.telegram.nextUpdateId = 5;
-  expect(await ask('/pause')).toContain('Pausing');
+  expect(await ask('/pause')).toContain('Paused');
 });
 
 test.each([

@@ -9,7 +9,7 @@ import { clamp } from '../../../lib/numbers.ts';
 import type { Redact } from '../../../lib/secrets.ts';
 import { oneLine } from '../../../lib/text.ts';
 import { MINUTE_MS, SECOND_MS } from '../../../lib/time.ts';
-import { type Command, command as control } from '../../../loop/control.ts';
+import { type Command, type Control, command as control, pauseLengthMs } from '../../../loop/control.ts';
 import type { ChatWords } from '../../../messages/chat/english.ts';
 import { chatWordsFor, playbookLines, statusLines, tradeLines } from '../../../messages/chat/lines.ts';
 import { headingOf, subjectOf } from '../../../messages/describe.ts';
@@ -111,9 +111,10 @@ export class Commands {
         return playbookLines(currentPlaybook(journal, setup), isPinned(journal), waiting, setup);
       }
       case 'pause':
+        return this.#pause(argument);
       case 'resume':
         this.#control(name);
-        return [name === 'pause' ? words.paused : words.resumed];
+        return [words.resumed];
       case 'flatten':
         return this.#askToFlatten(userId);
       case 'confirm':
@@ -126,6 +127,15 @@ export class Commands {
       default:
         return name === 'help' || name === 'start' ? words.help : [words.unknown, ...words.help];
     }
+  }
+
+  /** A length that cannot be read still pauses, because the sender may be in a hurry to stop the bot. */
+  #pause(length: string): string[] {
+    const lengthMs = pauseLengthMs(length);
+    const stored = this.#control('pause', lengthMs && this.#parts.clock.now() + lengthMs);
+    const paused = this.#words.paused(stored?.until);
+    if (length && !lengthMs) return [paused, this.#words.notADuration];
+    return lengthMs && stored && !stored.until ? [paused, this.#words.alreadyPaused] : [paused];
   }
 
   #askToFlatten(userId: number | undefined): string[] {
@@ -149,10 +159,11 @@ export class Commands {
     return this.#words.flattening;
   }
 
-  #control(name: Command): void {
+  /** Returns undefined if the journal failed, and the command went straight to the guard. */
+  #control(name: Command, until?: number): Control | undefined {
     const { journal, obeyUnstored } = this.#parts;
     try {
-      control(journal, name);
+      return control(journal, name, until);
     } catch (error) {
       if (name === 'resume' || !obeyUnstored) throw error;
       obeyUnstored(name);
