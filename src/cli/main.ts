@@ -9,6 +9,7 @@ import { declareGate } from './usage/gate.ts';
 import { declareOperate } from './usage/operate.ts';
 import { declarePlaybook } from './usage/playbook.ts';
 import { declareRead } from './usage/read.ts';
+import { declareReplay } from './usage/replay.ts';
 import { declareReport } from './usage/report.ts';
 import { declareTrade } from './usage/trade.ts';
 
@@ -23,6 +24,7 @@ const program = new Command('looptrader')
 
 for (const declare of [
   declareTrade,
+  declareReplay,
   declareRead,
   declareDecisions,
   declareReport,

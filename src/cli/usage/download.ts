@@ -4,7 +4,7 @@ import { jsonOption, lazily } from '../support/arguments.ts';
 
 const DATE = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/;
 
-function dateArgument(text: string): number {
+export function dateArgument(text: string): number {
   const [, day = '', clock = '00:00', zone = 'Z'] = DATE.exec(text.trim()) ?? [];
   const time = Date.parse(`${day}T${clock}${zone}`);
   // Date would roll 30 February over into March.

@@ -1,15 +1,6 @@
 // Declares the commands that run the trading loop or control it.
 import type { Command } from 'commander';
-import {
-  analystOption,
-  DEFAULT_BUDGET_USD,
-  jsonOption,
-  lazily,
-  numberFrom,
-  timeframeOption,
-  timezoneOption,
-  wholeFrom,
-} from '../support/arguments.ts';
+import { jsonOption, lazily, wholeFrom } from '../support/arguments.ts';
 
 const steer = () => import('../commands/steer.ts');
 
@@ -33,30 +24,9 @@ export function declareTrade(program: Command): void {
     .action(lazily(() => import('../commands/run.ts')));
 
   program
-    .command('replay')
-    .description('run the loop over history')
-    .requiredOption('--candles <file>', "candles as CSV or JSON, or a daemon's journal (.db)")
-    .option('--news <file>', 'headlines as CSV')
-    .option('--funding <file>', 'funding rates as CSV')
-    .option('--symbol <symbol>', 'what the candles are of, for the news and the prompt (default: the configured one)')
-    .addOption(timeframeOption())
-    .addOption(timezoneOption())
-    .addOption(analystOption())
-    .option('--frozen', 'leave out reviews and playbook updates')
-    .option(
-      '--budget <usd>',
-      `the most that this run may pay for Claude (default: ${DEFAULT_BUDGET_USD})`,
-      numberFrom(0, 100_000),
-    )
-    .option('--yes', 'do not ask before spending on Claude or replacing a journal')
-    .option('--db <file>', 'keep the journal, for `trades`, `decisions` and the rest')
-    .option('--report <file>', 'save the page')
-    .addOption(jsonOption())
-    .action(lazily(() => import('../commands/replay.ts')));
-
-  program
     .command('pause')
     .description('take no new risk; stops and exits go on working')
+    .option('--for <duration>', 'resume automatically after this long, such as 90m, 2h or 3d')
     .addOption(jsonOption())
     .action(lazily(steer, 'pause'));
 
