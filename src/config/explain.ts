@@ -1,6 +1,6 @@
 // Turns the schema's validation issues into error messages that never quote a secret.
 import type * as z from 'zod';
-import { nearest, oneLine } from '../lib/text.ts';
+import { nearSpelling, oneLine } from '../lib/text.ts';
 
 const SECRET_KEY = /api_?key|secret|passphrase|token|password|webhook_url|heartbeat/i;
 const SECRETS_HINT = 'Secrets belong in the environment or .env.';
@@ -29,9 +29,10 @@ function explainUnknown(section: string, name: string, knownKeys: string): strin
   if (MAYBE_SECRET.test(name)) {
     return `${section || 'the configuration'} has an unknown key, not shown since it may be a secret. ${listed}`;
   }
-  const [guess = ''] = nearest(name, known);
-  const hint = SECRET_KEY.test(name) && !SECRET_KEY.test(guess) ? SECRETS_HINT : `Did you mean ${inSection(guess)}?`;
-  return `${inSection(oneLine(name))} is not a known key. ${hint} ${listed}`;
+  const guess = nearSpelling(name, known);
+  const isSecret = SECRET_KEY.test(name) && !SECRET_KEY.test(guess ?? '');
+  const hint = isSecret ? SECRETS_HINT : guess && `Did you mean ${inSection(guess)}?`;
+  return [`${inSection(oneLine(name))} is not a known key.`, hint, listed].filter(Boolean).join(' ');
 }
 
 function quote(value: unknown): string {

@@ -44,8 +44,10 @@ export function credentialsIn(address: string): string[] {
 }
 
 function secretsOf(env: Variables, config: object): string[] {
-  const named = Object.entries(env).flatMap(([name, value]) => (SECRET_NAME.test(name) ? (value ?? []) : []));
-  const configuredUrls = JSON.stringify(config).match(/https?:\/\/[^"]+/g) ?? [];
+  const settings = JSON.stringify(config);
+  const isSecret = (name: string) => SECRET_NAME.test(name) || settings.includes(`"api_key_env":"${name}"`);
+  const named = Object.entries(env).flatMap(([name, value]) => (isSecret(name) ? (value ?? []) : []));
+  const configuredUrls = settings.match(/https?:\/\/[^"]+/g) ?? [];
   return [
     ...named,
     env.TELEGRAM_BOT_TOKEN?.split(':')[1] ?? '',

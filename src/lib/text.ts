@@ -11,10 +11,20 @@ export const oneLine = (text: string): string =>
 export const truncate = (text: string, max: number): string =>
   text.length <= max ? text : `${text.slice(0, max - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 
-/** Sorts the options by their edit distance from `word`, nearest first, for "did you mean" hints. */
+/** Sorts the options by their edit distance from `word`, nearest first. */
 export function nearest(word: string, options: readonly string[]): string[] {
   const scored = options.map((option) => ({ option, edits: editDistance(word.toLowerCase(), option.toLowerCase()) }));
   return scored.sort((a, b) => a.edits - b.edits).map(({ option }) => option);
+}
+
+/** Returns the option that `word` is probably a misspelling of, for a "did you mean" hint, if any is near enough. */
+export function nearSpelling(word: string, options: readonly string[]): string | undefined {
+  const [option] = nearest(word, options);
+  if (option === undefined) return undefined;
+  const [typed, meant] = [word.toLowerCase(), option.toLowerCase()];
+  const lettersOf = (text: string) => [...text].sort().join('');
+  const near = editDistance(typed, meant) <= Math.max(typed.length, meant.length) / 3;
+  return near || lettersOf(typed) === lettersOf(meant) ? option : undefined;
 }
 
 function editDistance(from: string, to: string): number {

@@ -2,6 +2,8 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { checkLocally } from '../../src/app/doctor/local.ts';
+import { checkModelCost } from '../../src/app/doctor/model-cost.ts';
+import { checkStopDistance } from '../../src/app/doctor/stop-distance.ts';
 import { parseConfig } from '../../src/config/load.ts';
 import { setupOf } from '../../src/domain/setup.ts';
 import { Journal } from '../../src/journal/journal.ts';
@@ -33,6 +35,8 @@ test.each(['okx', 'binance'])('a sound live setup on %s passes, and is only read
       'symbol',
       'exchange key',
       'order size',
+      'stop distance',
+      'model cost',
       'claude',
       'telegram',
     ]),
@@ -76,6 +80,29 @@ test.each(['okx', 'binance'])('a capital above what the %s account holds is a wa
   expect(checks.filter(({ warning }) => warning)).toMatchObject([
     { name: 'capital', detail: expect.stringMatching(/limits\.capital is 10000.00 USDT.*holds 5000.00/) },
   ]);
+});
+
+test.each([
+  [{}, true, undefined, /That is 1\.\d% of 10000.00 USDT of equity a year\.$/],
+  [{ paper: { equity: 500 } }, true, true, /use analyst.model: claude-haiku-5-5 \(1\.\d%\), or timeframe: (6|12)h/],
+  [{ paper: { equity: 5 } }, true, true, /or a local server/],
+  [{ timeframe: '5m' }, false, undefined, /raise analyst.max_daily_cost_usd/],
+  [{ analyst: { model: 'claude-new' } }, false, undefined, /set analyst.usd_per_million_tokens/],
+  [{ analyst: { kind: 'openai', model: 'mine', base_url: 'http://localhost:8080' } }, true, undefined, /^none/],
+])('the cost of %j is weighed against the account', (settings, ok, warning, detail) => {
+  const name = 'model cost';
+  expect(checkModelCost(parseConfig(settings))).toEqual({ name, ok, warning, detail: expect.stringMatching(detail) });
+});
+
+test.each([
+  [0.5, undefined, /4.0 times the median range/],
+  [0.11, true, /18.2 times.*hard_stop_pct near 0.41,/],
+  [3, true, /One ordinary candle would hit it/],
+  [0, undefined, /not judged/],
+])('a 2%% stop is judged against candles with a range of %d%%', (range, warning, detail) => {
+  const candle = (size) => ({ open: 100, high: 100 + size, low: 100, close: 100 });
+  const check = checkStopDistance('stop', parseConfig({}), [candle(range), candle(40), candle(range)]);
+  expect(check).toEqual({ name: 'stop', ok: true, warning, detail: expect.stringMatching(detail) });
 });
 
 test('a venue that is down is one failure', async () => {

@@ -4,6 +4,8 @@ import { parseEnv } from 'node:util';
 import { expect, test } from 'vitest';
 import { askChoices, askSecrets } from '../../src/cli/support/init/interview.ts';
 import { draftConfig } from '../../src/cli/support/init/preset.ts';
+import { worstStopOutPct } from '../../src/config/coherence.ts';
+import { TIMEFRAMES } from '../../src/config/schema.ts';
 import { cli, scratch } from '../support/cli.ts';
 import { OPEN_LONG, startServices } from './services.ts';
 
@@ -30,6 +32,23 @@ test.each(['btc', 'gold', 'oil'])('without choices, the configuration is the %s 
   expect(draftConfig({ preset }).text).toBe(read(`config/${preset}.yaml`));
 });
 
+test('the stops follow the timeframe, and a stop-out never costs more than on hourly candles', () => {
+  const stopAt = (timeframe) => draftConfig({ timeframe }).config.playbook.params.hard_stop_pct.start;
+  expect(['1m', '15m', '4h', '1d'].map(stopAt)).toEqual([0.26, 1, 4, 9.8]);
+  expect(draftConfig({ timeframe: '4h' }).text).toContain('# For 4h candles, init multiplied them by 2 and');
+  for (const preset of ['btc', 'gold', 'oil']) {
+    const hourly = worstStopOutPct(draftConfig({ preset }).config);
+    for (const timeframe of TIMEFRAMES) {
+      expect(worstStopOutPct(draftConfig({ preset, timeframe }).config)).toBeLessThan(hourly * 1.05);
+    }
+  }
+});
+
+test('a small account hears what the model would cost, and which key is missing', async () => {
+  const { stdout } = await cli(['init', '--analyst', 'openai', '--equity', '50']);
+  expect(stdout).toMatch(/gpt-6-luna would cost .* of 50.00 USDT of equity a year.*\nPut OPENAI_API_KEY in/);
+});
+
 test('a symbol brings the stops of its kind', () => {
   const { playbook } = draftConfig({ preset: 'gold' }).config;
   expect(draftConfig({ symbol: 'paxg/usdt:usdt' }).config.playbook).toEqual(playbook);
@@ -37,7 +56,7 @@ test('a symbol brings the stops of its kind', () => {
 
 test('flags go into the commented preset, and an existing .env is kept', async () => {
   const cwd = scratch({ '.env': 'MINE=1\n' });
-  const flags = '--preset oil --exchange binance --analyst rules --language zh --timeframe 4h --config bots/oil.yaml';
+  const flags = '--preset oil --exchange binance --analyst rules --language zh --equity 500 --config bots/oil.yaml';
   const { stdout } = await cli(['init', ...flags.split(' ')], { cwd });
   expect(stdout).toContain('Next: looptrader doctor --config bots/oil.yaml');
   expect(read(cwd, '.env')).toBe('MINE=1\n');
@@ -46,7 +65,7 @@ test('flags go into the commented preset, and an existing .env is kept', async (
       .replace('id: okx', 'id: binance')
       .replace('kind: claude', 'kind: rules')
       .replace('language: en', 'language: zh')
-      .replace('timeframe: 1h', 'timeframe: 4h'),
+      .replace('equity: 10000', 'equity: 500'),
   );
 });
 
@@ -75,6 +94,7 @@ test('an existing configuration is refused untouched', async () => {
 
 test.each([
   [['--symbol', 'BTCUSDT'], {}, 'BTC/USDT:USDT'],
+  [['--equity', 'lots'], {}, 'paper.equity is "lots"'],
   [['--timeframe', '7m'], {}, 'one of 1m, 3m'],
   [[], { WEBHOOK_URL: 'ntfy.sh/mine' }, 'WEBHOOK_URL must be a whole URL'],
   [[], { EXCHANGE_PASSPHRASE: "it's $5" }, 'EXCHANGE_PASSPHRASE holds a mix'],
@@ -89,7 +109,7 @@ test.each([
 });
 
 test('the interview skips what was given, and hides each secret', async () => {
-  const answers = ['Gold', undefined, 'zh', '1:token', '42'];
+  const answers = ['Gold', undefined, 'zh', '500', '1:token', '42'];
   const hiddenAnswers = [];
   const prompter = {
     async ask(_question, accept, { hidden = false } = {}) {
@@ -99,7 +119,7 @@ test('the interview skips what was given, and hides each secret', async () => {
   };
   const choices = await askChoices(prompter, { exchange: 'binance' });
   const env = await askSecrets(prompter, draftConfig(choices).config, { ANTHROPIC_API_KEY: 'given' });
-  expect(choices).toEqual({ preset: 'gold', exchange: 'binance', language: 'zh' });
+  expect(choices).toEqual({ preset: 'gold', exchange: 'binance', language: 'zh', equity: '500' });
   expect(env).toEqual({ ANTHROPIC_API_KEY: 'given', TELEGRAM_BOT_TOKEN: '1:token', TELEGRAM_CHAT_ID: '42' });
   expect(hiddenAnswers).toEqual(['1:token']);
 });

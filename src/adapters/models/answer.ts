@@ -5,8 +5,14 @@ import type { ModelReply } from './provider.ts';
 
 const MAX_TEXT_CHARS = 2000;
 
+/** Some chat templates put the opening tag in the prompt, so a reply's thinking is known by its closing tag. */
+const THINKING_END = /<\/think(?:ing)?>/;
+const CODE_FENCE = /^```(?:json)?(.*)```$/is;
+
+type Reviver = (key: string, value: unknown) => unknown;
+
 /** Returns undefined if the text is not JSON. */
-export function parseJson(text: string, reviver?: (key: string, value: unknown) => unknown): unknown {
+export function parseJson(text: string, reviver?: Reviver): unknown {
   try {
     return JSON.parse(text, reviver);
   } catch {
@@ -23,7 +29,7 @@ export function readAnswer<T>(
   if (stoppedEarly) return { ok: false, detail: stoppedEarly };
   if (texts.length === 0) return { ok: false, detail: 'the reply holds no text' };
   const normalize = stringNormalizer(jsonSchema);
-  const values = texts.map((text) => parseJson(text, normalize)).filter((value) => value !== undefined);
+  const values = texts.map((text) => parseWrapped(text, normalize)).filter((value) => value !== undefined);
   if (values.length === 0) return { ok: false, detail: 'the reply is not JSON' };
   if (values.length > 1) return { ok: false, detail: 'the reply holds more than one answer' };
 
@@ -33,8 +39,16 @@ export function readAnswer<T>(
   return { ok: false, detail: `the reply does not fit its schema (${faults.join('; ')})` };
 }
 
+/** Parses JSON that stands alone, in one code fence, or either way after a thinking block. Other text spoils it. */
+function parseWrapped(text: string, reviver: Reviver): unknown {
+  const parse = (part: string) => parseJson(CODE_FENCE.exec(part.trim())?.[1] ?? part, reviver);
+  const end = THINKING_END.exec(text);
+  const whole = parse(text);
+  return whole === undefined && end ? parse(text.slice(end.index + end[0].length)) : whole;
+}
+
 /** Returns a JSON reviver that makes each string one bounded line, and gives a choice like "Hold" the case of its enum. */
-function stringNormalizer(jsonSchema: object): (key: string, value: unknown) => unknown {
+function stringNormalizer(jsonSchema: object): Reviver {
   const choices = new Map(choicesIn(jsonSchema).map((choice) => [choice.toLowerCase(), choice]));
   return (_key, value) => {
     if (typeof value !== 'string') return value;

@@ -30,13 +30,6 @@ const STOP_REASONS = new Map([
   ['schema_enforcement_failed', 'the provider could not hold the reply to its schema'],
 ]);
 
-/** Returns null if the body is not a message from the Messages API. */
-export const parseMessage = (body: string): AnthropicMessage | null =>
-  messageSchema.safeParse(parseJson(body)).data ?? null;
-
-export const textsOf = (message: AnthropicMessage): string[] =>
-  message.content.flatMap(({ type, text }) => (type === 'text' && text ? [text] : []));
-
 /** Returns null if the counts are missing, or claim that the prompt was empty. */
 function tokensOf({ usage }: AnthropicMessage): Tokens | null {
   if (!usage) return null;
@@ -51,12 +44,14 @@ function whyStopped({ stop_reason: reason, stop_details: details }: AnthropicMes
   return details?.category ? `${words} (${details.category})` : words;
 }
 
-export function parseReply(body: string): ModelReply | null {
-  const message = parseMessage(body);
+/** Returns null if the body is not a message from the Messages API. */
+export function parseMessage(body: string): ModelReply | null {
+  const message = messageSchema.safeParse(parseJson(body)).data;
   if (!message) return null;
   return {
-    texts: textsOf(message),
+    texts: message.content.flatMap(({ type, text }) => (type === 'text' && text ? [text] : [])),
     tokens: tokensOf(message),
+    stopReason: message.stop_reason ?? null,
     stoppedEarly: message.stop_reason === 'end_turn' ? null : whyStopped(message),
     hitTokenLimit: message.stop_reason === 'max_tokens',
   };

@@ -4,11 +4,12 @@ import { APIError } from '@anthropic-ai/sdk/core/error';
 import { jsonSchemaOutputFormat } from '@anthropic-ai/sdk/helpers/json-schema';
 import { Messages } from '@anthropic-ai/sdk/resources/messages/messages';
 import * as z from 'zod';
+import type { AnalystConfig } from '../../config/analyst.ts';
 import type { Env } from '../../config/env.ts';
-import type { Config } from '../../config/schema.ts';
 import { catalogEntry } from '../../domain/model-catalog.ts';
 import { InputError } from '../../lib/errors.ts';
-import { parseReply } from './anthropic-reply.ts';
+import { parseMessage } from './anthropic-reply.ts';
+import { readKey } from './keys.ts';
 import type { Provider } from './provider.ts';
 
 const ANTHROPIC_HOST = 'api.anthropic.com';
@@ -20,10 +21,10 @@ const ADVICE_BY_STATUS = new Map([
 ]);
 
 /** Throws an `InputError` if the key, the address or the workspace is missing or malformed. */
-export function anthropicProvider({ model, effort }: Config['analyst'], env: Env): Provider {
+export function anthropicProvider({ model, effort }: AnalystConfig, env: Env): Provider {
   const baseURL = baseUrlOf(env);
   const host = new URL(baseURL).hostname;
-  const apiKey = keyOf(env);
+  const apiKey = readKey(env, 'ANTHROPIC_API_KEY');
   // Using the base class and one resource lets the bundler leave out the rest of the SDK.
   const sdk = new BaseAnthropic({
     apiKey,
@@ -41,7 +42,7 @@ export function anthropicProvider({ model, effort }: Config['analyst'], env: Env
   return {
     name: 'Claude',
     host,
-    parseReply,
+    parseReply: parseMessage,
 
     buildRequest(question) {
       // The SDK's zod helper does the same, but would load a second copy of zod beside the bundled one.
@@ -82,18 +83,6 @@ function adviceFor({ errorCode, message }: APIError, status: number): string | u
   if (status < 500 && /anthropic-workspace-id/i.test(message))
     return 'the key needs the id of a workspace: check ANTHROPIC_WORKSPACE_ID';
   return ADVICE_BY_STATUS.get(status);
-}
-
-function keyOf({ ANTHROPIC_API_KEY: key }: Env): string {
-  if (!key) {
-    throw new InputError(
-      'ANTHROPIC_API_KEY is not set. Put it in .env or the environment, or use the free rules analyst (analyst.kind: rules).',
-    );
-  }
-  if (/[^!-~]/.test(key)) {
-    throw new InputError('ANTHROPIC_API_KEY holds a space or a character that no key has. Paste it again.');
-  }
-  return key;
 }
 
 /** A key that spans several workspaces must say which one a call is for. */

@@ -1,5 +1,5 @@
 // Limits on what a model may spend, and the most that one call can cost.
-import type { Config } from '../../config/schema.ts';
+import type { AnalystConfig } from '../../config/analyst.ts';
 import type { Question } from '../../domain/model.ts';
 import { priceOf } from '../../domain/model-catalog.ts';
 import type { Tokens } from '../../journal/calls.ts';
@@ -52,7 +52,7 @@ const FRAMING_TOKENS = 400;
 /** The `last` call of the same purpose shows how long the model thinks, and whether a gateway adds its own prompt. */
 export function costCeiling(
   call: { question: Question<unknown>; request: ModelRequest; cacheTtl: CacheTtl | null },
-  analyst: Config['analyst'],
+  analyst: AnalystConfig,
   last: Tokens = NO_TOKENS,
 ): CostCeiling {
   const { cacheTtl } = call;
@@ -76,6 +76,7 @@ export function costCeiling(
 
 /** Near the limit a call gets a shorter reply instead of a refusal, so that a small budget can be used up. */
 export function affordableTokens({ promptUsd, replyTokenUsd, wantedTokens }: CostCeiling, leftUsd: number): number {
+  if (promptUsd === 0 && replyTokenUsd === 0) return wantedTokens;
   if (leftUsd <= 0 || leftUsd < promptUsd) return 0;
   return replyTokenUsd === 0 ? wantedTokens : clamp(Math.floor((leftUsd - promptUsd) / replyTokenUsd), 0, wantedTokens);
 }

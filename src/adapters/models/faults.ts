@@ -30,6 +30,9 @@ const NEVER_CONNECTED =
 export function httpFault({ status, message, headers, advice }: ProviderError): ModelFault {
   const cause = message === undefined ? `HTTP ${status}` : `HTTP ${status}: ${message}`;
   if (advice) return { kind: 'account', detail: `${advice} (${cause})`, waitMs: ACCOUNT_WAIT_MS };
+  if (status < 400) {
+    return { kind: 'rejected', detail: `the address redirects elsewhere, so set the final one (HTTP ${status})` };
+  }
   if (GATEWAY_TIMEOUTS.has(status)) return { kind: 'lost', detail: `the provider timed out (${cause})` };
   if (status < 500 && ![408, 409, 429].includes(status)) {
     return { kind: 'rejected', detail: `the provider rejected the request (${cause})` };

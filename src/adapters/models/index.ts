@@ -1,29 +1,31 @@
 // Builds a language model from the configuration, and checks it for `doctor`.
 import * as z from 'zod';
+import type { AnalystConfig } from '../../config/analyst.ts';
 import type { Env } from '../../config/env.ts';
 import type { Config } from '../../config/schema.ts';
 import { Alerts } from '../../domain/events.ts';
 import type { Model } from '../../domain/model.ts';
-import { priceOf } from '../../domain/model-catalog.ts';
 import type { Clock } from '../../domain/ports.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { ReplyStore } from '../../journal/replies.ts';
 import type { CheckResult } from '../../lib/check.ts';
 import { InputError } from '../../lib/errors.ts';
-import { money } from '../../lib/format.ts';
 import { redactor } from '../../lib/secrets.ts';
 import { durationMs } from '../../lib/time.ts';
 import { anthropicProvider } from './anthropic.ts';
 import { dailyBudget, totalBudget } from './budget.ts';
 import { type CallLog, journalCallLog, NO_CALL_LOG } from './call-log.ts';
-import { cacheTtlFor, monthlyCostUsd } from './cost.ts';
+import { cacheTtlFor } from './cost.ts';
 import { ModelHealth } from './health.ts';
 import { BudgetedModel } from './model.ts';
+import { openaiProvider } from './openai.ts';
 import type { Provider } from './provider.ts';
 import { ReplyCache } from './reply-cache.ts';
 
 export interface ModelSettings {
   config: Config;
+  /** The section that describes the model, if it is not `config.analyst`. */
+  analyst?: AnalystConfig;
   env: Env;
   fetch?: typeof globalThis.fetch;
 }
@@ -36,21 +38,21 @@ export interface ModelParts extends ModelSettings {
   replay?: { budgetUsd: number; cachePath: string };
 }
 
-/** Picks the configured provider. It sends nothing, and throws an `InputError` if a secret is missing or malformed. */
-export const createProvider = ({ config, env }: ModelSettings): Provider => anthropicProvider(config.analyst, env);
+/** Picks the section's provider. It sends nothing, and throws an `InputError` if a key or a price is missing or wrong. */
+export const createProvider = ({ config, analyst = config.analyst, env }: ModelSettings): Provider =>
+  analyst.kind === 'openai' ? openaiProvider(analyst, env) : anthropicProvider(analyst, env);
 
 export const createModel = (parts: ModelParts): Model => buildModel(parts, journalCallLog(parts.journal));
 
 function buildModel(parts: Omit<ModelParts, 'journal'>, calls: CallLog): Model {
-  const { config, env, clock, troubles, replay, fetch } = parts;
-  const { analyst } = config;
+  const { config, analyst = config.analyst, env, clock, troubles, replay, fetch } = parts;
   const timeframeMs = durationMs(config.timeframe);
   const provider = createProvider(parts);
   return new BudgetedModel({
     analyst,
     provider,
     fetch,
-    redact: redactor(env, config),
+    redact: redactor(env, [config, analyst]),
     calls,
     clock,
     health: new ModelHealth(troubles),
@@ -63,14 +65,9 @@ function buildModel(parts: Omit<ModelParts, 'journal'>, calls: CallLog): Model {
   });
 }
 
-export async function checkModel(settings: ModelSettings): Promise<CheckResult[]> {
-  if (settings.config.analyst.kind !== 'claude') return [];
-  return [await checkCall(settings), checkCost(settings.config)];
-}
-
 /** Makes one real call for a fraction of a cent, because only a call shows that key, credit, model and gateway work. */
-async function checkCall(settings: ModelSettings): Promise<CheckResult> {
-  const name = 'Claude';
+export async function checkModel(settings: ModelSettings): Promise<CheckResult> {
+  const name = (settings.analyst ?? settings.config.analyst).kind === 'claude' ? 'Claude' : 'model';
   try {
     const model = buildModel({ ...settings, clock: Date, troubles: new Alerts(() => {}) }, NO_CALL_LOG);
     const answer = await model.ask({
@@ -84,16 +81,4 @@ async function checkCall(settings: ModelSettings): Promise<CheckResult> {
     if (error instanceof InputError) return { name, ok: false, detail: error.message };
     throw error;
   }
-}
-
-function checkCost(config: Config): CheckResult {
-  const { model, max_daily_cost_usd: capUsd } = config.analyst;
-  const monthUsd = monthlyCostUsd(config);
-  const ok = monthUsd / 30 <= capUsd;
-  const sentences = [`about ${money(monthUsd / 30)} USD a day (${money(monthUsd)} a month), capped at ${capUsd}.`];
-  if (!ok) sentences.push('It would hold for part of each day: raise analyst.max_daily_cost_usd or the timeframe.');
-  if (priceOf(config.analyst).guessed) {
-    sentences.push(`The price of ${model} is not known, so a high one is assumed: set analyst.usd_per_million_tokens.`);
-  }
-  return { name: 'Model cost', ok, detail: sentences.join(' ') };
 }

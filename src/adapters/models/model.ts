@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import type { Config } from '../../config/schema.ts';
+import type { AnalystConfig } from '../../config/analyst.ts';
 import type { Model, Question } from '../../domain/model.ts';
 import { priceOf } from '../../domain/model-catalog.ts';
 import type { Answer, Clock } from '../../domain/ports.ts';
@@ -19,7 +19,7 @@ import { Deadline, sendWithRetries, type Transport } from './transport.ts';
 const MAX_DETAIL_CHARS = 300;
 
 interface BudgetedModelParts extends Transport {
-  analyst: Config['analyst'];
+  analyst: AnalystConfig;
   calls: CallLog;
   clock: Clock;
   budget: Budget;
@@ -73,8 +73,9 @@ export class BudgetedModel implements Model {
 
   async ask<T>(question: Question<T>): Promise<Answer<T>> {
     const { analyst, decisions, provider } = this.#parts;
-    const { deadlineMs, cacheTtl } =
+    const { deadlineMs, cacheTtl: wantedTtl } =
       question.purpose === 'decide' ? decisions : { deadlineMs: analyst.timeout, cacheTtl: null };
+    const cacheTtl = provider.fixedCacheTtl ?? wantedTtl;
     try {
       const call = { question, request: provider.buildRequest(question), cacheTtl, deadline: new Deadline(deadlineMs) };
       return this.#fromCache(call) ?? (await this.#sendIfAllowed(call));

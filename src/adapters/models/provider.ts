@@ -1,5 +1,5 @@
 // What a model provider has to supply. Budgets, deadlines, retries, caching and call records are shared by all of them.
-import type { Config } from '../../config/schema.ts';
+import type { AnalystConfig } from '../../config/analyst.ts';
 import type { Question } from '../../domain/model.ts';
 import type { Tokens } from '../../journal/calls.ts';
 import type { CacheTtl } from './cost.ts';
@@ -7,7 +7,7 @@ import type { CacheTtl } from './cost.ts';
 /** Everything that shapes a reply. The reply cache hashes it as JSON, so a provider must keep its keys in one order. */
 export interface ModelRequest {
   model: string;
-  effort: Config['analyst']['effort'] | undefined;
+  effort: AnalystConfig['effort'] | undefined;
   system: string;
   user: string;
   /** The JSON schema of the answer. */
@@ -29,6 +29,8 @@ export interface ModelReply {
   texts: string[];
   /** Null if the provider reported no believable counts. */
   tokens: Tokens | null;
+  /** The provider's own word for why the reply ended. */
+  stopReason: string | null;
   /** Why the model did not finish its turn, or null if it did. */
   stoppedEarly: string | null;
   hitTokenLimit: boolean;
@@ -43,12 +45,14 @@ export interface ProviderError {
   advice: string | undefined;
 }
 
-/** One vendor's API. It only translates, and holds no state between calls. */
+/** One vendor's API. It only translates. */
 export interface Provider {
   readonly name: string;
   readonly host: string;
+  /** Set if the provider caches prompts whatever it is asked, to the lifetime whose price it charges. */
+  readonly fixedCacheTtl?: CacheTtl;
   buildRequest(question: Question<unknown>): ModelRequest;
-  /** Sends the request exactly once, through `options.fetch`, and throws on an error status. */
+  /** Sends the request through `options.fetch`, and throws on an error status. The model must run at most once. */
   send(request: ModelRequest, options: SendOptions): Promise<Response>;
   /** Returns null if the body is not a reply from this API. */
   parseReply(body: string): ModelReply | null;

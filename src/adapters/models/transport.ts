@@ -68,8 +68,9 @@ async function sendOnce(
   const { signal, ms: timeoutMs } = deadline;
   // An SDK reports every timeout alike. The original error shows whether it was in connecting, which is never billed.
   let fetchError: unknown;
+  // A redirect is not followed, since it could carry the key and the prompt to another host.
   const fetch: typeof globalThis.fetch = (url, init) =>
-    (transport.fetch ?? globalThis.fetch)(url, init).then(limitSize, (error) => {
+    (transport.fetch ?? globalThis.fetch)(url, { ...init, redirect: 'manual' }).then(limitSize, (error) => {
       fetchError = error;
       throw error;
     });

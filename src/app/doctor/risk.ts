@@ -1,4 +1,4 @@
-// The checks of `doctor` on money: the worst stop-out, the capital and the order size.
+// The checks of `doctor` on money: the worst stop-out, the capital, the order size and the stop's distance.
 
 import { contractOf, loadListing } from '../../adapters/exchange/client/listing.ts';
 import { connect } from '../../adapters/exchange/connect.ts';
@@ -10,7 +10,9 @@ import { coinOf, paperContract, setupOf } from '../../domain/setup.ts';
 import { sizeOrder, smallestOrder } from '../../domain/sizing.ts';
 import type { CheckResult } from '../../lib/check.ts';
 import { formatNumber, money, percent } from '../../lib/format.ts';
+import { durationMs, floorTo } from '../../lib/time.ts';
 import { attempt, failed, passed, warned } from './results.ts';
+import { checkStopDistance, RANGE_CANDLES } from './stop-distance.ts';
 
 type Terms = Awaited<ReturnType<typeof tradingTerms>>;
 
@@ -25,15 +27,22 @@ export function describeWorstStopOut(config: Config): CheckResult {
   );
 }
 
-/** Checks the capital and the order size against one reading of the venue. */
+/** Checks the capital, the order size and the stop against one reading of the venue. */
 export async function checkFunds(settings: Settings): Promise<CheckResult[]> {
-  const capitalChecks: CheckResult[] = [];
+  const others: CheckResult[] = [];
   const orderSize = await attempt('order size', async (name) => {
     const terms = await tradingTerms(settings);
-    capitalChecks.push(...checkCapital(settings.config, terms));
+    others.push(...checkCapital(settings.config, terms), await checkStop(settings.config, terms));
     return checkOrderSize(name, settings.config, terms);
   });
-  return [...capitalChecks, orderSize];
+  return [...others, orderSize];
+}
+
+function checkStop(config: Config, { market }: Terms): Promise<CheckResult> {
+  const stepMs = durationMs(config.timeframe);
+  return attempt('stop distance', async (name) =>
+    checkStopDistance(name, config, await market.candles(stepMs, floorTo(Date.now(), stepMs) - RANGE_CANDLES * stepMs)),
+  );
 }
 
 function checkCapital(config: Config, { equity }: Terms): CheckResult[] {
@@ -70,10 +79,11 @@ function checkOrderSize(name: string, config: Config, { contract, price, equity 
 async function tradingTerms({ config, env }: Settings) {
   const link = await connect({ config, env, clock: Date });
   const listing = await loadListing(link, config.exchange.symbol);
-  const { price } = await new VenueMarket(link, async () => listing).price();
+  const market = new VenueMarket(link, async () => listing);
+  const { price } = await market.price();
   const { capital } = setupOf(config);
   const contract = contractOf(listing);
-  if (config.mode === 'paper') return { price, contract: paperContract(config, contract), equity: capital };
+  if (config.mode === 'paper') return { market, price, contract: paperContract(config, contract), equity: capital };
   const { total } = await link.venue.account(link, listing).balance();
-  return { price, contract, equity: Math.min(capital, total) };
+  return { market, price, contract, equity: Math.min(capital, total) };
 }

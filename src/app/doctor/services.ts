@@ -4,6 +4,7 @@ import { checkNews } from '../../adapters/news/index.ts';
 import { checkNotifiers } from '../../adapters/notify/index.ts';
 import type { Settings } from '../../config/load.ts';
 import type { CheckResult } from '../../lib/check.ts';
+import { checkModelCost } from './model-cost.ts';
 import { failed, passed, warned } from './results.ts';
 import { checkFunds, describeWorstStopOut } from './risk.ts';
 
@@ -28,7 +29,8 @@ async function model(settings: Settings): Promise<CheckResult[]> {
   if (settings.config.analyst.kind === 'rules') {
     return [passed('model', 'none: the rules analyst needs no key, and costs nothing')];
   }
-  return (await import('../../adapters/models/index.ts')).checkModel(settings);
+  const { checkModel } = await import('../../adapters/models/index.ts');
+  return [await checkModel(settings), checkModelCost(settings.config)];
 }
 
 /** A failing source is only a warning while another answers, since the loop needs just one. */

@@ -1,4 +1,5 @@
-import { parseMessage, textsOf } from '../../adapters/models/anthropic-reply.ts';
+import { parseMessage } from '../../adapters/models/anthropic-reply.ts';
+import { parseCompletion } from '../../adapters/models/openai-reply.ts';
 import { type JournalOptions, openJournal } from '../../app/journal.ts';
 import { BLOCKERS } from '../../domain/decision.ts';
 import type { Order } from '../../domain/order.ts';
@@ -68,8 +69,8 @@ function inputLines(input: unknown): string[] {
 }
 
 function callLines(call: StoredCall): string[] {
-  const message = call.reply === null ? null : parseMessage(call.reply);
-  const said = message ? textsOf(message).join('\n') : call.reply;
+  const reply = call.reply === null ? null : (parseMessage(call.reply) ?? parseCompletion(call.reply));
+  const said = reply ? reply.texts.join('\n') : call.reply;
   const { tokens } = call;
   const promptTokens = tokens && tokens.input + tokens.cacheWrite + tokens.cacheRead;
   return [
@@ -77,7 +78,7 @@ function callLines(call: StoredCall): string[] {
     ...verbatim('What the model saw', call.user),
     ...(said ? verbatim('What it said', said) : ['', 'It said nothing.']),
     ...facts([
-      ['stop reason', message?.stop_reason ?? 'none'],
+      ['stop reason', oneLine(reply?.stopReason ?? 'none')],
       ['tokens', tokens ? `${promptTokens} in, ${tokens.output} out` : 'not reported'],
       ['cost', costText(call)],
     ]),

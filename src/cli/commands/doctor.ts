@@ -2,6 +2,7 @@ import { createLogger } from '../../adapters/log/logger.ts';
 import { monthlyCostUsd } from '../../adapters/models/cost.ts';
 import { useProxy } from '../../adapters/proxy.ts';
 import { checkLocally } from '../../app/doctor/local.ts';
+import { yearlyCostPct } from '../../app/doctor/model-cost.ts';
 import { checkServices } from '../../app/doctor/services.ts';
 import { worstStopOutPct } from '../../config/coherence.ts';
 import { loadSettings } from '../../config/load.ts';
@@ -33,7 +34,8 @@ export default async function doctor(options: CommonOptions): Promise<number> {
     ok: failures === 0,
     checks,
     worst_stop_out_pct: worstStopOutPct(config),
-    monthly_model_cost_usd: config.analyst.kind === 'claude' ? monthlyCostUsd(config) : 0,
+    monthly_model_cost_usd: config.analyst.kind === 'rules' ? 0 : monthlyCostUsd(config),
+    yearly_model_cost_pct: yearlyCostPct(config),
   };
   show(options, value, () => [
     ...facts(checks.map((check) => [`${markOf(check)}  ${check.name}`, check.detail])),

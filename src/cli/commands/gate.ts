@@ -12,6 +12,8 @@ import {
 } from '../../backtest/crossover/gate.ts';
 import { closingLines, jsonOf, markdownOf, openingLines, turnLine } from '../../backtest/crossover/transcript.ts';
 import { areValid, MAX_WINDOW, type Windows } from '../../backtest/crossover/windows.ts';
+import type { AnalystKind } from '../../config/analyst.ts';
+import { isFree } from '../../domain/model-catalog.ts';
 import { InputError, messageOf } from '../../lib/errors.ts';
 import { count } from '../../lib/format.ts';
 import { packagePath } from '../../lib/paths.ts';
@@ -21,7 +23,7 @@ import { progressBar } from '../support/progress.ts';
 interface GateOptions extends CommonOptions, CrossoverSettings, Partial<Windows> {
   prices?: string;
   timezone?: string;
-  analyst: 'rules' | 'claude';
+  analyst: AnalystKind;
   holdout?: number;
   tries: number;
   budget?: number;
@@ -43,7 +45,7 @@ export default async function gate(options: GateOptions): Promise<number> {
 
   const proposer = pair
     ? fixedProposer(pair)
-    : options.analyst === 'claude'
+    : options.analyst !== 'rules'
       ? await modelWindowsProposer(options, sample.inSample)
       : rulesWindows;
   if (!proposer) return 1;
@@ -88,15 +90,15 @@ function assertWritable(output: string, pricesPath: string): void {
   }
 }
 
-async function settingsOf({ config }: GateOptions) {
+async function settingsOf({ config, analyst }: GateOptions) {
   const { loadSettings } = await import('../../config/load.ts');
-  return loadSettings(config);
+  return loadSettings(config, analyst);
 }
 
 /** Loads the SDK and SQLite, which the other proposers do not need. Returns null if the user declines to pay. */
 async function modelWindowsProposer(options: GateOptions, priceCount: number): Promise<WindowsProposer | null> {
   const { useProxy } = await import('../../adapters/proxy.ts');
-  const { createModel: createClaude } = await import('../../adapters/models/index.ts');
+  const { createModel } = await import('../../adapters/models/index.ts');
   const { modelWindows } = await import('../../backtest/crossover/prompt.ts');
   const { Journal } = await import('../../journal/journal.ts');
   const { Alerts } = await import('../../domain/events.ts');
@@ -107,7 +109,7 @@ async function modelWindowsProposer(options: GateOptions, priceCount: number): P
   analyst.max_daily_cost_usd = options.budget ?? analyst.max_daily_cost_usd;
   useProxy(config, env);
   // A journal in memory keeps these calls out of the daemon's records and its daily budget.
-  const model = createClaude({ config, env, journal: new Journal(), clock: Date, troubles: new Alerts(() => {}) });
+  const model = createModel({ config, env, journal: new Journal(), clock: Date, troubles: new Alerts(() => {}) });
   const quote = `This puts up to ${count(options.tries, 'question')} to ${model.name}, for at most ${analyst.max_daily_cost_usd} USD.`;
-  return (await agreeToSpend(quote, options)) ? modelWindows(model, options, priceCount) : null;
+  return isFree(analyst) || (await agreeToSpend(quote, options)) ? modelWindows(model, options, priceCount) : null;
 }

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { checkModelCost } from '../../app/doctor/model-cost.ts';
 import { ENV_PATH, type Env, loadEnv } from '../../config/env.ts';
 import { DEFAULT_CONFIG_PATH } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
@@ -9,7 +10,7 @@ import { onTerminal } from '../support/confirm.ts';
 import { askChoices, askSecrets } from '../support/init/interview.ts';
 import { type Choices, draftConfig } from '../support/init/preset.ts';
 import { Prompter } from '../support/init/prompter.ts';
-import { draftEnvFile, validateSecrets } from '../support/init/secrets.ts';
+import { draftEnvFile, MODEL_KEYS, validateSecrets } from '../support/init/secrets.ts';
 import { commandLine } from '../support/invocation.ts';
 import { type CommonOptions, print } from '../support/output.ts';
 
@@ -76,7 +77,15 @@ function create(files: NewFile[]): void {
 
 function leftToDo(config: Config, env: Env): string[] {
   const steps: string[] = [];
-  if (config.analyst.kind === 'claude' && !env.ANTHROPIC_API_KEY) steps.push(`Put ANTHROPIC_API_KEY in ${ENV_PATH}.`);
+  const key = MODEL_KEYS[config.analyst.kind];
+  if (key) {
+    const cost = checkModelCost(config);
+    if (cost.warning || !cost.ok) steps.push(`${config.analyst.model} would cost ${cost.detail}`);
+    if (!env[key.variable]) steps.push(`Put ${key.variable} in ${ENV_PATH}.`);
+  }
+  if (config.analyst.kind === 'openai') {
+    steps.push('For DeepSeek, Qwen, OpenRouter or a local server, take the analyst section from docs/models.md.');
+  }
   if (!env.TELEGRAM_BOT_TOKEN && !env.WEBHOOK_URL) {
     steps.push(`For signals on your phone, put TELEGRAM_BOT_TOKEN or WEBHOOK_URL in ${ENV_PATH}.`);
   }

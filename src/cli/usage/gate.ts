@@ -23,8 +23,8 @@ export function declareGate(program: Command): void {
       numberFrom(1, 90),
     )
     .option('--tries <n>', 'the most proposals to judge', wholeFrom(1, 100), DEFAULT_TRIES)
-    .option('--budget <usd>', 'the most that Claude may cost (default: the daily cap)', numberFrom(0, 100_000))
-    .option('--yes', 'do not ask before spending on Claude')
+    .option('--budget <usd>', 'the most that a model may cost (default: the daily cap)', numberFrom(0, 100_000))
+    .option('--yes', 'do not ask before spending on a model')
     .option('--max-drawdown-pct <pct>', 'the deepest drawdown that passes', numberFrom(0, 100), 20)
     .option('--min-sharpe <ratio>', 'the lowest Sharpe ratio that passes', numberFrom(-100, 100), 1)
     .option('--cost-pct <pct>', 'the cost of each change of position', numberFrom(0, 10), 0.2)

@@ -157,20 +157,11 @@ describe("doctor's checks", () => {
   };
 
   it('pass at the defaults', async () => {
-    expect((await check()).map(({ ok }) => ok)).toEqual([true, true]);
+    expect(await check()).toMatchObject({ ok: true });
   });
 
   it.each([undefined, 'sk-ant-some-other-key'])('name the variable when the key is %s', async (key) => {
-    const [call] = await check({}, { ANTHROPIC_API_KEY: key });
+    const call = await check({}, { ANTHROPIC_API_KEY: key });
     expect(call).toMatchObject({ ok: false, detail: expect.stringContaining('ANTHROPIC_API_KEY') });
-  });
-
-  it('fail a cap that would run out every day', async () => {
-    const [, cost] = await check({ timeframe: '5m' });
-    expect(cost).toMatchObject({ ok: false, detail: expect.stringContaining('max_daily_cost_usd') });
-  });
-
-  it('are skipped for the rules analyst', async () => {
-    expect(await check({ analyst: { kind: 'rules' } })).toEqual([]);
   });
 });

@@ -5,12 +5,13 @@ import { InputError } from '../../../lib/errors.ts';
 import { PRESETS } from '../arguments.ts';
 import { type Choices, draftConfig } from './preset.ts';
 import type { Prompter } from './prompter.ts';
-import { validateSecrets } from './secrets.ts';
+import { MODEL_KEYS, validateSecrets } from './secrets.ts';
 
 const QUESTIONS = {
   exchange: 'Exchange: okx or binance [okx]',
-  analyst: 'Analyst: claude, or the free rules [claude]',
+  analyst: 'Analyst: claude, openai, or the free rules [claude]',
   language: 'Language: en or zh [en]',
+  equity: 'Equity that you would trade with, in USDT [10000]',
 };
 
 /** Asks for each choice that no flag has given, and validates each answer. */
@@ -49,7 +50,8 @@ export async function askSecrets(prompter: Prompter, config: Config, given: Env)
     env = { ...env, [name]: await prompter.ask(question, accept, { hidden }) };
   }
 
-  if (config.analyst.kind === 'claude') await ask('ANTHROPIC_API_KEY', 'Anthropic API key, or Enter to add it later');
+  const key = MODEL_KEYS[config.analyst.kind];
+  if (key) await ask(key.variable, `${key.maker} API key, or Enter to add it later`);
   if (!env.WEBHOOK_URL) await ask('TELEGRAM_BOT_TOKEN', 'Telegram bot token from @BotFather, or Enter to skip');
   if (env.TELEGRAM_BOT_TOKEN) await ask('TELEGRAM_CHAT_ID', 'Telegram chat id, or Enter and doctor finds it', false);
   else await ask('WEBHOOK_URL', 'Webhook URL, such as a Discord or ntfy one, or Enter to skip');

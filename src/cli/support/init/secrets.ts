@@ -6,6 +6,13 @@ import type { Config } from '../../../config/schema.ts';
 import { InputError } from '../../../lib/errors.ts';
 import { packagePath } from '../../../lib/paths.ts';
 
+/** The key that each kind of analyst needs at its default address. */
+export const MODEL_KEYS = {
+  claude: { maker: 'Anthropic', variable: 'ANTHROPIC_API_KEY' },
+  openai: { maker: 'OpenAI', variable: 'OPENAI_API_KEY' },
+  rules: null,
+};
+
 /** Drafts `.env` by filling the blanks of `.env.example`. Commented lines, such as LOOPTRADER_LIVE, stay comments. */
 export function draftEnvFile(env: Env): { text: string; filled: string[] } {
   const filled: string[] = [];
