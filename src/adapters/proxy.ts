@@ -1,6 +1,7 @@
 import { setGlobalProxyFromEnv } from 'node:http';
 import type { Env } from '../config/env.ts';
 import type { Config } from '../config/schema.ts';
+import { isLocal } from '../domain/model-catalog.ts';
 import { InputError } from '../lib/errors.ts';
 
 /** Sends every call of the global `fetch` through the proxy that the settings name. Returns a function that undoes it. */
@@ -9,10 +10,16 @@ export function useProxy(config: Config, env: Env): () => void {
   const httpsProxy = config.proxy ?? proxyFrom(env, 'https_proxy') ?? httpProxy;
   if (httpsProxy === undefined) return () => {};
 
+  // A proxy elsewhere could not reach a local model server, and would see its key unencrypted.
+  const { base_url: modelUrl } = config.analyst;
+  const direct = [
+    !config.proxy && (env.no_proxy ?? env.NO_PROXY),
+    modelUrl && isLocal(modelUrl) && new URL(modelUrl).host,
+  ];
   return setGlobalProxyFromEnv({
     https_proxy: withEscapedLogin(httpsProxy),
     http_proxy: withEscapedLogin(httpProxy ?? ''),
-    no_proxy: config.proxy ? '' : (env.no_proxy ?? env.NO_PROXY ?? ''),
+    no_proxy: direct.includes('*') ? '*' : direct.filter(Boolean).join(','),
   });
 }
 

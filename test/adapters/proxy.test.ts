@@ -34,6 +34,13 @@ test('the configured proxy carries HTTP and HTTPS with its login, whatever the e
   ]);
 });
 
+test('a local model server is reached directly', async () => {
+  const { proxy, target, get } = await network();
+  const analyst = { kind: 'openai', base_url: `http://${target}/v1`, model: 'mine' };
+  proxyForTest(parseConfig({ proxy: `http://${proxy}`, analyst }), {});
+  expect(await get()).toBe('direct');
+});
+
 test('HTTPS_PROXY alone carries only HTTPS', async () => {
   const { proxy, target, seen, get } = await network();
   proxyForTest(parseConfig({}), { HTTPS_PROXY: `http://${proxy}` });
