@@ -1,3 +1,4 @@
+// The requests and replies of the simulated chat services.
 import type { IncomingHttpHeaders } from 'node:http';
 
 export interface Call {

@@ -1,8 +1,11 @@
+// Builds the daemon and its adapters from a configuration.
 import { existsSync } from 'node:fs';
 import { createExchange, type Exchange } from '../adapters/exchange/index.ts';
 import { type Logger, logEvent } from '../adapters/log/logger.ts';
 import { createNews } from '../adapters/news/index.ts';
+import { sourcesOf } from '../adapters/news/sources.ts';
 import { createNotifier } from '../adapters/notify/index.ts';
+import { notifySettings } from '../adapters/notify/settings.ts';
 import { PaperBroker } from '../adapters/paper/broker.ts';
 import { journalStorage } from '../adapters/paper/storage.ts';
 import type { Settings } from '../config/load.ts';
@@ -22,7 +25,8 @@ import { command } from '../loop/control.ts';
 import { Daemon } from '../loop/daemon.ts';
 import { DAEMON_HEALTH } from '../loop/health.ts';
 import { changedSettings } from '../loop/settings-change.ts';
-import { createAnalysts } from './analysts.ts';
+import { alertDetail } from '../messages/alerts.ts';
+import { checkAnalystSecrets, createAnalysts } from './analysts.ts';
 import { journalPath } from './journal.ts';
 
 /** The venue's bans and rate limits, which a restart must still wait out. */
@@ -34,13 +38,13 @@ export interface DaemonContext extends Settings {
   clock: Clock;
   log: Logger;
   fetch?: typeof fetch;
-  /** For `flatten`, which needs no analyst, news or start-up check, and keeps to the settings of the last run. */
+  /** Set by `flatten`, which needs no analyst, news or start-up check, and keeps the settings of the last run. */
   guardOnly?: boolean;
 }
 
-type WaitOut = (error: VenueError, tries: number) => Promise<void>;
+type WaitToRetry = (error: VenueError, tries: number) => Promise<void>;
 
-interface Reached {
+interface ConnectedAccount {
   setup: Setup;
   broker?: Broker;
   /** The start-up check that failed, if the broker may only guard and close. */
@@ -51,20 +55,24 @@ export type Wired = Awaited<ReturnType<typeof wire>> & { close(): void };
 
 /**
  * Builds the daemon from a configuration. Every check comes before the journal is created, so a mistake writes
- * nothing. A venue that is merely down is offered to `waitOut`, which resolves when it is time to try again.
+ * nothing. While the venue is down, `waitToRetry` is called, and resolves when it is time to try again.
  */
-export async function openDaemon(around: DaemonContext, waitOut: WaitOut = giveUp): Promise<Wired> {
-  const { config } = around;
+export async function openDaemon(context: DaemonContext, waitToRetry: WaitToRetry = giveUp): Promise<Wired> {
+  const { config } = context;
   const path = journalPath(config);
-  await rehearse(around);
-  let claimed = existsSync(path) ? claim(path, setupOf(config)) : undefined;
+  if (!context.guardOnly) {
+    await checkAnalystSecrets(context);
+    sourcesOf(context);
+  }
+  notifySettings(config, context.env);
+  let locked = existsSync(path) ? lockJournal(path, setupOf(config)) : undefined;
   try {
-    const exchange = await exchangeFor(around, () => claimed?.journal);
-    const account = await reach(exchange, around, claimed?.journal, waitOut);
-    claimed ??= claim(path, account.setup);
-    return { ...(await wire(around, claimed.journal, exchange, account)), close: claimed.close };
+    const exchange = await exchangeFor(context, () => locked?.journal);
+    const account = await connectAccount(exchange, context, locked?.journal, waitToRetry);
+    locked ??= lockJournal(path, account.setup);
+    return { ...(await wire(context, locked.journal, exchange, account)), close: locked.close };
   } catch (error) {
-    claimed?.close();
+    locked?.close();
     throw error;
   }
 }
@@ -73,8 +81,12 @@ export async function openDaemon(around: DaemonContext, waitOut: WaitOut = giveU
  * Builds a daemon that is flattening, on a copy in memory of whatever account can be read from `source`. It writes no
  * file and sends no message. The real journal later learns of its orders from the venue.
  */
-export async function openCopy(given: DaemonContext, source: Journal | undefined, waitOut: WaitOut): Promise<Wired> {
-  const around = { ...given, guardOnly: true };
+export async function openCopy(
+  given: DaemonContext,
+  source: Journal | undefined,
+  waitToRetry: WaitToRetry,
+): Promise<Wired> {
+  const context = { ...given, guardOnly: true };
   const journal = new Journal();
   try {
     const account = source?.state.get(ACCOUNT);
@@ -86,17 +98,22 @@ export async function openCopy(given: DaemonContext, source: Journal | undefined
     // Without an account, the bot's size is known from the stop that rests on it.
   }
   command(journal, 'flatten');
-  const exchange = await exchangeFor(around, () => journal);
-  const wired = await wire({ ...around, env: {} }, journal, exchange, await reach(exchange, around, journal, waitOut));
+  const exchange = await exchangeFor(context, () => journal);
+  const wired = await wire(
+    { ...context, env: {} },
+    journal,
+    exchange,
+    await connectAccount(exchange, context, journal, waitToRetry),
+  );
   return { ...wired, close: () => journal.close() };
 }
 
-export function exchangeFor(around: DaemonContext, journal: () => Journal | undefined): Promise<Exchange> {
+export function exchangeFor(context: DaemonContext, journal: () => Journal | undefined): Promise<Exchange> {
   const holdStore = {
     load: () => journal()?.state.get(HOLDS),
     save: (holds: unknown) => journal()?.state.set(HOLDS, holds),
   };
-  return createExchange({ ...around, holdStore });
+  return createExchange({ ...context, holdStore });
 }
 
 /** Plugs the parts into the loop, which runs on the venue's clock. Without a real broker, it trades on paper. */
@@ -104,12 +121,12 @@ export async function wire(
   machine: DaemonContext,
   journal: Journal,
   { market, clock }: Pick<Exchange, 'market' | 'clock'>,
-  { setup: configured, broker, refusal }: Reached,
+  { setup: configured, broker, refusal }: ConnectedAccount,
 ) {
-  const around = { ...machine, clock };
-  const { log } = around;
+  const context = { ...machine, clock };
+  const { log } = context;
   const last = journal.setup();
-  const setup = (around.guardOnly && last) || configured;
+  const setup = (context.guardOnly && last) || configured;
   const changes = last ? changedSettings(last, setup) : [];
   try {
     journal.claim(setup);
@@ -118,13 +135,13 @@ export async function wire(
     if (!last || changes.length > 0 || error instanceof InputError) throw error;
   }
   const capital = setup.capital + (journal.state.get(ACCOUNT)?.writtenOff ?? 0);
-  const notifier = createNotifier({ ...around, setup, journal });
+  const notifier = createNotifier({ ...context, setup, journal });
   const emit: Emit = (event) => {
     logEvent(log, event, setup);
     notifier.enqueue(event);
   };
-  const troubles = new Alerts(emit, journal.state.get(DAEMON_HEALTH)?.troubles);
-  const { analyst, proposer, news } = await advisers(around, setup, journal, troubles);
+  const troubles = new Alerts(emit, journal.state.get(DAEMON_HEALTH)?.troubles, alertDetail);
+  const { analyst, proposer, news } = await createDecisionParts(context, setup, journal, troubles);
   const daemon = new Daemon({
     setup,
     journal,
@@ -143,23 +160,15 @@ export async function wire(
   return { daemon, notifier, journal, setup, clock };
 }
 
-/** Each part checks its own secrets as it is built, so build them once on a journal that is thrown away. */
-async function rehearse(around: DaemonContext): Promise<void> {
-  const setup = setupOf(around.config);
-  const journal = new Journal();
-  await advisers(around, setup, journal, new Alerts(() => {}));
-  createNotifier({ ...around, setup, journal });
-  journal.close();
-}
-
-async function advisers(around: DaemonContext, setup: Setup, journal: Journal, troubles: Alerts) {
-  const parts = { ...around, journal, troubles };
-  if (!around.guardOnly) return { ...(await createAnalysts(setup, parts)), news: createNews(parts) };
+/** Builds the analyst, the proposer and the news. A daemon that only guards gets ones that need no key. */
+async function createDecisionParts(context: DaemonContext, setup: Setup, journal: Journal, troubles: Alerts) {
+  const parts = { ...context, journal, troubles };
+  if (!context.guardOnly) return { ...(await createAnalysts(setup, parts)), news: createNews(parts) };
   const news = { at: () => NO_NEWS, refresh: async () => {} };
   return { ...(await createAnalysts({ ...setup, analyst: 'rules' }, parts)), news };
 }
 
-function claim(path: string, setup: Setup): { journal: Journal; close(): void } {
+function lockJournal(path: string, setup: Setup): { journal: Journal; close(): void } {
   const unlock = tryLock(path);
   if (!unlock) throw new InputError(`Another looptrader is already running on ${path}.`);
   let journal: Journal | undefined;
@@ -177,12 +186,12 @@ function claim(path: string, setup: Setup): { journal: Journal; close(): void } 
   }
 }
 
-async function reach(
+async function connectAccount(
   exchange: Exchange,
   { config, guardOnly }: DaemonContext,
   journal: Journal | undefined,
-  waitOut: WaitOut,
-): Promise<Reached> {
+  waitToRetry: WaitToRetry,
+): Promise<ConnectedAccount> {
   for (let tries = 1; ; tries++) {
     try {
       if (config.mode === 'paper')
@@ -192,7 +201,7 @@ async function reach(
     } catch (error) {
       if (!(error instanceof VenueError)) throw error;
       if (error.kind === 'config' || error.kind === 'rejected') throw new InputError(error.message);
-      await waitOut(error, tries);
+      await waitToRetry(error, tries);
     }
   }
 }

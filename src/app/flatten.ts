@@ -1,9 +1,13 @@
+// Carries out `flatten` by whichever route is open.
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createLogger } from '../adapters/log/logger.ts';
+import { notifySettings } from '../adapters/notify/settings.ts';
 import { useProxy } from '../adapters/proxy.ts';
-import type { Settings } from '../config/load.ts';
+import { loadEnv } from '../config/env.ts';
+import { DEFAULT_CONFIG_PATH, loadSettings, parseConfig, type Settings } from '../config/load.ts';
+import { readYaml } from '../config/yaml.ts';
 import { ACCOUNT } from '../domain/account.ts';
 import type { VenueError } from '../domain/broker.ts';
 import { setupOf } from '../domain/setup.ts';
@@ -27,11 +31,13 @@ const MAX_CONNECT_TRIES = 5;
  * Closes the bot's position through the running daemon, or else on the journal, or else on a copy of the account in
  * memory. It throws `Failure` unless the venue was then read flat. `journalFault` says why no pause could be stored.
  */
-export async function flattenAccount(settings: Settings): Promise<{ status: Status; journalFault: string | null }> {
+export async function flattenAccount(configPath?: string): Promise<{ status: Status; journalFault: string | null }> {
+  const settings = await exitSettings(configPath);
   const { config } = settings;
   const path = journalPath(config);
   const paper = config.mode === 'paper';
-  const around = { ...settings, clock: systemClock, log: createLogger({ ...settings, out: process.stderr }) };
+  const log = createLogger({ ...settings, out: process.stderr });
+  const context = { ...settings, clock: systemClock, log };
   useProxy(config, settings.env);
 
   let journalFault: string | null = null;
@@ -43,6 +49,8 @@ export async function flattenAccount(settings: Settings): Promise<{ status: Stat
       return undefined;
     }
   };
+  if (!paper && !existsSync(path))
+    log.warn(`There was no journal at ${resolve(path)}. A bot that runs in another folder will not be paused.`);
   const journal = paper && !existsSync(path) ? new Journal() : attempt(() => new Journal(path));
   journal?.waitForLocks(SECOND_MS);
   if (attempt(() => journal?.setup())) journal?.assertBelongsTo(setupOf(config));
@@ -58,12 +66,34 @@ export async function flattenAccount(settings: Settings): Promise<{ status: Stat
       return { status: statusOf(journal, journal.setup() ?? setupOf(config), Date.now()), journalFault };
     if (paper) throw new Failure('The position is not closed yet, and the command stands. Check `looptrader status`.');
   } else if (!journalFault) {
-    wired = await openDaemon({ ...around, guardOnly: true }, waitOut).catch((error) => {
+    wired = await openDaemon({ ...context, guardOnly: true }, waitToRetry).catch((error) => {
       if (paper || error instanceof Failure) throw error;
       return undefined;
     });
   }
-  return { status: await finish(wired ?? (await openCopy(around, journal, waitOut)), around), journalFault };
+  return { status: await finish(wired ?? (await openCopy(context, journal, waitToRetry)), context), journalFault };
+}
+
+/** Loads the settings, leaving out those that are wrong and that an exit does not need. */
+async function exitSettings(path?: string): Promise<Settings> {
+  const { config, env } = await loadSettings(path).catch((error) => {
+    try {
+      const { mode, exchange, data_dir, proxy } = readYaml(path ?? DEFAULT_CONFIG_PATH) as Record<string, unknown>;
+      // The limits are those that the journal last ran under, so this capital only satisfies the schema.
+      const config = parseConfig({ mode, exchange, data_dir, proxy, limits: { capital: 10_000 } });
+      if (existsSync(journalPath(config))) return { config, env: loadEnv() };
+    } catch {
+      // The first error names every fault in the file.
+    }
+    throw error;
+  });
+  try {
+    createLogger({ config, env, out: process.stderr });
+    notifySettings(config, env);
+    return { config, env };
+  } catch {
+    return { config, env: { ...env, LOG_LEVEL: 'info', TELEGRAM_BOT_TOKEN: '', WEBHOOK_URL: '', HEARTBEAT_URL: '' } };
+  }
 }
 
 async function finish({ daemon, notifier, journal, setup, close }: Wired, { clock }: DaemonContext): Promise<Status> {
@@ -77,8 +107,8 @@ async function finish({ daemon, notifier, journal, setup, close }: Wired, { cloc
   }
 }
 
-async function waitForDaemon(journal: Journal, patienceMs: number): Promise<boolean> {
-  const deadline = AbortSignal.timeout(patienceMs);
+async function waitForDaemon(journal: Journal, timeoutMs: number): Promise<boolean> {
+  const deadline = AbortSignal.timeout(timeoutMs);
   try {
     const { flattens } = readControl(journal);
     for (; !deadline.aborted; await sleep(200)) {
@@ -91,7 +121,7 @@ async function waitForDaemon(journal: Journal, patienceMs: number): Promise<bool
   return false;
 }
 
-async function waitOut(error: VenueError, tries: number): Promise<void> {
+async function waitToRetry(error: VenueError, tries: number): Promise<void> {
   if (tries >= MAX_CONNECT_TRIES)
     throw new Failure(`The venue cannot be reached, so nothing is known to be closed: ${error.message}`);
   await sleep(SECOND_MS);

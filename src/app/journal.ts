@@ -1,12 +1,14 @@
+// Finds and opens the journal for a command.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { CommonOptions } from '../cli/support/output.ts';
 import type { Config } from '../config/schema.ts';
 import type { Setup } from '../domain/setup.ts';
 import { Journal } from '../journal/journal.ts';
 import { InputError } from '../lib/errors.ts';
 
-export interface JournalOptions extends CommonOptions {
+export interface JournalOptions {
+  config?: string;
+  json?: boolean;
   db?: string;
   limit?: number;
 }
@@ -14,7 +16,7 @@ export interface JournalOptions extends CommonOptions {
 export const journalPath = (config: Config): string => join(config.data_dir, 'looptrader.db');
 
 /**
- * The journal that `--db` or the configuration names, with the settings it last ran under. Before the daemon's first
+ * Opens the journal that `--db` or the configuration names, with the settings it last ran under. Before the daemon's first
  * run there is no file: a reader then gets an empty journal in memory, and only `create` writes one.
  */
 export async function openJournal(
@@ -36,7 +38,7 @@ export async function openJournal(
   return { journal, setup: { ...(journal.setup() ?? configured), playbook: config.playbook } };
 }
 
-/** A journal named by its file, on which a loop must have run. */
+/** Opens a journal by its path, on which a loop must have run. */
 export function openRecorded(path: string): { journal: Journal; setup: Setup } {
   if (!existsSync(path)) throw new InputError(`${path}: no such file.`);
   const journal = new Journal(path);

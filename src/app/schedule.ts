@@ -1,3 +1,4 @@
+// Runs the daemon's jobs on timers, and reports a job that has stalled.
 import type { Logger } from '../adapters/log/logger.ts';
 import type { Clock } from '../domain/ports.ts';
 import { messageOf } from '../lib/errors.ts';
@@ -12,7 +13,7 @@ export interface Job {
   run(): Promise<void>;
 }
 
-interface Parts {
+interface SchedulerParts {
   clock: Clock;
   log: Logger;
   onStall(job: string): void;
@@ -26,17 +27,20 @@ const EARLY_MS = 20;
  * run on monotonic time and are never set for more than one period, so a clock that is stepped or a machine that slept
  * neither holds a job up nor brings a backlog.
  */
-export function schedule(jobs: Job[], parts: Parts): () => void {
+export function schedule(jobs: Job[], parts: SchedulerParts): () => void {
   const stops = jobs.map((job) => repeat(job, parts));
   return () => {
     for (const stop of stops) stop();
   };
 }
 
-function repeat({ name, everyMs, offsetMs = 0, stallMs = Infinity, run }: Job, { clock, log, onStall }: Parts) {
+function repeat(
+  { name, everyMs, offsetMs = 0, stallMs = Infinity, run }: Job,
+  { clock, log, onStall }: SchedulerParts,
+) {
   let timer: NodeJS.Timeout;
   let running = false;
-  let lastFault = '';
+  let lastError = '';
   // Slots are counted, and not time, so that a process that was frozen is not taken to have stalled.
   let slotsSinceSuccess = 0;
 
@@ -47,11 +51,11 @@ function repeat({ name, everyMs, offsetMs = 0, stallMs = Infinity, run }: Job, {
     running = true;
     try {
       await run();
-      lastFault = '';
+      lastError = '';
       slotsSinceSuccess = 0;
     } catch (error) {
-      if (messageOf(error) !== lastFault) log.error({ job: name }, `The ${name} job failed: ${messageOf(error)}`);
-      lastFault = messageOf(error);
+      if (messageOf(error) !== lastError) log.error({ job: name }, `The ${name} job failed: ${messageOf(error)}`);
+      lastError = messageOf(error);
     }
     running = false;
   }

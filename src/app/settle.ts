@@ -8,7 +8,7 @@ export function secondsUpTo(seconds: number): () => Promise<boolean> {
   return () => sleep(SECOND_MS).then(() => !deadline.aborted);
 }
 
-/** For a command that exits: guard rounds, a second apart, until nothing is in doubt. False if something still is. */
+/** Runs a guard round each second until the journal and the venue agree. Returns false if they still do not. */
 export async function guardUntilSettled(daemon: Daemon): Promise<boolean> {
   // A minute is longer than any venue leaves an order in doubt.
   const wait = secondsUpTo(60);

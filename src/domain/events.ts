@@ -22,6 +22,14 @@ export type Alert =
   | 'news'
   | 'journal';
 
+/** The figures behind an alert that the loop raises itself. Other alerts quote an outside service's own text. */
+export type AlertFigures =
+  | { kind: 'sizes'; venueSize: number; unexplained: number }
+  | { kind: 'stray_stops'; stops: { side: string; price: number; venueId: string | null }[] }
+  | { kind: 'foreign'; size: number; orders: number }
+  | { kind: 'rival_order'; clientId: string }
+  | { kind: 'clock_behind'; decidedAt: number };
+
 /** Something that happened in the loop, as data. Logs and notifications put it into words. */
 export type LoopEvent =
   | {
@@ -69,14 +77,21 @@ export class Alerts {
   readonly #active = new Map<Alert, string>();
   readonly #announced: Set<Alert>;
   readonly #emit: Emit;
+  readonly #describe: (figures: AlertFigures) => string;
 
-  /** `before` holds the alerts that were active when the last process stopped. */
-  constructor(emit: Emit, before: Partial<Record<Alert, string>> = {}) {
+  /** `before` holds the alerts that were active when the last process stopped. `describe` puts figures into words. */
+  constructor(
+    emit: Emit,
+    before: Partial<Record<Alert, string>> = {},
+    describe: (figures: AlertFigures) => string = JSON.stringify,
+  ) {
     this.#emit = emit;
+    this.#describe = describe;
     this.#announced = new Set(LONG_LIVED.filter((alert) => alert in before));
   }
 
-  raise(alert: Alert, detail: string): void {
+  raise(alert: Alert, cause: string | AlertFigures): void {
+    const detail = typeof cause === 'string' ? cause : this.#describe(cause);
     this.#active.getOrInsert(alert, detail);
     if (this.#announced.has(alert)) return;
     this.#announced.add(alert);

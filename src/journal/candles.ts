@@ -7,15 +7,8 @@ const FAR_FUTURE = Number.MAX_SAFE_INTEGER;
 /** Market history: candles of each length, and settled funding rates. */
 export class CandleStore extends Store {
   add(stepMs: number, { time, open, high, low, close, volume }: Candle): void {
-    this.sql('INSERT OR IGNORE INTO candles VALUES (?, ?, ?, ?, ?, ?, ?)').run(
-      stepMs,
-      time,
-      open,
-      high,
-      low,
-      close,
-      volume,
-    );
+    const insert = this.sql('INSERT OR IGNORE INTO candles VALUES (?, ?, ?, ?, ?, ?, ?)');
+    insert.run(stepMs, time, open, high, low, close, volume);
   }
 
   /** Candle lengths held, finest first. */
@@ -26,7 +19,7 @@ export class CandleStore extends Store {
     return steps;
   }
 
-  /** The opens of the oldest and newest candle of this length. */
+  /** The opening times of the oldest and newest candle of this length. */
   span(stepMs: number): { first: number; last: number } | null {
     const span = this.sql<{ first: number | null; last: number }>(
       `SELECT (SELECT min(time) FROM candles WHERE step_ms = @stepMs) AS first,
@@ -51,11 +44,8 @@ export class CandleStore extends Store {
         volume: column(),
       };
       let index = 0;
-      for (const row of this.sql<Candle>(`SELECT time, open, high, low, close, volume ${range} ORDER BY time`).iterate(
-        stepMs,
-        from,
-        to,
-      )) {
+      const select = this.sql<Candle>(`SELECT time, open, high, low, close, volume ${range} ORDER BY time`);
+      for (const row of select.iterate(stepMs, from, to)) {
         series.time[index] = row.time;
         series.open[index] = row.open;
         series.high[index] = row.high;
@@ -72,10 +62,8 @@ export class CandleStore extends Store {
   }
 
   funding(from = 0, to = FAR_FUTURE): FundingRate[] {
-    return this.sql<FundingRate>('SELECT * FROM funding_rates WHERE time >= ? AND time < ? ORDER BY time').all(
-      from,
-      to,
-    );
+    const select = 'SELECT * FROM funding_rates WHERE time >= ? AND time < ? ORDER BY time';
+    return this.sql<FundingRate>(select).all(from, to);
   }
 
   lastFundingTime(): number | null {

@@ -52,7 +52,7 @@ export function copyDatabase(db: Db, destination: string): void {
 
 const formatVersion = (db: Db) => db.pragma('user_version', { simple: true }) as number;
 
-/** Refuses a file that is not ours to change, before anything is written to it. */
+/** Opens the file, and refuses another program's or a newer version's before anything is written to it. */
 function connect(path: string, newest: number): { db: Db; version: number } {
   let db: Db | undefined;
   try {

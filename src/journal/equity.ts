@@ -1,13 +1,14 @@
 import { DAY_MS } from '../lib/time.ts';
 import { Store } from './store.ts';
 
-/** Net of fees and funding, with open profit, at a candle's close. */
+/** The equity at a candle's close, net of fees and funding and including open profit. */
 export interface EquityPoint {
   time: number;
   equity: number;
   price: number;
 }
 
+/** The history of the bot's equity. */
 export class EquityStore extends Store {
   add({ time, equity, price }: EquityPoint): void {
     this.sql('INSERT OR REPLACE INTO equity VALUES (?, ?, ?)').run(time, equity, price);

@@ -4,8 +4,8 @@ import Database from 'better-sqlite3';
 import { InputError, messageOf } from '../lib/errors.ts';
 
 /**
- * The right to trade from a journal, as a function that gives it up; null if another process has it. It is a file
- * lock, which the system drops when its holder dies, so a crash leaves nothing to clean up.
+ * Takes the exclusive right to trade from a journal. Returns a function that releases it, or null if another process
+ * holds it. The system drops the file lock when its holder dies, so a crash leaves nothing to clean up.
  */
 export function tryLock(journalPath: string, waitMs = 500): (() => void) | null {
   let db: Database.Database | undefined;

@@ -30,11 +30,11 @@ const KEEP_DONE_MS = DAY_MS;
 
 /** Notifications that wait for their channel. */
 export class Outbox extends Store {
-  add(channels: string[], notice: Notice): void {
+  add(channels: { name: string }[], notice: Notice): void {
     const addToAll = this.db.transaction(() => {
-      for (const channel of channels) {
-        this.#insert(channel, notice);
-        this.#bound(channel);
+      for (const { name } of channels) {
+        this.#insert(name, notice);
+        this.#bound(name);
       }
     });
     addToAll.immediate();
@@ -80,11 +80,12 @@ export class Outbox extends Store {
     const lastSentAt = value(`SELECT max(done_at) ${onTopic} AND variant = @variant`);
     const topicDueAt = value(`SELECT max(due_at) ${onTopic} AND done_at IS NULL`);
     const replaced = value(`DELETE ${onTopic} AND variant = @variant AND done_at IS NULL RETURNING times`);
-    const quietUntil = lastSentAt > 0 && now < lastSentAt + quietMs ? lastSentAt + quietMs : 0;
+    // A send that lies in the future shows that the clock was set back, and must not hold an alert for that long.
+    const quietUntil = lastSentAt > 0 && now < lastSentAt + quietMs ? Math.min(lastSentAt, now) + quietMs : 0;
     return { times: replaced + 1, dueAt: Math.max(quietUntil, topicDueAt) };
   }
 
-  /** Past the bound the oldest go, and a trade's messages last of all. */
+  /** Deletes the oldest messages beyond the limit, and deletes a trade's messages last. */
   #bound(channel: string): void {
     const waiting = 'FROM outbox WHERE channel = ? AND done_at IS NULL';
     const excess = (this.sql<number>(`SELECT count(*) ${waiting}`).pluck().get(channel) ?? 0) - MAX_WAITING;

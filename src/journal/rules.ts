@@ -6,7 +6,7 @@ import { Store } from './store.ts';
 const SELECT = `SELECT id, kind, text, condition, reviews, created_at AS createdAt, renewed_at AS renewedAt, supported,
   dropped_at AS droppedAt, drop_reason AS dropReason, score FROM playbook_rules`;
 
-type Row = Omit<WrittenRule, 'condition' | 'reviews' | 'score' | 'supported'> &
+type RuleRow = Omit<WrittenRule, 'condition' | 'reviews' | 'score' | 'supported'> &
   Record<'condition' | 'reviews' | 'score', string> & { supported: number };
 
 /** A condition is kept as text and read like a proposer's, so one that was damaged only leaves its rule unchecked. */
@@ -19,7 +19,7 @@ function conditionOf(text: string): Condition | null {
   return typeof parsed === 'string' ? null : parsed;
 }
 
-const ruleOf = (row: Row): WrittenRule => ({
+const ruleOf = (row: RuleRow): WrittenRule => ({
   ...row,
   condition: conditionOf(row.condition),
   reviews: listIn(row.reviews).map(Number),
@@ -27,9 +27,9 @@ const ruleOf = (row: Row): WrittenRule => ({
   score: { ...emptyScore(), ...parsedOrNull<RuleScore>(row.score) },
 });
 
-/** Every rule ever written. Which are in force is for the newest playbook version to say. */
+/** Every rule ever written. The newest playbook version lists those in force. */
 export class RuleStore extends Store {
-  /** Gives a new rule its id. Of a known rule, only the standing is written. */
+  /** Stores a new rule and gives it an id, or updates a known rule's status. */
   save(rule: WrittenRule): WrittenRule {
     const saved = { ...rule, id: rule.id || this.#nextId() };
     this.sql(
@@ -52,15 +52,15 @@ export class RuleStore extends Store {
   }
 
   withIds(ids: readonly string[]): WrittenRule[] {
-    return ids.flatMap((id) => this.sql<Row>(`${SELECT} WHERE id = ?`).all(id)).map(ruleOf);
+    return ids.flatMap((id) => this.sql<RuleRow>(`${SELECT} WHERE id = ?`).all(id)).map(ruleOf);
   }
 
   droppedSince(time: number): WrittenRule[] {
-    return this.sql<Row>(`${SELECT} WHERE dropped_at >= ? ORDER BY dropped_at`).all(time).map(ruleOf);
+    return this.sql<RuleRow>(`${SELECT} WHERE dropped_at >= ? ORDER BY dropped_at`).all(time).map(ruleOf);
   }
 
   all(): WrittenRule[] {
-    return this.sql<Row>(`${SELECT} ORDER BY rowid`).all().map(ruleOf);
+    return this.sql<RuleRow>(`${SELECT} ORDER BY rowid`).all().map(ruleOf);
   }
 
   #nextId(): string {

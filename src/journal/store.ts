@@ -11,12 +11,7 @@ export abstract class Store {
   }
 
   protected sql<Row = unknown>(source: string): Statement<unknown[], Row> {
-    let statement = this.#statements.get(source);
-    if (!statement) {
-      statement = this.db.prepare(source);
-      this.#statements.set(source, statement);
-    }
-    return statement as Statement<unknown[], Row>;
+    return this.#statements.getOrInsertComputed(source, () => this.db.prepare(source)) as Statement<unknown[], Row>;
   }
 }
 

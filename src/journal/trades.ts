@@ -5,6 +5,7 @@ const SELECT = `SELECT id, side, opened_at AS openedAt, closed_at AS closedAt, a
   exit_price AS exitPrice, best_price AS bestPrice, worst_price AS worstPrice, fees, funding, net_pnl AS netPnl,
   exit_reason AS exitReason, decision_time AS decisionTime FROM trades`;
 
+/** Trades, open and closed, and their fills. */
 export class TradeStore extends Store {
   nextId(): number {
     return (this.sql<number | null>('SELECT max(id) FROM trades').pluck().get() ?? 0) + 1;
@@ -42,15 +43,13 @@ export class TradeStore extends Store {
   }
 
   addFill(tradeId: number, { time, side, quantity, price, fee }: Fill, venueId: string): void {
-    this.sql('INSERT INTO fills VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)').run(
-      tradeId,
-      time,
-      side,
-      quantity,
-      price,
-      fee,
-      venueId,
-    );
+    const insert = this.sql('INSERT INTO fills VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)');
+    insert.run(tradeId, time, side, quantity, price, fee, venueId);
+  }
+
+  /** `paid` is this bot's share of a funding payment, and is negative when it was received. */
+  addFunding(tradeId: number, time: number, paid: number, venueId: string): void {
+    this.sql('INSERT INTO funding_payments VALUES (NULL, ?, ?, ?, ?, 0)').run(tradeId, time, paid, venueId);
   }
 
   fills(tradeId: number): Fill[] {

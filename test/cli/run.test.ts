@@ -26,7 +26,7 @@ const linesOf = ({ stdout }) =>
 const logged = (daemon, event, timeout = 30_000) =>
   vi.waitFor(() => expect(linesOf(daemon.output).map((line) => line.event)).toContain(event), {
     timeout,
-    interval: 200,
+    interval: 50,
   });
 
 describe('looptrader run', () => {
@@ -34,7 +34,13 @@ describe('looptrader run', () => {
     const candles = hasShared ? { candles: readCandles(shared('market/btc-1h.csv')), step: '1m' } : {};
     const limits = { max_entry_drift_pct: 10 };
     const config = { timeframe: '1m', guard_interval: '1s', limits, playbook: { update: { reviews: 1 } } };
-    const { claude, options } = await services(config, candles);
+    // The daemon keeps the venue's time. Starting that late in a minute brings the second candle within seconds.
+    let aheadMs;
+    const now = () => Date.now() + (aheadMs ?? 0);
+    const { venue, claude, options } = await services(config, { ...candles, now });
+    venue.setFault(() => {
+      aheadMs ??= (112_000 - (Date.now() % 60_000)) % 60_000;
+    });
     claude.next('decide', { answer: signal('open_long') }, { answer: signal('close') });
 
     const daemon = start(['run'], options);

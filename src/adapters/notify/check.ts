@@ -1,3 +1,4 @@
+// The `doctor` checks of Telegram, the webhook and the heartbeat.
 import type { Settings } from '../../config/load.ts';
 import { setupOf } from '../../domain/setup.ts';
 import type { CheckResult } from '../../lib/check.ts';
@@ -6,20 +7,20 @@ import { redactor } from '../../lib/secrets.ts';
 import { oneLine, truncate } from '../../lib/text.ts';
 import { headingOf } from '../../messages/describe.ts';
 import { wordsFor } from '../../messages/words.ts';
-import { type Message, SendError } from './channel.ts';
+import { type Message, SendError } from './channels/channel.ts';
+import type { Fetch } from './channels/http.ts';
 import { type TelegramBot, telegramChannel } from './channels/telegram.ts';
 import { webhookChannel } from './channels/webhook.ts';
 import { ping } from './heartbeat.ts';
-import type { Fetch } from './http.ts';
 import { isPrivateChat, telegramSettings, urlFrom, webhookSettings } from './settings.ts';
 
-type Parts = Settings & { fetch: Fetch; message: Message };
+type ProbeParts = Settings & { fetch: Fetch; message: Message };
 type Outcome = CheckResult & { warning?: boolean };
-type News = Pick<Outcome, 'detail' | 'warning'>;
+type ProbeReport = Pick<Outcome, 'detail' | 'warning'>;
 
-/** `run` gives the good news, or null if that service is not set up. `fix` is for a failure that the service explained. */
+/** Tests one service. `run` returns null if it is not set up, and `fix` says what to do when the service refuses. */
 interface Probe {
-  run(parts: Parts): Promise<News | null>;
+  run(parts: ProbeParts): Promise<ProbeReport | null>;
   fix(error: SendError): string;
 }
 
@@ -82,10 +83,10 @@ export async function checkNotifiers({
   return checks.map((check) => ({ ...check, detail: truncate(redact(oneLine(check.detail)), MAX_DETAIL_CHARS) }));
 }
 
-async function outcomeOf(name: string, probe: Probe, parts: Parts): Promise<Outcome[]> {
+async function outcomeOf(name: string, probe: Probe, parts: ProbeParts): Promise<Outcome[]> {
   try {
-    const news = await probe.run(parts);
-    return news ? [{ name, ok: true, ...news }] : [];
+    const report = await probe.run(parts);
+    return report ? [{ name, ok: true, ...report }] : [];
   } catch (error) {
     if (!(error instanceof SendError)) return [{ name, ok: false, detail: messageOf(error) }];
     const fix = error.kind === 'retry' ? UNREACHABLE : probe.fix(error);
@@ -101,8 +102,8 @@ function noChannel({ config, env }: Settings): CheckResult {
   return { name: 'notifications', ok: true, detail };
 }
 
-/** It asks for the administrators, since reading the group's messages would interrupt a running daemon. */
-async function whoMaySteer(bot: TelegramBot, chatId: string, userIds: number[]): Promise<News> {
+/** Says who may steer in a group. It lists the administrators, as reading the group's messages would interrupt a running daemon. */
+async function whoMaySteer(bot: TelegramBot, chatId: string, userIds: number[]): Promise<ProbeReport> {
   if (await bot.isChannel(chatId)) return { detail: 'It is a channel, so it takes no commands.' };
   if (chatId.startsWith('@'))
     return { warning: true, detail: "Commands need the group's number in place of its name." };
@@ -116,7 +117,7 @@ async function whoMaySteer(bot: TelegramBot, chatId: string, userIds: number[]):
   };
 }
 
-/** Looks at the waiting updates without confirming them. */
+/** Lists the chats that have written to the bot, without confirming their updates. */
 async function adviseOnChatId(bot: TelegramBot): Promise<string> {
   const { updates } = await bot.updates(undefined, 0);
   const chats = updates.flatMap(({ message }) => message?.chat ?? []);

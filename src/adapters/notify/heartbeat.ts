@@ -2,8 +2,8 @@ import type { Clock } from '../../domain/ports.ts';
 import { messageOf } from '../../lib/errors.ts';
 import { MINUTE_MS } from '../../lib/time.ts';
 import type { Logger } from '../log/logger.ts';
-import { SendError } from './channel.ts';
-import { errorOf, type Fetch, request, succeeded } from './http.ts';
+import { SendError } from './channels/channel.ts';
+import { errorOf, type Fetch, request, succeeded } from './channels/http.ts';
 
 /** Just under a minute, so that a caller who comes once a minute is never turned away. */
 const MIN_GAP_MS = 0.9 * MINUTE_MS;

@@ -3,7 +3,7 @@ import type { LoopEvent } from '../../domain/events.ts';
 import type { Clock } from '../../domain/ports.ts';
 import type { Setup } from '../../domain/setup.ts';
 import { Journal } from '../../journal/journal.ts';
-import { type Notice, Outbox, type Waiting } from '../../journal/outbox.ts';
+import { Outbox, type Waiting } from '../../journal/outbox.ts';
 import { messageOf } from '../../lib/errors.ts';
 import { type Redact, redactor } from '../../lib/secrets.ts';
 import { truncate } from '../../lib/text.ts';
@@ -11,21 +11,21 @@ import { HOUR_MS, MINUTE_MS } from '../../lib/time.ts';
 import { describeInLines, headingOf } from '../../messages/describe.ts';
 import { wordsFor } from '../../messages/words.ts';
 import type { Logger } from '../log/logger.ts';
-import type { Channel, Message } from './channel.ts';
+import type { Channel, Message } from './channels/channel.ts';
+import type { Fetch } from './channels/http.ts';
 import { telegramChannel } from './channels/telegram.ts';
 import { webhookChannel } from './channels/webhook.ts';
 import { Commands, type ObeyUnstored } from './commands/commands.ts';
 import { Listener } from './commands/listener.ts';
 import { createHeartbeat } from './heartbeat.ts';
-import type { Fetch } from './http.ts';
 import { OutboxSender } from './outbox-sender.ts';
 import { foldOf, isWorthSending } from './policy.ts';
-import { isPrivateChat, type TelegramSettings, telegramSettings, urlFrom, webhookSettings } from './settings.ts';
+import { isPrivateChat, notifySettings, type TelegramSettings } from './settings.ts';
 import { takeDueSummary } from './summary.ts';
 
 export { checkNotifiers } from './check.ts';
 
-interface Parts extends Settings {
+interface NotifierParts extends Settings {
   setup: Setup;
   journal: Journal;
   clock: Clock;
@@ -33,47 +33,46 @@ interface Parts extends Settings {
   fetch?: Fetch;
 }
 
-/** No channel takes more. */
+/** No channel takes a longer message. */
 const MAX_TEXT_CHARS = 4096;
 const LATE_AFTER_MS = MINUTE_MS;
 const PRUNE_EVERY_MS = HOUR_MS;
 
 /** Throws `InputError` for a malformed token or URL. After that, no method throws. */
-export const createNotifier = (parts: Parts): Notifier => new Notifier(parts);
+export const createNotifier = (parts: NotifierParts): Notifier => new Notifier(parts);
 
+/** Queues a message for each event, sends the queue to each channel, and takes commands from Telegram. */
 export class Notifier {
   readonly #redact: Redact;
   readonly #telegram: TelegramSettings | null;
   readonly #channels: Channel[] = [];
-  readonly #couriers: OutboxSender[];
+  readonly #senders: OutboxSender[];
   readonly #heartbeat: ((signal: AbortSignal) => Promise<void>) | null;
   readonly #outbox: Outbox;
-  /** In memory, for when the journal cannot be written: that is when a person most needs to hear from us. */
+  /** An outbox in memory, so that alerts still go out while the journal cannot be written. */
   #spare: Outbox | null = null;
   #running = new AbortController();
   #listening: Promise<void> | null = null;
   #prunedAt = 0;
-  readonly #parts: Parts;
+  readonly #parts: NotifierParts;
 
-  constructor(parts: Parts) {
+  constructor(parts: NotifierParts) {
     this.#parts = parts;
     const { config, env, journal, clock, log, fetch = globalThis.fetch } = parts;
     this.#redact = redactor(env, config);
     this.#outbox = journal.store(Outbox);
-    this.#telegram = telegramSettings(config, env, fetch);
-    const webhook = webhookSettings(config, env);
-    const heartbeatUrl = urlFrom(env, 'HEARTBEAT_URL');
-
-    if (this.#telegram?.chatId) this.#channels.push(telegramChannel(this.#telegram.bot, this.#telegram.chatId));
+    const { telegram, webhook, heartbeatUrl } = notifySettings(config, env, fetch);
+    this.#telegram = telegram;
+    if (telegram?.chatId) this.#channels.push(telegramChannel(telegram.bot, telegram.chatId));
     if (webhook) this.#channels.push(webhookChannel(webhook, clock, fetch));
 
     const outboxes = () => (this.#spare ? [this.#outbox, this.#spare] : [this.#outbox]);
     const compose = (waiting: Waiting) => this.#compose(waiting);
-    this.#couriers = this.#channels.map((channel) => new OutboxSender({ channel, outboxes, compose, clock, log }));
+    this.#senders = this.#channels.map((channel) => new OutboxSender({ channel, outboxes, compose, clock, log }));
     this.#heartbeat = heartbeatUrl && createHeartbeat(heartbeatUrl, { clock, log, fetch });
   }
 
-  /** Inside a transaction, the message is kept or lost together with what it tells of. */
+  /** Queues an event's message. Inside a transaction, it is stored or lost together with the event's own records. */
   enqueue(event: LoopEvent): void {
     if (this.#channels.length === 0 || !isWorthSending(event)) return;
     const { clock, setup } = this.#parts;
@@ -82,11 +81,11 @@ export class Notifier {
     try {
       // A damaged outbox may take a message and never give it back.
       for (const { name } of this.#channels) this.#outbox.next(name, clock.now());
-      this.#store(this.#outbox, notice);
+      this.#outbox.add(this.#channels, notice);
     } catch {
       this.#attempt('A notification could not be queued', () => {
         this.#spare ??= new Journal().store(Outbox);
-        this.#store(this.#spare, notice);
+        this.#spare.add(this.#channels, notice);
       });
     }
   }
@@ -100,7 +99,7 @@ export class Notifier {
     this.#attempt('The daily summary could not be queued', () => this.#queueSummary());
     this.#attempt('The outbox could not be pruned', () => this.#prune());
     const failed = (error: unknown) => this.#note('The outbox could not be read', error);
-    await Promise.all(this.#couriers.map((courier) => courier.deliver(signal).catch(failed)));
+    await Promise.all(this.#senders.map((sender) => sender.deliver(signal).catch(failed)));
   }
 
   /** Starts taking Telegram commands, until `stop`. */
@@ -127,7 +126,7 @@ export class Notifier {
 
   /** Aborts every request under way. What was not sent stays queued, and a last `deliver` may still follow. */
   async stop(): Promise<void> {
-    const endings = [this.#listening, ...this.#couriers.map((courier) => courier.idle())];
+    const endings = [this.#listening, ...this.#senders.map((sender) => sender.idle())];
     this.#running.abort();
     this.#running = new AbortController();
     this.#listening = null;
@@ -136,13 +135,6 @@ export class Notifier {
 
   #storable(lines: string[]): string {
     return truncate(this.#redact(lines.join('\n')), MAX_TEXT_CHARS);
-  }
-
-  #store(outbox: Outbox, notice: Notice): void {
-    outbox.add(
-      this.#channels.map(({ name }) => name),
-      notice,
-    );
   }
 
   #compose({ event, happenedAt, text, times }: Waiting): Message {
@@ -157,7 +149,7 @@ export class Notifier {
     const { config, journal, setup, clock } = this.#parts;
     const happenedAt = clock.now();
     takeDueSummary(journal, setup, config.notify.daily_summary, happenedAt, (lines) =>
-      this.#store(this.#outbox, { event: 'summary', happenedAt, text: this.#storable(lines) }),
+      this.#outbox.add(this.#channels, { event: 'summary', happenedAt, text: this.#storable(lines) }),
     );
   }
 
@@ -177,13 +169,13 @@ export class Notifier {
     }
   }
 
-  /** Only at debug level: a failing journal is told as a trouble, and this would repeat it every few seconds. */
+  /** Logs at debug level only, because a failing journal has its own alert and this would repeat every second. */
   #note(failure: string, error: unknown): void {
     this.#parts.log.debug({ event: 'notify' }, `${failure}: ${messageOf(error)}`);
   }
 }
 
-/** A stop that fired while the daemon was down is learned of long after it happened. */
+/** Returns when a trade's event happened, which is long ago if a stop fired while the daemon was down. */
 function timeOf(event: LoopEvent): number | undefined {
   if (event.type === 'fill') return event.fill.time;
   return event.type === 'close' ? event.trade.closedAt : undefined;

@@ -1,42 +1,33 @@
 import type { Clock } from '../../domain/ports.ts';
 import type { Outbox, Waiting } from '../../journal/outbox.ts';
 import { messageOf } from '../../lib/errors.ts';
-import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../../lib/time.ts';
+import { HOUR_MS, MINUTE_MS } from '../../lib/time.ts';
 import type { Logger } from '../log/logger.ts';
-import { type Channel, type Message, SendError } from './channel.ts';
+import { type Channel, type Message, retryDelayMs, SendError } from './channels/channel.ts';
 
-const FIRST_BACKOFF_MS = 2 * SECOND_MS;
-const MAX_BACKOFF_MS = 2 * MINUTE_MS;
-const MAX_RETRY_AFTER_MS = HOUR_MS;
-/** A refusal may be an outage in disguise, so the message gets further tries, spread over more than an hour. */
+/** A refusal may really be an outage, so the message gets further tries, spread over more than an hour. */
 const REFUSAL_DELAYS_MS = [MINUTE_MS, 15 * MINUTE_MS, 2 * HOUR_MS];
 
-export function backoffMs(failures: number, error: unknown): number {
-  const askedMs = error instanceof SendError ? (error.details.retryAfterMs ?? 0) : 0;
-  const ownMs = Math.min(MAX_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** (failures - 1));
-  return Math.max(ownMs, Math.min(askedMs, MAX_RETRY_AFTER_MS));
-}
-
-interface Parts {
+interface SenderParts {
   channel: Channel;
-  /** Emptied in this order. */
+  /** The outboxes, in the order in which they are emptied. */
   outboxes: () => Outbox[];
   compose: (waiting: Waiting) => Message;
   clock: Clock;
   log: Logger;
 }
 
-/** Carries one channel's messages out, one at a time and oldest first. It never sleeps: the next `deliver` goes on. */
+/** Sends one channel's queued messages, oldest first. It never sleeps: what must wait is left to the next `deliver`. */
 export class OutboxSender {
   #round: Promise<void> | null = null;
   #failures = 0;
-  #retryAt = 0;
+  #backoff = { from: 0, until: 0 };
   #recentTries: number[] = [];
-  /** Writes down what came of the last send. Until that works nothing more is read, or it would be sent again. */
+  /** The write that records the last send. Until it succeeds, that outbox is not read, or the message would repeat. */
   readonly #unrecorded = new Map<Outbox, () => void>();
-  readonly #parts: Parts;
+  readonly #parts: SenderParts;
 
-  constructor(parts: Parts) {
+  constructor(parts: SenderParts) {
     this.#parts = parts;
   }
 
@@ -64,7 +55,7 @@ export class OutboxSender {
     const now = this.#parts.clock.now();
     // Both tests allow for a clock that was set back.
     this.#recentTries = this.#recentTries.filter((time) => Math.abs(now - time) < MINUTE_MS);
-    const backingOff = now < this.#retryAt && this.#retryAt - now <= MAX_RETRY_AFTER_MS;
+    const backingOff = now >= this.#backoff.from && now < this.#backoff.until;
     return !backingOff && this.#recentTries.length < this.#parts.channel.perMinute;
   }
 
@@ -118,7 +109,8 @@ export class OutboxSender {
 
   #backOff(error: unknown): void {
     const { channel, clock, log } = this.#parts;
-    this.#retryAt = clock.now() + backoffMs(++this.#failures, error);
+    const now = clock.now();
+    this.#backoff = { from: now, until: now + retryDelayMs(++this.#failures, error) };
     const advice = error instanceof SendError && error.kind === 'config' ? ' Run `looptrader doctor`.' : '';
     log[this.#failures === 1 ? 'warn' : 'debug'](
       this.#logFields,

@@ -1,3 +1,4 @@
+// Which events become notifications, and which are merged when they repeat.
 import type { LoopEvent } from '../../domain/events.ts';
 import type { Fold } from '../../journal/outbox.ts';
 import { MINUTE_MS } from '../../lib/time.ts';
@@ -6,11 +7,11 @@ import { isUrgent } from '../../messages/urgency.ts';
 const QUIET_MS = 30 * MINUTE_MS;
 const URGENT_QUIET_MS = 5 * MINUTE_MS;
 
-/** A hold is no news. If it stands in for a failed answer, a trouble or the daily summary tells of that. */
+/** Holds are not sent. If a hold replaces a failed answer, an alert or the daily summary reports the failure. */
 export const isWorthSending = (event: LoopEvent): boolean =>
   event.type !== 'decision' || event.decision.signal.action !== 'hold';
 
-/** What can recur without anything new having happened: a flapping service, a restart loop, a signal blocked again. */
+/** Says how an event's repeats are merged: those of a flapping service, a restart loop or a signal blocked again. */
 export function foldOf(event: LoopEvent): Fold | undefined {
   switch (event.type) {
     case 'trouble': {

@@ -1,12 +1,11 @@
+// Reads the notification settings. A channel that is not set up gives null, and no error quotes a secret.
 import type { Env } from '../../config/env.ts';
 import { CHAT_ID } from '../../config/notify.ts';
 import type { Config } from '../../config/schema.ts';
 import { InputError } from '../../lib/errors.ts';
+import type { Fetch } from './channels/http.ts';
 import { TelegramBot } from './channels/telegram.ts';
 import { formatOfHost, type WebhookSettings } from './channels/webhook.ts';
-import type { Fetch } from './http.ts';
-
-// Each gives null for what is not set up, and throws for what is set up wrongly, without quoting a secret.
 
 export interface TelegramSettings {
   bot: TelegramBot;
@@ -35,6 +34,13 @@ export function webhookSettings(config: Config, env: Env): WebhookSettings | nul
   const url = urlFrom(env, 'WEBHOOK_URL');
   return url && { url, format: config.notify.webhook.format ?? formatOfHost(url), secret: env.WEBHOOK_SECRET };
 }
+
+/** Throws `InputError` for a malformed token or URL. It sends and writes nothing. */
+export const notifySettings = (config: Config, env: Env, fetch: Fetch = globalThis.fetch) => ({
+  telegram: telegramSettings(config, env, fetch),
+  webhook: webhookSettings(config, env),
+  heartbeatUrl: urlFrom(env, 'HEARTBEAT_URL'),
+});
 
 export function urlFrom(env: Env, name: 'WEBHOOK_URL' | 'HEARTBEAT_URL'): URL | null {
   const given = env[name];

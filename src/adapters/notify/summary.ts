@@ -1,3 +1,4 @@
+// The daily summary message.
 import type { Setup } from '../../domain/setup.ts';
 import { CallStore } from '../../journal/calls.ts';
 import type { Journal } from '../../journal/journal.ts';

@@ -1,11 +1,14 @@
+// The `run` command: the daemon's schedule and shutdown, and the single pass of `--once`.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createLogger } from '../../adapters/log/logger.ts';
 import { useProxy } from '../../adapters/proxy.ts';
 import { type DaemonContext, openDaemon, systemClock, type Wired } from '../../app/daemon.ts';
 import { schedule } from '../../app/schedule.ts';
 import { guardUntilSettled, secondsUpTo } from '../../app/settle.ts';
+import { startWatchdog } from '../../app/watchdog.ts';
 import { loadSettings } from '../../config/load.ts';
-import { Failure } from '../../lib/errors.ts';
+import { Failure, messageOf } from '../../lib/errors.ts';
+import { backoffMs } from '../../lib/retry.ts';
 import { MINUTE_MS, SECOND_MS } from '../../lib/time.ts';
 import { accessOf } from '../../report/serve/access.ts';
 import { type PageServer, startServer } from '../../report/serve/server.ts';
@@ -21,13 +24,13 @@ const CYCLE_STALL_MS = 30 * MINUTE_MS;
 
 export default async function run(options: CommonOptions & { once?: boolean }): Promise<void> {
   const settings = await loadSettings(options.config);
-  const around = { ...settings, clock: systemClock, log: createLogger(settings) };
+  const context = { ...settings, clock: systemClock, log: createLogger(settings) };
   useProxy(settings.config, settings.env);
-  await (options.once ? runOnce(around) : runUntilStopped(around));
+  await (options.once ? runOnce(context) : runUntilStopped(context));
 }
 
-async function runOnce(around: DaemonContext): Promise<void> {
-  const wired = await openDaemon(around);
+async function runOnce(context: DaemonContext): Promise<void> {
+  const wired = await openDaemon(context);
   const { daemon, notifier, close } = wired;
   // The run did not finish, so the status is 1 even if the position is left safe.
   void signalled().then(() => shutDown(wired).finally(() => process.exit(1)));
@@ -41,7 +44,7 @@ async function runOnce(around: DaemonContext): Promise<void> {
   close();
   const { fault } = daemon.loop.cycle;
   if (fault) throw new Failure(`The newest candle could not be fetched, and is still undecided: ${fault}`);
-  if (!settled) throw new Failure('The books and the venue do not agree yet. Run it again, and check the account.');
+  if (!settled) throw new Failure('The journal and the venue do not agree yet. Run it again, and check the account.');
 }
 
 /** A venue can take a moment to publish a candle. If it cannot be asked at all, the candle is left for the next run. */
@@ -53,22 +56,22 @@ async function decideNow(daemon: Wired['daemon']): Promise<void> {
   if (daemon.undecided() && !daemon.loop.cycle.fault) await daemon.cycle(0);
 }
 
-async function runUntilStopped(around: DaemonContext): Promise<void> {
-  const { config, env, log } = around;
+async function runUntilStopped(context: DaemonContext): Promise<void> {
+  const { config, env, log } = context;
   // Unsafe page settings are refused before anything is written.
   if (config.web.port !== false) accessOf(config, env);
-  const wired = await openDaemon(around, async (error, tries) => {
-    const waitSeconds = Math.min(2 ** (tries - 1), 30);
+  const wired = await openDaemon(context, async (error, tries) => {
     log[tries === 1 || tries % 20 === 0 ? 'warn' : 'debug'](
       `The venue cannot be reached; still trying. ${error.message}`,
     );
-    await sleep(waitSeconds * SECOND_MS);
+    await sleep(backoffMs(tries - 1, SECOND_MS, 30 * SECOND_MS));
   });
   const { daemon, notifier, clock } = wired;
+  startWatchdog(GUARD_STALL_MS, (error) => log.warn(`The watchdog is off: ${messageOf(error)}`));
   const stall = Promise.withResolvers<string>();
   const ending = Promise.race([signalled(), stall.promise]);
 
-  const page = await servePage(around, wired);
+  const page = await servePage(context, wired);
   daemon.announce();
   // The position is brought up to date before anything is decided, and the funding rate is known.
   const guarded = daemon.guard().catch(() => {});
@@ -119,14 +122,14 @@ async function shutDown({ daemon, notifier }: Wired): Promise<boolean> {
 }
 
 /** The page is a convenience: a port that is taken does not keep the bot from guarding its position. */
-async function servePage(around: DaemonContext, { daemon, journal, setup, clock }: Wired): Promise<PageServer | null> {
+async function servePage(context: DaemonContext, { daemon, journal, setup, clock }: Wired): Promise<PageServer | null> {
   try {
-    const server = await startServer({ ...around, clock, journal, setup, pulse: () => daemon.pulse });
-    if (server) around.log.info({ event: 'page', url: server.url }, `The page is at ${server.url}`);
+    const server = await startServer({ ...context, clock, journal, setup, pulse: () => daemon.pulse });
+    if (server) context.log.info({ event: 'page', url: server.url }, `The page is at ${server.url}`);
     return server;
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
-    around.log.error(error.message);
+    context.log.error(error.message);
     return null;
   }
 }

@@ -29,7 +29,7 @@ export default async function status(options: JournalOptions): Promise<void> {
       ['Drawdown', `${percent(value.drawdown_pct, 2)} of the ${limits.max_drawdown_pct}% allowed`],
       ['Last decision', value.last_decision_at ?? 'none'],
       ['Reviews waiting', String(value.reviews_waiting)],
-      ...Object.entries(value.troubles).map(([name, detail]): [string, string] => ['Trouble', `${name}: ${detail}`]),
+      ...Object.entries(value.troubles).map(([name, detail]): [string, string] => ['Alert', `${name}: ${detail}`]),
     ]),
   );
 }

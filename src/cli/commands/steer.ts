@@ -1,7 +1,7 @@
 // The `pause`, `resume` and `flatten` commands.
 import { existsSync } from 'node:fs';
 import { openJournal } from '../../app/journal.ts';
-import { DEFAULT_CONFIG_PATH, loadSettings } from '../../config/load.ts';
+import { DEFAULT_CONFIG_PATH } from '../../config/load.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { Failure, InputError, messageOf } from '../../lib/errors.ts';
 import { minuteText } from '../../lib/time.ts';
@@ -45,7 +45,7 @@ export async function flatten(options: CommonOptions & { yes?: boolean }): Promi
   }
   if (!isConfigured(options)) await botsJournal(options);
   const { flattenAccount } = await import('../../app/flatten.ts');
-  const { status, journalFault } = await flattenAccount(await loadSettings(options.config));
+  const { status, journalFault } = await flattenAccount(options.config);
   show(options, { ...status, paused: journalFault === null }, () => [
     journalFault === null
       ? 'Flat and paused. `looptrader resume` lets it trade again.'

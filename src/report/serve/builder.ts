@@ -14,7 +14,7 @@ export interface PageBuildJob {
 
 // On a machine with one core, the guard must get it first.
 setPriority(constants.priority.PRIORITY_LOW);
-// When memory runs out, Linux ends the largest process, which may be the daemon. This one volunteers instead.
+// When memory runs out, Linux ends the largest process, which may be the daemon. This setting picks the builder first.
 try {
   writeFileSync('/proc/self/oom_score_adj', '1000', { flag: 'r+' });
 } catch {

@@ -47,7 +47,7 @@ export class PageCache {
     return { path: this.#path, revision: this.#revision };
   }
 
-  /** For when the file turns out to be gone. */
+  /** Makes the next request rebuild the file, after it was found to be missing. */
   forget(): void {
     this.#revision = null;
   }

@@ -11,14 +11,14 @@ import type { Status } from '../views/status.ts';
 type Metric = [name: string, help: string, value: number | null | Labelled];
 type Labelled = Record<string, string>[];
 
-/** Prometheus's text format. Names that end in `_total` are counters, and the rest gauges. */
-export function metricsOf(journal: Journal, status: Status, pulse: JobTimes, healthy: boolean): string {
-  return [...daemonMetrics(status, pulse, healthy), ...accountMetrics(status), ...totalMetrics(journal)]
+/** Returns the metrics in Prometheus's text format. Names that end in `_total` are counters, and the rest gauges. */
+export function metricsOf(journal: Journal, status: Status, jobTimes: JobTimes, healthy: boolean): string {
+  return [...daemonMetrics(status, jobTimes, healthy), ...accountMetrics(status), ...totalMetrics(journal)]
     .flatMap(linesOf)
     .join('\n');
 }
 
-function daemonMetrics(status: Status, pulse: JobTimes, healthy: boolean): Metric[] {
+function daemonMetrics(status: Status, jobTimes: JobTimes, healthy: boolean): Metric[] {
   const { mode, venue, symbol, timeframe, analyst, state } = status;
   const seconds = (time: number | null) => (time === null ? null : time / SECOND_MS);
   return [
@@ -26,10 +26,10 @@ function daemonMetrics(status: Status, pulse: JobTimes, healthy: boolean): Metri
     ['healthy', '1 unless guard rounds or cycles have stalled.', Number(healthy)],
     ['active', '1 if new risk may be taken.', Number(state === 'active')],
     ['blocked', 'Each reason why no new risk may be taken.', status.blocked_by.map((reason) => ({ reason }))],
-    ['trouble', 'Each trouble now under way.', Object.keys(status.troubles).map((trouble) => ({ trouble }))],
-    ['start_time_seconds', 'When the daemon started.', seconds(pulse.startedAt)],
-    ['last_guard_time_seconds', 'When the last guard round finished.', seconds(pulse.guardAt)],
-    ['last_cycle_time_seconds', 'When the last cycle finished.', seconds(pulse.cycleAt)],
+    ['trouble', 'Each active alert.', Object.keys(status.troubles).map((trouble) => ({ trouble }))],
+    ['start_time_seconds', 'When the daemon started.', seconds(jobTimes.startedAt)],
+    ['last_guard_time_seconds', 'When the last guard round finished.', seconds(jobTimes.guardAt)],
+    ['last_cycle_time_seconds', 'When the last cycle finished.', seconds(jobTimes.cycleAt)],
     ['resident_memory_bytes', 'Memory that the daemon holds.', process.memoryUsage.rss()],
   ];
 }

@@ -1,3 +1,4 @@
+// The HTTP routes of the daemon's page, health check and metrics.
 import { open } from 'node:fs/promises';
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import type { Clock } from '../../domain/ports.ts';
@@ -43,12 +44,17 @@ export function answerWith(daemon: ServedDaemon, access: Access, cache: PageCach
 
   async function answer({ method, url = '', headers }: IncomingMessage, response: ServerResponse): Promise<void> {
     const [path] = url.split('?');
-    if (!access.knowsHost(headers.host)) return say(response, 403, 'Unknown host. Add its name to web.hostnames.');
-    if (method !== 'GET' && method !== 'HEAD') return say(response.setHeader('Allow', 'GET, HEAD'), 405, 'Read-only.');
-    if (path === '/healthz') return stall() ? say(response, 503, 'stalled') : say(response, 200, 'ok');
+    if (!access.knowsHost(headers.host)) return sendText(response, 403, 'Unknown host. Add its name to web.hostnames.');
+    if (method !== 'GET' && method !== 'HEAD')
+      return sendText(response.setHeader('Allow', 'GET, HEAD'), 405, 'Read-only.');
+    if (path === '/healthz') return stall() ? sendText(response, 503, 'stalled') : sendText(response, 200, 'ok');
     if (!access.admits(headers.authorization)) {
       response.setHeader('WWW-Authenticate', 'Basic realm="looptrader", charset="UTF-8"');
-      return say(response, 401, 'Give LOOPTRADER_WEB_TOKEN as the password, with any user name, or as a bearer token.');
+      return sendText(
+        response,
+        401,
+        'Give LOOPTRADER_WEB_TOKEN as the password, with any user name, or as a bearer token.',
+      );
     }
 
     switch (path) {
@@ -56,16 +62,16 @@ export function answerWith(daemon: ServedDaemon, access: Access, cache: PageCach
         return sendPage(response);
       case '/status': {
         const live: LiveStatus = { status: status(), stall: stall(), revision: revision() };
-        return say(response.setHeader('Content-Type', 'application/json'), 200, JSON.stringify(live));
+        return sendText(response.setHeader('Content-Type', 'application/json'), 200, JSON.stringify(live));
       }
       case '/data':
         return sendData(response, cache, revision());
       case '/metrics': {
         const metrics = metricsOf(journal, status(), pulse(), stall() === null);
-        return say(response.setHeader('Content-Type', 'text/plain; version=0.0.4; charset=utf-8'), 200, metrics);
+        return sendText(response.setHeader('Content-Type', 'text/plain; version=0.0.4; charset=utf-8'), 200, metrics);
       }
       default:
-        return say(response, 404, 'Not found.');
+        return sendText(response, 404, 'Not found.');
     }
   }
 
@@ -73,22 +79,22 @@ export function answerWith(daemon: ServedDaemon, access: Access, cache: PageCach
     response.setHeaders(HEADERS);
     answer(request, response).catch(() => {
       if (response.headersSent) response.destroy();
-      else say(response.setHeaders(HEADERS), 503, 'The journal cannot be read. Run looptrader report to see why.');
+      else sendText(response.setHeaders(HEADERS), 503, 'The journal cannot be read. Run looptrader report to see why.');
     });
   };
 }
 
-function say(response: ServerResponse, status: number, text: string): void {
+function sendText(response: ServerResponse, status: number, text: string): void {
   response.writeHead(status).end(`${text}\n`);
 }
 
-/** Loaded on the first visit: most daemons run for weeks with nobody looking. */
+/** The page's code is loaded on the first visit, because most daemons run for weeks without one. */
 async function sendPage(response: ServerResponse): Promise<void> {
   const { body, policy } = (await import('../page/html.ts')).servedPage();
   response.writeHead(200, { 'Content-Type': 'text/html; charset=utf-8', 'Content-Security-Policy': policy }).end(body);
 }
 
-/** Through one small buffer. A stream would allocate the whole file, to be freed only at some later collection. */
+/** Sends the page's data through one small buffer. A stream would allocate the whole file, to be freed only at some later collection. */
 async function sendData(response: ServerResponse, cache: PageCache, wanted: string): Promise<void> {
   const { path, revision } = await cache.get(wanted);
   const file = await open(path).catch((error) => {

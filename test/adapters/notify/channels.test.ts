@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { byteLength, fit } from '../../../src/adapters/notify/channel.ts';
+import { byteLength, fit } from '../../../src/adapters/notify/channels/channel.ts';
+import { request } from '../../../src/adapters/notify/channels/http.ts';
 import { formatOfHost } from '../../../src/adapters/notify/channels/webhook.ts';
-import { request } from '../../../src/adapters/notify/http.ts';
 import { MINUTE_MS } from '../../../src/lib/time.ts';
 import { describeInLines } from '../../../src/messages/describe.ts';
 import { fill, opening } from './fixtures.ts';

@@ -6,7 +6,7 @@ import { currentPlaybook } from '../../../src/learn/history.ts';
 import { storeFirstVersion } from '../../../src/learn/versions.ts';
 import { MINUTE_MS } from '../../../src/lib/time.ts';
 import { readControl } from '../../../src/loop/control.ts';
-import { position, review, START, trade } from './fixtures.ts';
+import { position, review, START, trade, trouble } from './fixtures.ts';
 import { harness } from './harness.ts';
 
 const until = (check) => vi.waitFor(check, { timeout: 30_000, interval: 10 });
@@ -41,6 +41,29 @@ test('status, pause and resume go through the journal, as the command line does'
   expect(await ask('/Status')).toContain('No new risk, because a person paused trading.');
   await ask(`/resume@${BOT_NAME}`);
   expect(readControl(journal)).toEqual({ paused: false, resumes: 1, flattens: 0 });
+});
+
+test('a pause can be timed, but never shortens one without an end', async () => {
+  const { journal, listen, ask } = await chatting();
+  await listen();
+  expect(await ask('/pause 2h')).toContain('until 2025-03-01 16:00 UTC');
+  expect(await ask('/status')).toContain('until 2025-03-01 16:00 UTC');
+  expect(await ask('/pause soon')).toMatch(/until \/resume.*not understood/s);
+  expect(await ask('/pause 1m')).toMatch(/until \/resume.*not shortened/s);
+  expect(readControl(journal, START + 999 * MINUTE_MS).paused).toBe(true);
+});
+
+test('a clock that is set back after an outage does not hold up an alert', async () => {
+  const { chat, clock, send, pass } = await harness();
+  chat.fail({ status: 503 });
+  await send(trouble('stop_failed', true));
+  chat.fail();
+  await pass(MINUTE_MS);
+  clock.time -= 30 * MINUTE_MS;
+  await send(trouble('exit_blocked', true), trouble('stop_failed', true));
+  expect(chat.received).toHaveLength(2);
+  await pass(5 * MINUTE_MS);
+  expect(chat.received).toHaveLength(3);
 });
 
 test('trades come with their lessons, as plain text and without secrets', async () => {

@@ -1,9 +1,9 @@
-import { fit, textOf } from '../channel.ts';
+import { fit, textOf } from './channel.ts';
 import { errorOfCode, hmac, type WebhookFormat } from './format.ts';
 
 export const dingtalk: WebhookFormat = {
   hosts: /(?:^|\.)dingtalk\.com$/,
-  // More than 20 bring a ten-minute ban.
+  // More than 20 messages in a minute bring a ten-minute ban.
   perMinute: 15,
   request(message, { url, secret, now }) {
     if (secret) {

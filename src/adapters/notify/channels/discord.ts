@@ -1,4 +1,4 @@
-import { fit, textOf } from '../channel.ts';
+import { fit, textOf } from './channel.ts';
 import type { WebhookFormat } from './format.ts';
 
 const NO_LINK_PREVIEWS = 4;

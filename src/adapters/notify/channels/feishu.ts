@@ -1,5 +1,5 @@
 import { SECOND_MS } from '../../../lib/time.ts';
-import { fit, textOf } from '../channel.ts';
+import { fit, textOf } from './channel.ts';
 import { errorOfCode, hmac, type WebhookFormat } from './format.ts';
 
 /** Feishu reads `<at>` tags and `[links](…)` in text and has no escape for them, so look-alike brackets stand in. */

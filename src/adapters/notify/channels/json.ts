@@ -1,5 +1,5 @@
 import { iso } from '../../../lib/time.ts';
-import { fit, textOf } from '../channel.ts';
+import { fit, textOf } from './channel.ts';
 import { hmac, type WebhookFormat } from './format.ts';
 
 export const json: WebhookFormat = {

@@ -1,4 +1,4 @@
-import { byteLength, fit, textOf } from '../channel.ts';
+import { byteLength, fit, textOf } from './channel.ts';
 import type { WebhookFormat } from './format.ts';
 
 /** A body of 4,096 bytes or more would arrive as an attachment. */

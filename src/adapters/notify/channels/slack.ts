@@ -1,4 +1,4 @@
-import { fit, textOf } from '../channel.ts';
+import { fit, textOf } from './channel.ts';
 import type { WebhookFormat } from './format.ts';
 
 /** Mentions and links are written in angle brackets, even with `mrkdwn` off. */

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { SECOND_MS } from '../../../lib/time.ts';
-import { type Channel, fit, SendError, textOf } from '../channel.ts';
-import { errorOf, type Fetch, fieldsOf, request } from '../http.ts';
+import { type Channel, fit, SendError, textOf } from './channel.ts';
+import { errorOf, type Fetch, fieldsOf, request } from './http.ts';
 
 const envelopeSchema = z.object({
   ok: z.boolean().catch(false),
@@ -33,10 +33,10 @@ const MAX_CHARS = 4096;
 const MAX_ENTITIES = 100;
 /** Even in plain text, Telegram makes @names, /commands and addresses live. It leaves code spans alone. */
 const LIVE_TEXT = /\b\w+:\/\/\S+|(?<![\w/])[@/][a-z][\w@]*|\b[\w-]{1,63}(?:\.[a-z][\w-]+)+(?:\/\S*)?/gi;
-/** Telegram gives these the same status as a bad message. */
-const CHAT_FAULT = /chat not found|chat_id|upgraded to a supergroup|rights|peer_id_invalid/i;
+/** These errors concern the chat, but Telegram gives them the same status as a bad message. */
+const CHAT_ERROR = /chat not found|chat_id|upgraded to a supergroup|rights|peer_id_invalid/i;
 
-/** The few calls of the Bot API that we use. Each throws `SendError`. */
+/** A client for the few methods of Telegram's Bot API that the daemon uses. Each throws `SendError`. */
 export class TelegramBot {
   readonly #apiRoot: string;
   readonly #token: string;
@@ -91,7 +91,7 @@ export class TelegramBot {
     const moved = parameters.migrate_to_chat_id ? `; its id is now ${parameters.migrate_to_chat_id}` : '';
     const error = errorOf(reply, description + moved, parameters.retry_after);
     if (!description) throw new SendError('retry', `${error.message}, not from Telegram`, error.details);
-    throw CHAT_FAULT.test(description) ? new SendError('config', error.message, error.details) : error;
+    throw CHAT_ERROR.test(description) ? new SendError('config', error.message, error.details) : error;
   }
 }
 

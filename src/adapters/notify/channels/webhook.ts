@@ -1,11 +1,12 @@
+// The webhook channel, and the table of its formats.
 import type { Config } from '../../../config/schema.ts';
 import type { Clock } from '../../../domain/ports.ts';
-import type { Channel } from '../channel.ts';
-import { errorOf, type Fetch, fieldsOf, request, succeeded } from '../http.ts';
+import type { Channel } from './channel.ts';
 import { dingtalk } from './dingtalk.ts';
 import { discord } from './discord.ts';
 import { feishu } from './feishu.ts';
 import type { WebhookFormat } from './format.ts';
+import { errorOf, type Fetch, fieldsOf, request, succeeded } from './http.ts';
 import { json } from './json.ts';
 import { ntfy } from './ntfy.ts';
 import { slack } from './slack.ts';

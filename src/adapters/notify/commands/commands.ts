@@ -24,7 +24,7 @@ export interface ChatCommand {
   userId: number | undefined;
 }
 
-export interface Answer {
+export interface ChatReply {
   text: string;
   /** True if it holds no outside text. */
   trusted: boolean;
@@ -33,7 +33,7 @@ export interface Answer {
 /** Hands a command straight to the guard, for when the journal cannot store it. */
 export type ObeyUnstored = (name: 'pause' | 'flatten') => void;
 
-interface Parts {
+interface CommandParts {
   setup: Setup;
   journal: Journal;
   clock: Clock;
@@ -50,22 +50,22 @@ const MAX_TRADES = 20;
 /** Any member of a group may send these. */
 const READ_ONLY = ['status', 'trades', 'playbook', 'help', 'start'];
 const WITH_NUMBER = ['trades', 'approve', 'rollback'];
-/** Their replies can quote the model. */
+/** The replies to these commands can quote the model. */
 const QUOTING = [...WITH_NUMBER, 'playbook'];
 
 /** Carries out a chat's commands, through the same functions as the command line. */
 export class Commands {
   readonly #words: ChatWords;
-  /** Only in memory, so that a restart cancels it. */
+  /** The /flatten that waits for its /confirm. It is kept only in memory, so that a restart cancels it. */
   #flatten: { userId: number | undefined; expiresAt: number } | null = null;
-  readonly #parts: Parts;
+  readonly #parts: CommandParts;
 
-  constructor(parts: Parts) {
+  constructor(parts: CommandParts) {
     this.#parts = parts;
     this.#words = chatWordsFor(parts.setup);
   }
 
-  answer(command: ChatCommand): Answer {
+  answer(command: ChatCommand): ChatReply {
     const { log } = this.#parts;
     const fields = { event: 'command', command: command.name, user_id: command.userId };
     const { name, userId } = command;
@@ -83,8 +83,8 @@ export class Commands {
     }
   }
 
-  /** For commands that came too late to act on. */
-  decline(commands: ChatCommand[]): Answer {
+  /** Replies to commands that came too late to act on. */
+  decline(commands: ChatCommand[]): ChatReply {
     const names = [...new Set(commands.map(({ name }) => `/${name}`))].join(', ');
     this.#parts.log.info({ event: 'command' }, `Telegram commands came too late, and were not acted on: ${names}.`);
     return this.#answerOf([this.#words.tooLate(names)], false);
@@ -170,7 +170,7 @@ export class Commands {
     }
   }
 
-  #answerOf(lines: string[], trusted: boolean): Answer {
+  #answerOf(lines: string[], trusted: boolean): ChatReply {
     const { redact, setup } = this.#parts;
     return { text: redact([headingOf(setup), ...lines.map(oneLine)].join('\n')), trusted };
   }

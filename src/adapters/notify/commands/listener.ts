@@ -5,12 +5,11 @@ import type { StateKey } from '../../../journal/state.ts';
 import { messageOf } from '../../../lib/errors.ts';
 import { MINUTE_MS, SECOND_MS } from '../../../lib/time.ts';
 import type { Logger } from '../../log/logger.ts';
-import { SendError } from '../channel.ts';
+import { retryDelayMs, SendError } from '../channels/channel.ts';
 import type { ChatMessage, TelegramBot, Update } from '../channels/telegram.ts';
-import { backoffMs } from '../outbox-sender.ts';
-import type { Answer, ChatCommand, Commands } from './commands.ts';
+import type { ChatCommand, ChatReply, Commands } from './commands.ts';
 
-interface Parts {
+interface ListenerParts {
   bot: TelegramBot;
   chatId: string;
   commands: Commands;
@@ -19,7 +18,7 @@ interface Parts {
   log: Logger;
 }
 
-/** The newest update taken. Telegram picks a random id after a quiet week, so the id alone does not order them. */
+/** The newest update that was handled. Telegram picks a random id after a quiet week, so the id alone does not order them. */
 const LAST_TAKEN: StateKey<{ id: number; date: number }> = 'telegram_last_update';
 
 const LONG_POLL_SECONDS = 25;
@@ -39,11 +38,11 @@ const ADVICE: Record<number, string> = {
 export class Listener {
   #offset: number | undefined;
   #username: string | undefined;
-  /** Whatever waits at the first poll was sent while we were down. Knowing that takes no clock. */
+  /** True until the updates that were sent while the daemon was down have been read. */
   #inBacklog = true;
-  readonly #parts: Parts;
+  readonly #parts: ListenerParts;
 
-  constructor(parts: Parts) {
+  constructor(parts: ListenerParts) {
     this.#parts = parts;
   }
 
@@ -52,14 +51,15 @@ export class Listener {
     const { log } = this.#parts;
     let failures = 0;
     while (!signal.aborted) {
-      let pauseMs = MIN_POLL_GAP_MS;
+      let pauseMs: number;
       try {
-        await this.#poll(signal);
+        // The gap keeps a server that ignores the long poll's timeout from being flooded.
+        pauseMs = (await this.#poll(signal)) ? 0 : MIN_POLL_GAP_MS;
         if (failures > 0) log.info(LOG_FIELDS, 'Telegram commands work again.');
         failures = 0;
       } catch (error) {
         if (signal.aborted) return;
-        pauseMs = backoffMs(++failures, error);
+        pauseMs = retryDelayMs(++failures, error);
         const advice = (error instanceof SendError && ADVICE[error.details.status ?? 0]) || '';
         const sentence = `Telegram commands cannot be read.${advice} Cause: ${messageOf(error)}`;
         log[failures === 1 ? 'warn' : 'debug'](LOG_FIELDS, sentence);
@@ -68,7 +68,8 @@ export class Listener {
     }
   }
 
-  async #poll(signal: AbortSignal): Promise<void> {
+  /** Returns true if the next poll may follow at once, because this one was the first or was answered in the chat. */
+  async #poll(signal: AbortSignal): Promise<boolean> {
     const { bot, clock, commands } = this.#parts;
     const wasBacklog = this.#inBacklog;
     this.#username ??= await bot.username(signal);
@@ -79,7 +80,7 @@ export class Listener {
     this.#offset = newest && newest.update_id + 1;
     this.#inBacklog &&= updates.length >= FULL_PAGE;
 
-    const answers: Answer[] = [];
+    const answers: ChatReply[] = [];
     const late: ChatCommand[] = [];
     for (const update of updates) {
       const { message } = update;
@@ -90,6 +91,7 @@ export class Listener {
     }
     if (late.length > 0) answers.unshift(commands.decline(late));
     for (const answer of answers) await this.#reply(answer, signal);
+    return answers.length > 0 || (wasBacklog && !this.#inBacklog);
   }
 
   #commandIn({ chat, from, text, forward_origin, sender_chat }: ChatMessage): ChatCommand | null {
@@ -99,7 +101,7 @@ export class Listener {
     return { name: name.toLowerCase(), argument, userId: sender_chat ? undefined : from?.id };
   }
 
-  /** False for an update that was taken before. It is marked before it is acted on, so a crash cannot repeat it. */
+  /** Marks an update before it is acted on, so that a crash cannot repeat it. Returns false if it was already marked. */
   #take({ update_id: id }: Update, date: number): boolean {
     const { journal, log } = this.#parts;
     try {
@@ -113,7 +115,7 @@ export class Listener {
     return true;
   }
 
-  async #reply({ text, trusted }: Answer, signal: AbortSignal): Promise<void> {
+  async #reply({ text, trusted }: ChatReply, signal: AbortSignal): Promise<void> {
     const { bot, chatId, log } = this.#parts;
     await bot.say(chatId, text, { trusted, signal }).catch((error) => {
       if (!signal.aborted) log.warn(LOG_FIELDS, `The reply to a Telegram command was lost: ${messageOf(error)}`);

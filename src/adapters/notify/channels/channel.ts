@@ -1,4 +1,7 @@
-import { truncate } from '../../lib/text.ts';
+// What all notification channels share: the message, the errors of sending, and length limits.
+import { backoffMs } from '../../../lib/retry.ts';
+import { truncate } from '../../../lib/text.ts';
+import { MINUTE_MS, SECOND_MS } from '../../../lib/time.ts';
 
 export interface Message {
   /** Names the bot, and says when it happened if that was a while ago. */
@@ -10,7 +13,7 @@ export interface Message {
 
 export interface Channel {
   readonly name: 'telegram' | 'webhook';
-  /** Kept under the service's own limit, since some answer a flood with a ban. */
+  /** The most messages to send in a minute. It stays under the service's limit, because some answer a flood with a ban. */
   readonly perMinute: number;
   /** Throws `SendError`. */
   send(message: Message, signal?: AbortSignal): Promise<void>;
@@ -36,11 +39,15 @@ export class SendError extends Error {
   }
 }
 
+/** How long to wait after `failures` in a row: 2 s, doubling to 2 min, or longer if the service asked for that. */
+export const retryDelayMs = (failures: number, error: unknown): number =>
+  backoffMs(failures - 1, 2 * SECOND_MS, 2 * MINUTE_MS, error instanceof SendError ? error.details.retryAfterMs : 0);
+
 export const textOf = ({ heading, body }: Message): string => `${heading}\n${body}`;
 
 export const byteLength = (text: string): number => Buffer.byteLength(text);
 
-/** As much of `text` as fits in `limit` once escaped. It is cut first, so that no escape is cut in half. */
+/** Returns as much of `text` as fits in `limit` once escaped. Cutting comes first, so no escape is split. */
 export function fit(
   text: string,
   limit: number,

@@ -1,7 +1,9 @@
-import { messageOf } from '../../lib/errors.ts';
-import { readBody } from '../../lib/http.ts';
-import { basicCredentials } from '../../lib/secrets.ts';
-import { SECOND_MS } from '../../lib/time.ts';
+// HTTP requests to notification services.
+import { messageOf } from '../../../lib/errors.ts';
+import { readBody } from '../../../lib/http.ts';
+import { retryAfterMs } from '../../../lib/retry.ts';
+import { basicCredentials } from '../../../lib/secrets.ts';
+import { SECOND_MS } from '../../../lib/time.ts';
 import { SendError, type SendErrorKind } from './channel.ts';
 
 export type Fetch = typeof globalThis.fetch;
@@ -24,7 +26,7 @@ const TIMEOUT_MS = 10 * SECOND_MS;
 /** Room for Telegram's fullest page of updates. */
 const MAX_REPLY_BYTES = 8 * 1024 * 1024;
 
-/** Any reply resolves; the lack of one is a `SendError`. Redirects are not followed, as they turn a POST into a GET. */
+/** Resolves to any reply, and throws `SendError` without one. A redirect would turn a POST into a GET, so none is followed. */
 export async function request(fetch: Fetch, wanted: HttpRequest, stopped?: AbortSignal): Promise<Reply> {
   const { body, timeoutMs = TIMEOUT_MS } = wanted;
   const { url, login } = splitLogin(wanted.url);
@@ -35,7 +37,7 @@ export async function request(fetch: Fetch, wanted: HttpRequest, stopped?: Abort
   try {
     const method = body === undefined ? 'GET' : 'POST';
     const response = await fetch(url.href, { method, headers, body, redirect: 'manual', signal });
-    // A body that stalls or has no end counts as empty: the status may already say that the message was taken.
+    // A body that stalls or has no end counts as empty: the status may already say that the message was accepted.
     const bytes = await readBody(response, MAX_REPLY_BYTES).catch(() => undefined);
     return { status: response.status, headers: response.headers, text: new TextDecoder().decode(bytes) };
   } catch (error) {
@@ -54,7 +56,7 @@ function splitLogin(given: URL): { url: URL; login?: { authorization: string } }
 
 export const succeeded = ({ status }: Reply): boolean => status >= 200 && status < 300;
 
-/** The body's top-level fields; none if it is not a JSON object. */
+/** Returns the body's top-level fields, or none if it is not a JSON object. */
 export function fieldsOf({ text }: Reply): Record<string, unknown> {
   try {
     return { ...JSON.parse(text) };
@@ -64,14 +66,12 @@ export function fieldsOf({ text }: Reply): Record<string, unknown> {
 }
 
 /** The error for a reply whose status is not a success. `retryAfter` is the service's own figure, in seconds. */
-export function errorOf(reply: Reply, said: string, retryAfter?: unknown): SendError {
+export function errorOf(reply: Reply, description: string, retryAfter?: unknown): SendError {
   const { status, headers } = reply;
-  const header = headers.get('retry-after') ?? '';
-  const untilDateMs = Date.parse(header) - Date.parse(headers.get('date') ?? '');
-  const retryAfterMs = Number(retryAfter ?? header) * SECOND_MS || untilDateMs || undefined;
+  const waitMs = retryAfterMs(retryAfter ?? headers.get('retry-after'), Date.parse(headers.get('date') ?? ''));
   // A gateway's error page says nothing that its status does not.
-  const detail = /^\s*</.test(said) ? '' : said;
-  return new SendError(kindOf(status), `HTTP ${status} ${detail}`.trim(), { status, retryAfterMs });
+  const detail = /^\s*</.test(description) ? '' : description;
+  return new SendError(kindOf(status), `HTTP ${status} ${detail}`.trim(), { status, retryAfterMs: waitMs });
 }
 
 function kindOf(status: number): SendErrorKind {
