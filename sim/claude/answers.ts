@@ -7,6 +7,9 @@ const STARTING_PARAMS = {
   hard_stop_pct: 2,
   trail_activate_pct: 2,
   trail_giveback_pct: 1,
+  take_profit_pct: 0,
+  max_hold_candles: 0,
+  cooldown_candles: 0,
 };
 
 export function defaultAnswer({ purpose, user, schema }: SeenRequest): Record<string, unknown> {

@@ -1,6 +1,7 @@
 import { type FundingRate, VenueError } from '../domain/broker.ts';
+import { openTick } from '../domain/candle-path.ts';
 import { type Candle, candleAt, type Series } from '../domain/candles.ts';
-import { isHole, openTick } from '../domain/fills.ts';
+import { isHole } from '../domain/fills.ts';
 import type { Clock, Market } from '../domain/ports.ts';
 
 /** Time in a replay: the replay sets it, and everything else reads it. */
@@ -12,11 +13,12 @@ export class ReplayClock implements Clock {
   }
 }
 
-/** History, shown only as far as the replay has got. */
+/** A market made of recorded candles and funding rates. It reveals them only as far as the replay has got. */
 export class RecordedMarket implements Market {
-  /** How many candles of the timeframe have closed, and how many of the finest have been lived through. */
+  /** How many candles of the timeframe have closed, and how many of the finest have been walked. */
   closed = 0;
   walked = 0;
+  readonly priceIntervalMs: number;
   #delivered = 0;
   #settled = 0;
   readonly #coarse: Series;
@@ -27,6 +29,7 @@ export class RecordedMarket implements Market {
   constructor(coarse: Series, fine: Series, rates: readonly FundingRate[], clock: ReplayClock) {
     this.#coarse = coarse;
     this.#fine = fine;
+    this.priceIntervalMs = fine.stepMs;
     this.#rates = rates;
     this.#clock = clock;
   }
@@ -39,14 +42,14 @@ export class RecordedMarket implements Market {
     return candles;
   }
 
-  /** True if a hole lies between the last candle lived through and the next. */
+  /** True if a hole lies between the last candle walked and the next. */
   atHole(): boolean {
     const { time, stepMs } = this.#fine;
     if (this.walked === 0 || this.walked === time.length) return false;
     return isHole((time[this.walked - 1] as number) + stepMs, time[this.walked] as number);
   }
 
-  /** The next open, which after a weekend is a long wait. */
+  /** Returns the next candle's open, and moves the clock to it, across a weekend if there is one. */
   async price() {
     if (this.walked === this.#fine.time.length) throw new VenueError('retry', 'The history ends here.');
     if (this.atHole()) throw new VenueError('retry', 'The history has a hole here.');

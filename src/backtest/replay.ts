@@ -1,13 +1,15 @@
 import { ACCOUNT, ownEquity } from '../domain/account.ts';
 import type { FundingRate } from '../domain/broker.ts';
-import { candleAt, type Series } from '../domain/candles.ts';
+import { openTick, ticksWithin } from '../domain/candle-path.ts';
+import { candleAt, candleEnd, firstAtOrAfter, type Series } from '../domain/candles.ts';
 import type { Decision } from '../domain/decision.ts';
-import { openTick, type Tick, ticksWithin } from '../domain/fills.ts';
+import type { Tick } from '../domain/fills.ts';
 import { WARM_UP_CANDLES } from '../domain/snapshot.ts';
 import { Loop } from '../loop/loop.ts';
 import type { LoopParts } from '../loop/parts.ts';
 import { resampleForDecisions } from '../perceive/merge.ts';
 import { RecordedMarket, type ReplayClock } from './recorded-market.ts';
+import { ReplayStore, SummaryStore } from './replay-store.ts';
 import { gapsIn, REPLAY_RECORD, type Tally } from './tally.ts';
 
 export interface ReplayParts extends Omit<LoopParts, 'market' | 'clock'> {
@@ -15,10 +17,14 @@ export interface ReplayParts extends Omit<LoopParts, 'market' | 'clock'> {
   /** The finest candles at hand. They are merged to the timeframe for decisions, and used as they are for stops. */
   series: Series;
   funding: readonly FundingRate[];
+  /** The first decision is at or after this time. Earlier candles only warm up the indicators. */
+  from?: number;
   /** What the readers had to say about the files. */
   notes?: readonly string[];
   /** Leave out reviews and playbook updates. */
   frozen?: boolean;
+  /** Record only what the summary and the reviews need. */
+  lean?: boolean;
   onProgress?(fraction: number): void;
 }
 
@@ -38,11 +44,11 @@ class Replay {
     const { series, funding, clock, setup } = parts;
     this.#coarse = resampleForDecisions(series, setup.timeframeMs);
     this.#market = new RecordedMarket(this.#coarse, series, funding, clock);
-    this.#loop = new Loop({ ...parts, market: this.#market });
+    this.#loop = new Loop({ ...parts, market: this.#market }, parts.lean ? SummaryStore : ReplayStore);
   }
 
   async run(): Promise<Tally> {
-    const { journal, setup, series, funding, broker, clock, frozen, notes = [], onProgress } = this.#parts;
+    const { journal, setup, series, funding, clock, frozen, notes = [], onProgress } = this.#parts;
     const { time, stepMs } = this.#coarse;
     const loop = this.#loop;
     const tally: Tally = {
@@ -55,10 +61,12 @@ class Replay {
       left_by_budget: null,
     };
     journal.claim(setup);
-    broker.simulation?.expectFunding(funding);
+    loop.venue.expectFunding(funding);
+    await loop.guard.settle();
 
-    for (let index = WARM_UP_CANDLES - 1; index < time.length; index++) {
-      const closesAt = endOf(time, index, stepMs);
+    const first = Math.max(WARM_UP_CANDLES - 1, firstAtOrAfter(time, (this.#parts.from ?? -Infinity) - stepMs));
+    for (let index = first; index < time.length; index++) {
+      const closesAt = candleEnd(this.#coarse, index);
       while (this.#walkUntil(closesAt)) await loop.guard.settle();
       clock.time = closesAt;
       this.#market.closed = index + 1;
@@ -95,7 +103,7 @@ class Replay {
    * and goes on from there when called again: most candles then need no promise at all.
    */
   #walkUntil(time: number): boolean {
-    const { series } = this.#parts;
+    const { series, learner } = this.#parts;
     const market = this.#market;
     for (;;) {
       while (this.#nextTick < this.#ticks.length) if (this.#show(this.#ticks[this.#nextTick++] as Tick)) return true;
@@ -107,8 +115,8 @@ class Replay {
         this.#opened = true;
         if (this.#show(openTick(candle))) return true;
       }
-      const spanMs = endOf(series.time, market.walked, series.stepMs) - candle.time;
-      this.#ticks = ticksWithin(candle, spanMs, this.#loop.store.account.position);
+      const spanMs = candleEnd(series, market.walked) - candle.time;
+      this.#ticks = ticksWithin(candle, spanMs, this.#loop.store.account.position, learner.playbook().params);
       this.#nextTick = 0;
       this.#opened = false;
       market.walked++;
@@ -122,24 +130,24 @@ class Replay {
 
   /** True if there is a position to close. No stop could guard it in the hole, and nobody knows what it would earn. */
   #exitBeforeHole(): boolean {
-    const { engine: desk, store: books } = this.#loop;
-    if (!books.account.position || books.account.exitWanted) return false;
-    desk.wantExit('end_of_data');
+    const { engine, store } = this.#loop;
+    if (!store.account.position || store.account.exitWanted) return false;
+    engine.wantExit('end_of_data');
     return true;
   }
 
   /** Closes what is open at the last price. A run that is not `whole` ends where it stands, and asks nothing more. */
   async #end(whole: boolean): Promise<void> {
     const { journal, setup, series, clock, frozen } = this.#parts;
-    const { guard, engine: desk, store: books } = this.#loop;
+    const { guard, engine, store } = this.#loop;
     while (whole && this.#walkUntil(Number.POSITIVE_INFINITY)) await guard.settle();
-    const time = whole ? endOf(series.time, series.time.length - 1, series.stepMs) : clock.time;
-    const { price } = books.account;
+    const time = whole ? candleEnd(series, series.time.length - 1) : clock.time;
+    const { price } = store.account;
     this.#show({ time, price, swept: false });
-    desk.wantExit('end_of_data');
+    engine.wantExit('end_of_data');
     await guard.settle();
-    journal.state.set(ACCOUNT, books.account);
-    journal.equity.add({ time: clock.time, equity: ownEquity(books.account, setup.capital), price });
+    journal.state.set(ACCOUNT, store.account);
+    journal.equity.add({ time: clock.time, equity: ownEquity(store.account, setup.capital), price });
     this.#storeMarket();
     if (whole && !frozen) await this.#loop.learn(true);
   }
@@ -158,10 +166,4 @@ function count(tally: Tally, { block, input }: Decision): void {
   tally.decisions++;
   if (block) tally.blocked[block.rule] = (tally.blocked[block.rule] ?? 0) + 1;
   if (input?.news.headlines.length === 0) tally.without_news++;
-}
-
-/** When a candle closes. A daily candle is an hour short on the day that summer time begins. */
-function endOf(times: Float64Array, index: number, stepMs: number): number {
-  const end = (times[index] as number) + stepMs;
-  return index + 1 < times.length ? Math.min(end, times[index + 1] as number) : end;
 }

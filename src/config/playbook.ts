@@ -1,12 +1,37 @@
+// The schema of the `playbook` section. Its parameters follow from the table in the domain.
+import * as z from 'zod';
 import { eachParam, PARAMETERS, type ParamName } from '../domain/parameters.ts';
+import { clamp } from '../lib/numbers.ts';
 import { choice, duration, percent, section, whole } from './values.ts';
 
+/** A bare value is short for `{ start: value }`. */
+const asGroup = (value: unknown) => (typeof value === 'number' || typeof value === 'string' ? { start: value } : value);
+
 function bounds(name: ParamName) {
-  const { defaults, allowed } = PARAMETERS[name];
-  return section({
-    start: percent(...allowed).default(defaults.start),
-    min: percent(...allowed).default(defaults.min),
-    max: percent(...allowed).default(defaults.max),
+  const { defaults, allowed, offAtZero } = PARAMETERS[name];
+  if (offAtZero) return z.preprocess(asGroup, optionalBounds(name));
+  const value = percent(...allowed);
+  const { start, min, max } = defaults;
+  return z.preprocess(
+    asGroup,
+    section({ start: value.default(start), min: value.default(min), max: value.default(max) }),
+  );
+}
+
+/**
+ * A parameter that is off until it is given a start. Its bounds default to half and twice the start, and never reach 0,
+ * so learning can switch it neither on nor off.
+ */
+function optionalBounds(name: ParamName) {
+  const { allowed, whole: isCount } = PARAMETERS[name];
+  const [least, most] = allowed;
+  const value = (isCount ? whole : percent)(0, most).optional();
+  return section({ start: value, min: value, max: value }).transform(({ start, min, max }, context) => {
+    if (start === undefined && (min || max))
+      context.addIssue({ code: 'custom', path: ['start'], message: 'a starting value, or 0 for off' });
+    if (!start) return { start: 0, min: 0, max: 0 };
+    const half = isCount ? Math.ceil(start / 2) : start / 2;
+    return { start, min: Math.max(min ?? half, Math.min(least, start)), max: max ?? clamp(2 * start, least, most) };
   });
 }
 

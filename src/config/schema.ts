@@ -1,6 +1,7 @@
 // The schema of the configuration file, with each key's range and default.
 import * as z from 'zod';
 import { analystSection } from './analyst.ts';
+import { blackoutList } from './blackouts.ts';
 import { notifySection } from './notify.ts';
 import { playbookSection } from './playbook.ts';
 import { choice, duration, number, percent, section, text, url, whole } from './values.ts';
@@ -81,6 +82,8 @@ export const configSchema = section({
       trades: whole(1, 1000).default(4),
       pause: duration('0s', '365d').prefault('12h'),
     }),
+    sides: choice('both', 'long', 'short').default('both'),
+    blackouts: blackoutList.default([]),
   }),
   playbook: playbookSection,
   notify: notifySection,
@@ -89,4 +92,3 @@ export const configSchema = section({
 
 /** The parsed configuration, in which durations are milliseconds. */
 export type Config = z.output<typeof configSchema>;
-export type Limits = Config['limits'];

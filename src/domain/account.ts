@@ -1,5 +1,4 @@
-import { prefixAt } from '../execute/client-id.ts';
-import type { StateKey } from '../journal/state.ts';
+import type { StateKey } from '../lib/state-key.ts';
 import { type Breakers, freshBreakers } from './breakers.ts';
 import type { Order } from './order.ts';
 import { type Position, profitAt } from './position.ts';
@@ -56,7 +55,7 @@ export function freshAccount(now: number): Account {
     exitWanted: null,
     orders: [],
     orderCount: 0,
-    idPrefix: prefixAt(now),
+    idPrefix: `lt${now.toString(36)}`,
     ledger: null,
     foreignSize: 0,
     foreignOrders: 0,
@@ -64,6 +63,10 @@ export function freshAccount(now: number): Account {
     obeyed: { resumes: 0, flattens: 0, paused: false },
   };
 }
+
+/** True if the symbol holds size or orders that are not this bot's. */
+export const hasForeignActivity = ({ foreignSize, foreignOrders }: Account): boolean =>
+  foreignSize !== 0 || foreignOrders > 0;
 
 export const openProfit = ({ position, price }: Account): number =>
   position ? profitAt(position, price, position.quantity) : 0;

@@ -1,11 +1,12 @@
-import type { Limits } from '../config/schema.ts';
+// The circuit breakers block new risk after a day's loss, a drawdown or a run of losing trades.
 import { DAY_MS } from '../lib/time.ts';
+import type { Limits } from './limits.ts';
 
 export type Breaker = 'daily_loss' | 'drawdown' | 'loss_streak';
 
 /**
- * Kept in terms of the bot's own profit, open losses included, and not of the account's balance: a deposit, a
- * withdrawal or a new `limits.capital` is no profit and no loss.
+ * The breakers' state. It measures the bot's own profit, open losses included, so that a deposit, a withdrawal or a new
+ * `limits.capital` counts as neither profit nor loss.
  */
 export interface Breakers {
   profit: number;
@@ -19,6 +20,8 @@ export interface Breakers {
   drawdownTrippedAt: number | null;
   lossesInARow: number;
   restUntil: number;
+  /** When the last trade closed, from which the cooldown counts. */
+  lastExitAt?: number;
   /** The all-time peak and the deepest fall from it, which nothing resets. */
   recordProfit: number;
   maxDrawdownPct: number;
@@ -34,6 +37,7 @@ export function freshBreakers(): Breakers {
     drawdownTrippedAt: null,
     lossesInARow: 0,
     restUntil: 0,
+    lastExitAt: undefined,
     recordProfit: 0,
     maxDrawdownPct: 0,
   };
@@ -74,6 +78,7 @@ export function markProfit(state: Breakers, time: number, profit: number, capita
 }
 
 export function countTrade(state: Breakers, time: number, netPnl: number, limits: Limits): void {
+  state.lastExitAt = time;
   state.lossesInARow = netPnl < 0 ? state.lossesInARow + 1 : 0;
   if (state.lossesInARow < limits.loss_streak.trades) return;
   state.lossesInARow = 0;

@@ -31,6 +31,12 @@ export function candleAt(series: Series, index: number): Candle {
   };
 }
 
+/** Returns when a candle closes. A daily candle is an hour short on the day that summer time begins. */
+export function candleEnd({ time, stepMs }: Series, index: number): number {
+  const end = (time[index] as number) + stepMs;
+  return index + 1 < time.length ? Math.min(end, time[index + 1] as number) : end;
+}
+
 export function seriesOf(candles: readonly Candle[], stepMs: number): Series {
   const column = (name: keyof Candle) => Float64Array.from(candles, (candle) => candle[name]);
   return {

@@ -1,7 +1,10 @@
-// Checks an analyst's signal against the position, the conflict rule, the confidence floor and the cap on adds.
-
+// The ordered checks between a signal and an order. The loop, the signal backtest and `status` all use these.
+import { floorTo } from '../lib/time.ts';
+import { inBlackout } from './blackouts.ts';
+import { activeBreaker, type Breakers } from './breakers.ts';
 import type { Blocker } from './decision.ts';
-import type { Side } from './position.ts';
+import type { TradingRules } from './limits.ts';
+import type { Exposure, Side } from './position.ts';
 import type { Signal } from './signal.ts';
 
 /** Returns the side on which an action takes new risk, or null for hold and close. */
@@ -12,26 +15,69 @@ export function sideOf(action: Signal['action']): Side | null {
 
 export const isAdd = (action: Signal['action']): boolean => action === 'add_long' || action === 'add_short';
 
-/** The conflict rule: the chart must point this way, and the news must not point the other. */
-function viewsAllow(side: Side, signal: Pick<Signal, 'technical_view' | 'news_view'>): boolean {
-  return side === 'long'
-    ? signal.technical_view === 'bullish' && signal.news_view !== 'bearish'
-    : signal.technical_view === 'bearish' && signal.news_view !== 'bullish';
+/** The facts that can block new risk whatever the signal says. A condition that is left out does not hold. */
+export interface TradingConditions {
+  time: number;
+  breakers: Breakers;
+  paused?: boolean;
+  newsDown?: boolean;
+  staleData?: boolean;
+  foreignActivity?: boolean;
+  unsettled?: boolean;
+  venueDown?: boolean;
 }
 
-/** Returns the first rule that a signal breaks, given the current position, or null if it may be executed. */
-export function checkSignal(
-  signal: Signal,
-  position: { side: Side; adds: number } | null,
-  minConfidence: number,
-  maxAdds: number,
-): Blocker | null {
+/** Everything that the checks know when a signal is to be executed. */
+export interface EntryState extends TradingConditions {
+  position: Exposure | null;
+  /** How far price has moved since the signal's candle closed. */
+  driftPct: number;
+}
+
+export const driftPct = (signalPrice: number, price: number): number => Math.abs(price / signalPrice - 1) * 100;
+
+/** Returns the first rule that stops a signal, or null if it may go on to be sized. */
+export function entryBlocker(signal: Signal, state: EntryState, rules: TradingRules): Blocker | null {
+  const { position } = state;
+  const { params, limits } = rules;
   const side = sideOf(signal.action);
   if (side === null) return signal.action === 'close' && !position ? 'position_mismatch' : null;
 
   if (isAdd(signal.action) ? position?.side !== side : position) return 'position_mismatch';
   if (!viewsAllow(side, signal)) return 'conflict';
   if (signal.direction !== side) return 'contradiction';
-  if (signal.confidence < minConfidence) return 'min_confidence';
-  return position && position.adds >= maxAdds ? 'add_cap' : null;
+  if (limits.sides !== 'both' && limits.sides !== side) return 'side';
+  if (signal.confidence < params.min_confidence) return 'min_confidence';
+  if (position && position.adds >= limits.max_total_add_count) return 'add_cap';
+  return riskBlockers(state, rules)[0] ?? (state.driftPct > limits.max_entry_drift_pct ? 'price_moved' : null);
+}
+
+/** Returns every reason why no new risk may be taken now, in the order in which a decision reports them. */
+export function riskBlockers(conditions: TradingConditions, rules: TradingRules): Blocker[] {
+  const { time, breakers } = conditions;
+  const breaker = activeBreaker(breakers, time);
+  const blockers: Blocker[] = [];
+  if (conditions.paused) blockers.push('paused');
+  if (breaker) blockers.push(breaker);
+  if (inBlackout(rules.limits.blackouts, time, rules.priceIntervalMs)) blockers.push('blackout');
+  if (time < cooldownEndsAt(breakers, rules)) blockers.push('cooldown');
+  if (conditions.newsDown) blockers.push('news_down');
+  if (conditions.staleData) blockers.push('stale_data');
+  if (conditions.foreignActivity) blockers.push('foreign_activity');
+  if (conditions.unsettled) blockers.push('unsettled');
+  if (conditions.venueDown) blockers.push('venue');
+  return blockers;
+}
+
+/** The cooldown lasts for the rest of the exit's candle and then for `cooldown_candles` whole ones. */
+export function cooldownEndsAt({ lastExitAt }: Breakers, { params, timeframeMs }: TradingRules): number {
+  if (lastExitAt === undefined || params.cooldown_candles === 0) return 0;
+  return floorTo(lastExitAt, timeframeMs) + (params.cooldown_candles + 1) * timeframeMs;
+}
+
+/** The conflict rule: the chart must point this way, and the news must not point the other. */
+function viewsAllow(side: Side, signal: Signal): boolean {
+  return side === 'long'
+    ? signal.technical_view === 'bullish' && signal.news_view !== 'bearish'
+    : signal.technical_view === 'bearish' && signal.news_view !== 'bullish';
 }

@@ -1,13 +1,13 @@
-// How simulated orders fill. The paper broker and the playbook gate share these assumptions; docs/simulator.md lists them.
+// What a simulated venue charges and where it fills. The paper broker and the signal backtest share these rules, and
+// docs/simulator.md lists them.
 import { DAY_MS } from '../lib/time.ts';
-import type { Candle } from './candles.ts';
-import { type Exposure, type OrderSide, type Side, signOf } from './position.ts';
-import { stopPriceAt } from './stops.ts';
+import { type Holding, type OrderSide, type Side, signOf } from './position.ts';
+import { crosses, stopPriceAt } from './stops.ts';
 
 export const MAINTENANCE_MARGIN_PCT = 0.5;
 
 /** Raise this when a change here alters results, so that figures stored under the earlier rules are computed again. */
-export const SIMULATOR_VERSION = 2;
+export const SIMULATOR_VERSION = 3;
 
 /** A market that shuts for a weekend with a holiday on each side is back sooner than this. */
 const HOLE_MS = 5 * DAY_MS;
@@ -37,31 +37,25 @@ export function stopFillPrice(
   return swept ? stopPriceAt(side, stopPrice, 2 * slippagePct) : stopPriceAt(side, price, slippagePct);
 }
 
-export const liquidationPrice = (side: Side, entryPrice: number, leverage: number): number =>
-  stopPriceAt(side, entryPrice, 100 / leverage - MAINTENANCE_MARGIN_PCT);
-
-/** A liquidation costs the whole isolated margin and no more, which is the same as a fill at this price. */
-export const bankruptcyPrice = (side: Side, entryPrice: number, leverage: number): number =>
-  stopPriceAt(side, entryPrice, 100 / leverage);
-
-export const openTick = (candle: Candle): Tick => ({ time: candle.time, price: candle.open, swept: false });
-
 /**
- * The prices that follow a candle's open. With no position, only its close matters.
- *
- * A candle does not say which extreme came first, and a guess at that would bias the result. So the adverse extreme
- * meets only the stop that stood at the open. The favourable one then moves the trailing stop, and if the close is
- * already beyond that new stop, the position exits at the close. Each exit is one that a trader could really have had.
+ * Returns the price at which a liquidation is booked if `price` liquidates the position, and otherwise null. A
+ * liquidation costs the whole isolated margin and no fee.
  */
-export function ticksWithin(candle: Candle, spanMs: number, position: Exposure | null): Tick[] {
-  const { time, high, low } = candle;
-  const close = { time: time + spanMs - 1, price: candle.close, swept: false };
-  if (!position) return [close];
-  const long = position.side === 'long';
-  const thirdMs = Math.floor(spanMs / 3);
-  return [
-    { time: time + thirdMs, price: long ? low : high, swept: true },
-    { time: time + 2 * thirdMs, price: long ? high : low, swept: true },
-    close,
-  ];
+export function liquidationFill({ side, entryPrice }: Holding, price: number, leverage: number): number | null {
+  const level = stopPriceAt(side, entryPrice, 100 / leverage - MAINTENANCE_MARGIN_PCT);
+  return crosses(side, level, price) ? stopPriceAt(side, entryPrice, 100 / leverage) : null;
 }
+
+export const takerFee = (quantity: number, price: number, feePct: number): number => (quantity * price * feePct) / 100;
+
+/** Returns what a position pays at one funding time. It is negative if the position is paid. */
+export const fundingCost = ({ side, quantity }: Holding, price: number, rate: number): number =>
+  signOf(side) * quantity * price * rate;
+
+/** Returns the part of the wallet that the position does not tie up. */
+export const freeMargin = (wallet: number, position: Holding | null, leverage: number): number =>
+  position ? wallet - (position.quantity * position.entryPrice) / leverage : wallet;
+
+/** Returns the free margin that an entry needs for each coin, its fee included. */
+export const marginPerCoin = (price: number, leverage: number, feePct: number): number =>
+  price * (1 / leverage + feePct / 100);

@@ -8,7 +8,7 @@ interface ParameterSpec {
   meaning: string;
   /** The starting value and the bounds that apply unless the configuration gives others. */
   defaults: { start: number; min: number; max: number };
-  /** The lowest and the highest value that the configuration accepts. */
+  /** The lowest and the highest value that the configuration accepts, apart from a 0 that means off. */
   allowed: [number, number];
   /** The direction in which a change takes more risk, and so may need approval. */
   riskier: 'higher' | 'lower';
@@ -17,7 +17,11 @@ interface ParameterSpec {
    * defaults of 0 it stays off until a person configures it.
    */
   offAtZero?: true;
+  /** Marks a count, whose values are whole numbers. */
+  whole?: true;
 }
+
+const OFF = { start: 0, min: 0, max: 0 };
 
 const TABLE = {
   min_confidence: {
@@ -55,6 +59,32 @@ const TABLE = {
     allowed: [0.01, 50],
     riskier: 'higher',
   },
+  take_profit_pct: {
+    label: 'Take-profit, %',
+    meaning: 'the gain from the entry at which the position is closed, in percent of price.',
+    defaults: OFF,
+    allowed: [0.01, 1000],
+    riskier: 'higher',
+    offAtZero: true,
+  },
+  max_hold_candles: {
+    label: 'Longest hold, candles',
+    meaning: 'how many candles a position may stay open.',
+    defaults: OFF,
+    allowed: [1, 100_000],
+    riskier: 'higher',
+    offAtZero: true,
+    whole: true,
+  },
+  cooldown_candles: {
+    label: 'Cooldown, candles',
+    meaning: 'how many candles must pass after an exit before the next entry.',
+    defaults: OFF,
+    allowed: [1, 100_000],
+    riskier: 'lower',
+    offAtZero: true,
+    whole: true,
+  },
 } satisfies Record<string, ParameterSpec>;
 
 export type ParamName = keyof typeof TABLE;
@@ -84,18 +114,27 @@ export const completeBounds = (bounds: Partial<Bounds>): Bounds =>
 
 export const startParams = (bounds: Bounds): Params => clampParams({}, bounds);
 
+const rounded = (name: ParamName, value: number): number =>
+  PARAMETERS[name].whole ? Math.round(value) : round4(value);
+
 export const withinRanges = (params: Params, ranges: Ranges): Params =>
-  eachParam((name) => clamp(round4(params[name]), ranges[name].min, ranges[name].max));
+  eachParam((name) => clamp(rounded(name, params[name]), ranges[name].min, ranges[name].max));
 
 export function storedValue(stored: unknown, name: ParamName): number | null {
   const value = (stored as Partial<Record<ParamName, unknown>> | null | undefined)?.[name];
   return typeof value === 'number' && Number.isFinite(value) ? value : null;
 }
 
-/** Reads stored parameters into the person's bounds. A value that is missing or not a number reads as its start. */
+/**
+ * Reads stored parameters into the person's bounds. A value that is missing or not a number reads as its start, and so
+ * does one that was stored while its parameter was off.
+ */
 export function clampParams(stored: unknown, configured: Bounds): Params {
   const bounds = completeBounds(configured);
-  const numbers = eachParam((name) => storedValue(stored, name) ?? bounds[name].start);
+  const numbers = eachParam((name) => {
+    const value = storedValue(stored, name);
+    return value === null || (value === 0 && PARAMETERS[name].offAtZero) ? bounds[name].start : value;
+  });
   return withinRanges(numbers, bounds);
 }
 
@@ -103,10 +142,20 @@ export function clampParams(stored: unknown, configured: Bounds): Params {
 export function stepRanges(params: Params, bounds: Bounds): Ranges {
   return eachParam((name) => {
     const { min, max } = bounds[name];
-    const step = (max - min) * STEP_SHARE;
-    return { min: clamp(round4(params[name] - step), min, max), max: clamp(round4(params[name] + step), min, max) };
+    const step = Math.max((max - min) * STEP_SHARE, PARAMETERS[name].whole ? 1 : 0);
+    const stepped = (by: number) =>
+      clamp(round4(params[name] + (PARAMETERS[name].whole ? Math.trunc(by) : by)), min, max);
+    return { min: stepped(-step), max: stepped(step) };
   });
 }
+
+/** Returns the names of the parameters that are not off. */
+export const namesInUse = (params: Params): ParamName[] =>
+  PARAM_NAMES.filter((name) => params[name] !== 0 || !PARAMETERS[name].offAtZero);
+
+/** Returns the parameters that are not off, which are the ones that are stored and shown. */
+export const paramsInUse = (params: Params): Partial<Params> =>
+  Object.fromEntries(namesInUse(params).map((name) => [name, params[name]]));
 
 export const changedParams = (from: Params, to: Params): ParamName[] =>
   PARAM_NAMES.filter((name) => from[name] !== to[name]);

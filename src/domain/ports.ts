@@ -17,6 +17,8 @@ export interface Clock {
 
 /** Methods throw `VenueError` when they cannot answer. */
 export interface Market {
+  /** The candle length, for a market whose prices all come from candles. */
+  readonly priceIntervalMs?: number;
   /** Closed candles that opened at or after `since`, oldest first. The forming one is never among them. */
   candles(stepMs: number, since: number): Promise<Candle[]>;
   /** The last trade. Its time is the clock's; a quote that the venue itself dates as old is an error. */

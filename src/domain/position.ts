@@ -1,12 +1,19 @@
+import { roundFloatError } from '../lib/numbers.ts';
+
 export type Side = 'long' | 'short';
 export type OrderSide = 'buy' | 'sell';
 
-/** The part of a position that the risk rules read and write. Quantities are in coins everywhere. */
-export interface Exposure {
+/** A position as a venue holds it. Quantities are in coins everywhere. */
+export interface Holding {
   side: Side;
   quantity: number;
-  /** The average over the entry and its adds. */
+  /** The average price of the entry and its adds. */
   entryPrice: number;
+}
+
+/** The part of a position that the risk rules read and write. */
+export interface Exposure extends Holding {
+  openedAt: number;
   stopPrice: number;
   bestPrice: number;
   worstPrice: number;
@@ -17,7 +24,6 @@ export interface Exposure {
 
 export interface Position extends Exposure {
   tradeId: number;
-  openedAt: number;
   /** The analyst's reason for opening it. */
   thesis: string;
 }
@@ -34,6 +40,12 @@ export function profitAt(position: Pick<Exposure, 'side' | 'entryPrice'>, price:
 /** How far `price` stands in the position's favour, in percent of the entry. */
 export function gainPct(position: Pick<Exposure, 'side' | 'entryPrice'>, price: number): number {
   return signOf(position.side) * (price / position.entryPrice - 1) * 100;
+}
+
+/** Adds a fill to a position or a trade, and moves its average entry price. */
+export function addTo(held: Pick<Holding, 'quantity' | 'entryPrice'>, quantity: number, price: number): void {
+  held.entryPrice = averageEntry(held, quantity, price);
+  held.quantity = roundFloatError(held.quantity + quantity);
 }
 
 export function averageEntry(held: Pick<Exposure, 'quantity' | 'entryPrice'>, quantity: number, price: number): number {

@@ -1,27 +1,33 @@
-// The signal backtest trades recorded signals again under other parameters, with the risk functions of the real loop.
-
+// The signal backtest trades recorded signals again under other settings. It holds no trading rule of its own: it puts
+// the prices and signals through the loop's rules in the loop's order, without orders, promises or a journal.
 import { DAY_MS, floorTo } from '../lib/time.ts';
-import { activeBreaker, type Breakers, countTrade, freshBreakers, markProfit } from './breakers.ts';
+import { type Breakers, countTrade, freshBreakers, markProfit } from './breakers.ts';
 import type { FundingRate } from './broker.ts';
-import type { Series } from './candles.ts';
-import { checkSignal, isAdd } from './entry-rules.ts';
-import { bankruptcyPrice, isHole, liquidationPrice, marketFillPrice, stopFillPrice } from './fills.ts';
+import { type PriceVisitor, walkCandle } from './candle-path.ts';
+import { candleAt, candleEnd, type Series } from './candles.ts';
+import { driftPct, entryBlocker, sideOf } from './entry-rules.ts';
+import { exitDeadline, plannedExit } from './exits.ts';
+import {
+  freeMargin,
+  fundingCost,
+  isHole,
+  liquidationFill,
+  marginPerCoin,
+  marketFillPrice,
+  stopFillPrice,
+  takerFee,
+} from './fills.ts';
+import type { Limits, TradingRules } from './limits.ts';
 import type { Params } from './parameters.ts';
-import { averageEntry, type Exposure, entrySide, exitSide, profitAt, type Side, signOf } from './position.ts';
+import { addTo, type Exposure, entrySide, exitSide, profitAt, type Side } from './position.ts';
+import { type RecordedSignal, signalFor } from './recorded-signal.ts';
 import type { Setup } from './setup.ts';
 import type { Signal } from './signal.ts';
 import { sizeOrder } from './sizing.ts';
-import { crosses, follow, openExposure } from './stops.ts';
+import { crosses, follow, onStep, openExposure, stopReason } from './stops.ts';
 import type { ExitReason } from './trade.ts';
 
-/** A recorded signal, without its reason. */
-export interface RecordedSignal extends Signal {
-  /** When the signal's candle closed, and at what price. */
-  time: number;
-  price: number;
-  /** For a close signal, the side that was held at the time. */
-  closes: Side | null;
-}
+export { type RecordedSignal, signalFor };
 
 /** The candles, recorded signals and funding rates of one span of time. */
 export interface Segment {
@@ -34,11 +40,16 @@ export interface SegmentConsumer {
   play(segment: Segment): void;
 }
 
-export type BacktestSettings = Pick<Setup, 'capital' | 'limits' | 'contract' | 'slippagePct'>;
+export interface BacktestSettings
+  extends Pick<Setup, 'capital' | 'limits' | 'contract' | 'slippagePct' | 'timeframeMs'> {
+  /** Replaces the usual way of fitting a recorded signal to the position that is held. */
+  fitSignal?: SignalFitter;
+}
+
+export type SignalFitter = (recorded: RecordedSignal, position: Exposure | null, params: Params) => Signal;
 
 export interface BacktestTrade {
   position: Exposure;
-  /** The time of the signal that opened it. */
   openedAt: number;
   closedAt: number;
   exitPrice: number;
@@ -50,7 +61,8 @@ export interface BacktestTrade {
 export interface BacktestState {
   realised: number;
   position: Exposure | null;
-  openedAt: number;
+  /** The exit reason of the resting stop, which is fixed when the stop is placed. */
+  stopReason: ExitReason;
   realisedAtOpen: number;
   breakers: Breakers;
   /** The end of each day that had candles, and the equity then. The last entry is the day in progress. */
@@ -68,7 +80,7 @@ interface Close {
 const freshState = (): BacktestState => ({
   realised: 0,
   position: null,
-  openedAt: 0,
+  stopReason: 'hard_stop',
   realisedAtOpen: 0,
   breakers: freshBreakers(),
   dayEnds: [],
@@ -76,32 +88,38 @@ const freshState = (): BacktestState => ({
   lastClose: null,
 });
 
-/** A segment's signals and funding rates, with the index of the next of each. */
-type Upcoming = Omit<Segment, 'candles'> & { nextSignal: number; nextRate: number };
-
-const NEVER = Number.POSITIVE_INFINITY;
-
 /** Simulates one account that trades recorded signals under one set of parameters, with no model call. */
-export class SignalBacktest implements SegmentConsumer {
+export class SignalBacktest implements SegmentConsumer, PriceVisitor, TradingRules {
   readonly trades: BacktestTrade[] = [];
-  params: Params;
-  readonly #settings: BacktestSettings;
   readonly state: BacktestState;
+  params: Params;
+  readonly limits: Limits;
+  readonly timeframeMs: number;
+  priceIntervalMs = 0;
+  readonly #settings: BacktestSettings;
+  /** The funding rates of the segment being played, and the index of the next one due. */
+  #funding: readonly FundingRate[] = [];
+  #nextRate = 0;
 
   constructor(params: Params, settings: BacktestSettings, state: BacktestState = freshState()) {
     this.params = params;
+    this.limits = settings.limits;
+    this.timeframeMs = settings.timeframeMs;
     this.#settings = settings;
     this.state = state;
   }
 
   play({ candles, signals, funding }: Segment): void {
     const { state } = this;
-    const { time: times, open: opens, high: highs, low: lows, close: closes } = candles;
-    const upcoming = { signals, funding, nextSignal: 0, nextRate: 0 };
+    const { stepMs, time: times, high: highs, low: lows, close: closes } = candles;
     const closeOf = (index: number) =>
-      index < 0 ? state.lastClose : { time: (times[index] as number) + candles.stepMs, price: closes[index] as number };
-    // Until the next signal, funding time or midnight, a candle between `calmLow` and `calmHigh` can change nothing.
-    let busyAt = -NEVER;
+      index < 0 ? state.lastClose : { time: (times[index] as number) + stepMs, price: closes[index] as number };
+    this.priceIntervalMs = stepMs;
+    this.#funding = funding;
+    this.#nextRate = 0;
+    let nextSignal = 0;
+    // Until something falls due at `busyAt`, a candle between `calmLow` and `calmHigh` can change nothing.
+    let busyAt = -Infinity;
     let calmLow = 0;
     let calmHigh = 0;
 
@@ -109,43 +127,140 @@ export class SignalBacktest implements SegmentConsumer {
       const time = times[index] as number;
       const high = highs[index] as number;
       const low = lows[index] as number;
-      const busy = time >= busyAt;
+      const busy = time + stepMs > busyAt;
       if (!busy && (!state.position || (low >= calmLow && high <= calmHigh))) continue;
 
-      if (busy) {
-        if (time >= (state.dayEnds.at(-1) ?? -NEVER)) this.#startDay(time, closeOf(index - 1));
-        busyAt = this.#open(upcoming, time, opens[index] as number);
-      } else this.#tick(time, opens[index] as number, false);
-      const close = closes[index] as number;
-      this.#sweep(time + candles.stepMs / 2, high, low, close);
+      if (time >= (state.dayEnds.at(-1) ?? -Infinity)) this.#startDay(time, closeOf(index - 1));
+      let newest: RecordedSignal | undefined;
+      while (timeAt(signals, nextSignal) <= time) newest = signals[nextSignal++];
+      const candle = candleAt(candles, index);
+      if (newest && !isHole(newest.time, time)) this.#openWithSignal(newest, time, candle.open);
+      else this.visit(time, candle.open, false);
+      if (state.position) walkCandle(candle, candleEnd(candles, index) - time, state.position, this.params, this);
 
+      const { position } = state;
+      if (busy) {
+        busyAt = Math.min(timeAt(signals, nextSignal), state.dayEnds.at(-1) as number);
+        if (position) busyAt = Math.min(busyAt, timeAt(funding, this.#nextRate), exitDeadline(position, time, this));
+      }
       // A better price may move the stop and the peak. Then only the prices from there to the close are known to be calm.
-      const long = state.position?.side === 'long';
+      const long = position?.side === 'long';
       const afresh = busy || (long ? high > calmHigh : low < calmLow);
-      calmLow = afresh ? (long ? close : low) : Math.min(calmLow, low);
-      calmHigh = afresh ? (long ? high : close) : Math.max(calmHigh, high);
+      calmLow = afresh ? (long ? candle.close : low) : Math.min(calmLow, low);
+      calmHigh = afresh ? (long ? high : candle.close) : Math.max(calmHigh, high);
     }
     state.lastClose = closeOf(times.length - 1);
     if (state.lastClose) this.#endDay(state.lastClose.price);
   }
 
-  /**
-   * Handles a candle's open: funding, then a gap through the stop, then the signal. Returns when something is next due.
-   */
-  #open(upcoming: Upcoming, time: number, price: number): number {
-    const { state } = this;
-    const { signals, funding } = upcoming;
-    for (let due = funding[upcoming.nextRate]; due && due.time <= time; due = funding[++upcoming.nextRate]) {
-      const { position } = state;
-      if (position) state.realised -= signOf(position.side) * position.quantity * price * due.rate;
-    }
-    this.#tick(time, price, false);
+  /** Closes the open position at the last price, as a replay does at the end of its data. */
+  finish(): void {
+    const { position, lastClose } = this.state;
+    if (!position || !lastClose) return;
+    this.visit(lastClose.time, lastClose.price, false);
+    if (this.state.position) this.#exit(position, lastClose.time, lastClose.price, 'end_of_data');
+    this.#endDay(lastClose.price);
+  }
 
-    let newest: RecordedSignal | undefined;
-    while ((signals[upcoming.nextSignal]?.time ?? NEVER) <= time) newest = signals[upcoming.nextSignal++];
-    if (newest && !isHole(newest.time, time)) this.#act(newest, time, price);
-    const signalAt = signals[upcoming.nextSignal]?.time ?? NEVER;
-    return Math.min(signalAt, funding[upcoming.nextRate]?.time ?? NEVER, state.dayEnds.at(-1) ?? NEVER);
+  /** Takes in one price: funding is paid, then the resting stop fills, and then the other exit rules apply. */
+  visit(time: number, price: number, swept: boolean): void {
+    const { state } = this;
+    const { position } = state;
+    while (timeAt(this.#funding, this.#nextRate) <= time) {
+      const { rate } = this.#funding[this.#nextRate++] as FundingRate;
+      if (position) state.realised -= fundingCost(position, price, rate);
+    }
+    if (!position) return;
+
+    const { side, stopPrice } = position;
+    if (crosses(side, stopPrice, price)) {
+      const fill = stopFillPrice(side, stopPrice, price, swept, this.#settings.slippagePct);
+      const forced = liquidationFill(position, fill, this.limits.leverage);
+      this.#close(position, time, forced ?? fill, forced === null ? state.stopReason : 'liquidation');
+      return;
+    }
+    follow(position, price, this.params);
+    const reason = plannedExit(position, time, price, swept, this);
+    if (reason) this.#exit(position, time, price, reason);
+    else if (position.stopPrice !== stopPrice) this.#placeStop(position, time, price);
+    else this.#mark(time, price);
+  }
+
+  /** The analyst answers for the position at the last close. Its signal is executed after the open has been seen. */
+  #openWithSignal(recorded: RecordedSignal, time: number, price: number): void {
+    const { state } = this;
+    const held = state.position;
+    const signal = this.#settings.fitSignal?.(recorded, held, this.params) ?? signalFor(recorded, held?.side ?? null);
+    this.visit(time, price, false);
+    if (signal.action === 'close' && state.position) this.#exit(state.position, time, price, 'signal');
+    const side = sideOf(signal.action);
+    if (!side) return;
+
+    // While flat the loop also checks a signal when it is given, which is earlier if the market then closed.
+    if (!held && recorded.time < time && this.#blocks(signal, recorded, recorded.time, recorded.price)) return;
+    if (!this.#blocks(signal, recorded, time, price)) this.#enter(side, signal.confidence, time, price);
+  }
+
+  #blocks(signal: Signal, recorded: RecordedSignal, time: number, price: number): boolean {
+    const { position, breakers } = this.state;
+    const entry = { time, breakers, position, newsDown: recorded.newsDown, driftPct: driftPct(recorded.price, price) };
+    return entryBlocker(signal, entry, this) !== null;
+  }
+
+  #enter(side: Side, confidence: number, time: number, price: number): void {
+    const { state, params, limits } = this;
+    const { capital, contract, slippagePct } = this.#settings;
+    this.#mark(time, price);
+    const equity = capital + state.breakers.profit;
+    const free = freeMargin(capital + state.realised, state.position, limits.leverage);
+    const held = state.position?.quantity ?? 0;
+    const request = { equity, freeMargin: free, price, confidence, basePosPct: params.base_pos_pct, held };
+    const size = sizeOrder(request, limits, contract);
+    if ('blocked' in size) return;
+    const fill = marketFillPrice(entrySide(side), price, slippagePct);
+    if (size.quantity * marginPerCoin(fill, limits.leverage, contract.takerFeePct) > free) return;
+
+    if (state.position) {
+      addTo(state.position, size.quantity, fill);
+      state.position.adds += 1;
+      follow(state.position, state.position.bestPrice, params);
+    } else {
+      state.position = openExposure(side, size.quantity, fill, time, params);
+      state.realisedAtOpen = state.realised;
+    }
+    state.realised -= takerFee(size.quantity, fill, contract.takerFeePct);
+    this.#placeStop(state.position, time, price);
+    // A fill that slipped may leave the open beyond one of the position's levels, so the open is seen again.
+    this.visit(time, price, false);
+  }
+
+  /** Rests the stop on the venue's price step. No venue takes a stop that price has passed, so that one exits at market. */
+  #placeStop(position: Exposure, time: number, price: number): void {
+    position.stopPrice = onStep(position.side, position.stopPrice, this.#settings.contract.priceStep);
+    this.state.stopReason = stopReason(position);
+    if (crosses(position.side, position.stopPrice, price)) this.#exit(position, time, price, this.state.stopReason);
+    else this.#mark(time, price);
+  }
+
+  #exit(position: Exposure, time: number, price: number, reason: ExitReason): void {
+    this.#close(position, time, marketFillPrice(exitSide(position.side), price, this.#settings.slippagePct), reason);
+  }
+
+  #close(position: Exposure, closedAt: number, exitPrice: number, exitReason: ExitReason): void {
+    const { state } = this;
+    const feePct = exitReason === 'liquidation' ? 0 : this.#settings.contract.takerFeePct;
+    state.realised += profitAt(position, exitPrice, position.quantity) - takerFee(position.quantity, exitPrice, feePct);
+    state.position = null;
+    const netPnl = state.realised - state.realisedAtOpen;
+    countTrade(state.breakers, closedAt, netPnl, this.limits);
+    this.trades.push({ position, openedAt: position.openedAt, closedAt, exitPrice, exitReason, netPnl });
+    this.#mark(closedAt, exitPrice);
+  }
+
+  #mark(time: number, price: number): void {
+    const { position, realised, breakers } = this.state;
+    const profit = position ? realised + profitAt(position, price, position.quantity) : realised;
+    markProfit(breakers, time, profit, this.#settings.capital, this.limits);
   }
 
   #startDay(time: number, lastClose: Close | null): void {
@@ -166,105 +281,7 @@ export class SignalBacktest implements SegmentConsumer {
     this.#mark(endsAt - 1, close);
     equities[equities.length - 1] = this.#settings.capital + breakers.profit;
   }
-
-  /** Visits the prices of `ticksWithin` in the same order, without the cost of making objects for them. */
-  #sweep(time: number, high: number, low: number, close: number): void {
-    const { position } = this.state;
-    if (!position) return;
-    const long = position.side === 'long';
-    this.#tick(time, long ? low : high, true);
-    this.#tick(time, long ? high : low, true);
-    this.#tick(time, close, false);
-  }
-
-  #tick(time: number, price: number, swept: boolean): void {
-    const { position } = this.state;
-    if (!position) return;
-    if (crosses(position.side, position.stopPrice, price)) this.#stopOut(position, time, price, swept);
-    else follow(position, price, this.params);
-    this.#mark(time, price);
-  }
-
-  #mark(time: number, price: number): void {
-    const { position, realised, breakers } = this.state;
-    const profit = position ? realised + profitAt(position, price, position.quantity) : realised;
-    markProfit(breakers, time, profit, this.#settings.capital, this.#settings.limits);
-  }
-
-  #stopOut(position: Exposure, time: number, price: number, swept: boolean): void {
-    const { side, entryPrice, stopPrice, trailing } = position;
-    const { limits, slippagePct } = this.#settings;
-    const fill = stopFillPrice(side, stopPrice, price, swept, slippagePct);
-    if (crosses(side, liquidationPrice(side, entryPrice, limits.leverage), fill)) {
-      this.#close(position, time, bankruptcyPrice(side, entryPrice, limits.leverage), 'liquidation');
-    } else this.#close(position, time, fill, trailing ? 'trailing_stop' : 'hard_stop');
-  }
-
-  /** When flat it opens on the signal's direction. A recorded add or close applies only to the side it was meant for. */
-  #act(recorded: RecordedSignal, time: number, price: number): void {
-    const { position, breakers } = this.state;
-    const { limits } = this.#settings;
-    if (position && recorded.closes === position.side) {
-      this.#exit(position, time, price, 'signal');
-      return;
-    }
-    if (recorded.direction === 'none' || (position && !isAdd(recorded.action))) return;
-
-    const signal = position ? recorded : asOpening(recorded, recorded.direction);
-    if (checkSignal(signal, position, this.params.min_confidence, limits.max_total_add_count)) return;
-    this.#mark(time, price);
-    if (activeBreaker(breakers, time) || Math.abs(price / recorded.price - 1) * 100 > limits.max_entry_drift_pct)
-      return;
-    this.#enter(recorded.direction, recorded, time, price);
-  }
-
-  #enter(side: Side, { confidence }: RecordedSignal, time: number, price: number): void {
-    const { state, params } = this;
-    const { capital, limits, contract, slippagePct } = this.#settings;
-    const { position } = state;
-    const equity = capital + state.breakers.profit;
-    const held = position?.quantity ?? 0;
-    const freeMargin = capital + state.realised - (held * (position?.entryPrice ?? 0)) / limits.leverage;
-    const request = { equity, freeMargin, price, confidence, basePosPct: params.base_pos_pct, held };
-    const size = sizeOrder(request, limits, contract);
-    if ('blocked' in size) return;
-
-    const fill = marketFillPrice(entrySide(side), price, slippagePct);
-    if (position) {
-      position.entryPrice = averageEntry(position, size.quantity, fill);
-      position.quantity += size.quantity;
-      position.adds += 1;
-      follow(position, price, params);
-    } else {
-      state.position = openExposure(side, size.quantity, fill, params);
-      state.openedAt = time;
-      state.realisedAtOpen = state.realised;
-    }
-    state.realised -= this.#fee(size.quantity, fill);
-    this.#mark(time, price);
-  }
-
-  #exit(position: Exposure, time: number, price: number, reason: ExitReason): void {
-    this.#close(position, time, marketFillPrice(exitSide(position.side), price, this.#settings.slippagePct), reason);
-    this.#mark(time, price);
-  }
-
-  #close(position: Exposure, closedAt: number, exitPrice: number, exitReason: ExitReason): void {
-    const { state } = this;
-    const fee = exitReason === 'liquidation' ? 0 : this.#fee(position.quantity, exitPrice);
-    state.realised += profitAt(position, exitPrice, position.quantity) - fee;
-    state.position = null;
-    const netPnl = state.realised - state.realisedAtOpen;
-    countTrade(state.breakers, closedAt, netPnl, this.#settings.limits);
-    this.trades.push({ position, openedAt: state.openedAt, closedAt, exitPrice, exitReason, netPnl });
-  }
-
-  #fee(quantity: number, price: number): number {
-    return (quantity * price * this.#settings.contract.takerFeePct) / 100;
-  }
 }
 
-function asOpening({ confidence, technical_view, news_view, reason }: RecordedSignal, direction: Side) {
-  const action = direction === 'long' ? 'open_long' : 'open_short';
-  return { action, direction, confidence, technical_view, news_view, reason } as const;
-}
+const timeAt = (items: readonly { time: number }[], index: number): number =>
+  index < items.length ? (items[index] as { time: number }).time : Infinity;

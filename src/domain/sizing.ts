@@ -1,5 +1,7 @@
-import type { Limits } from '../config/schema.ts';
-import { ceilToStep, clamp, floorToStep } from '../lib/numbers.ts';
+// Sizes an order from the playbook's base size and the signal's confidence, within the caps and the contract's rules.
+import { ceilToStep, clamp, floorToStep, roundFloatError } from '../lib/numbers.ts';
+import { marginPerCoin } from './fills.ts';
+import type { Limits } from './limits.ts';
 
 /** What may be traded, in coins whatever unit the venue counts in. Zero means no such constraint. */
 export interface Contract {
@@ -27,6 +29,9 @@ export type Size = { quantity: number } | { blocked: 'position_cap' } | { blocke
 /** Margin is checked at the venue's price, not ours, so a little of it is left free. */
 const MARGIN_HEADROOM = 0.99;
 
+/** Quantities are summed to nine decimals, so no order is finer than that. */
+const floorToFinest = (quantity: number): number => roundFloatError(Math.floor(quantity / 1e-9 + 1e-6) * 1e-9);
+
 export function sizeOrder(
   request: SizeRequest,
   limits: Pick<Limits, 'leverage' | 'max_single_pos_pct'>,
@@ -37,13 +42,16 @@ export function sizeOrder(
   const coinsPerPct = (equity * limits.leverage) / 100 / price;
   const room = limits.max_single_pos_pct * coinsPerPct - held;
   const affordable =
-    (request.freeMargin * MARGIN_HEADROOM) / (price * (1 / limits.leverage + contract.takerFeePct / 100));
+    (request.freeMargin * MARGIN_HEADROOM) / marginPerCoin(price, limits.leverage, contract.takerFeePct);
   // The whole position must fit one market order, or its stop could not be filled.
   const venueRoom = contract.maxQuantity > 0 ? contract.maxQuantity - held : Number.POSITIVE_INFINITY;
 
   const smallest = smallestOrder(contract, price);
   const quantity = floorToStep(Math.min(sizePct * coinsPerPct, room, affordable, venueRoom), contract.quantityStep);
-  if (quantity > 0 && quantity >= smallest) return { quantity };
+  if (quantity > 0 && quantity >= smallest) {
+    const rounded = contract.quantityStep > 0 ? quantity : floorToFinest(quantity);
+    return rounded > 0 ? { quantity: rounded } : { blocked: 'position_cap' };
+  }
   if (held > 0 && Math.min(room, venueRoom) <= smallest) return { blocked: 'position_cap' };
 
   const usablePct = Math.min(sizePct, limits.max_single_pos_pct);

@@ -1,3 +1,4 @@
+// The levels of the hard stop and the trailing stop.
 import { ceilToStep, floorToStep } from '../lib/numbers.ts';
 import type { Params } from './parameters.ts';
 import { type Exposure, gainPct, type Side, signOf } from './position.ts';
@@ -16,12 +17,16 @@ export const crosses = (side: Side, stopPrice: number, price: number): boolean =
 export const onStep = (side: Side, level: number, priceStep: number): number =>
   (side === 'long' ? ceilToStep : floorToStep)(level, priceStep);
 
-export function openExposure(side: Side, quantity: number, price: number, params: Params): Exposure {
+/** Returns the exit reason of a stop that is placed for this position now. */
+export const stopReason = (position: Exposure | null) => (position?.trailing ? 'trailing_stop' : 'hard_stop');
+
+export function openExposure(side: Side, quantity: number, price: number, time: number, params: Params): Exposure {
   const stopPrice = stopPriceAt(side, price, params.hard_stop_pct);
   return {
     side,
     quantity,
     entryPrice: price,
+    openedAt: time,
     stopPrice,
     bestPrice: price,
     worstPrice: price,
@@ -35,7 +40,7 @@ export function follow(position: Exposure, price: number, params: Params): void 
   const { side } = position;
   if (signOf(side) * (price - position.bestPrice) > 0) position.bestPrice = price;
   if (signOf(side) * (price - position.worstPrice) < 0) position.worstPrice = price;
-  // The allowance keeps a gain of exactly the threshold from missing it by binary dust.
+  // The allowance keeps a gain of exactly the threshold from missing it through floating-point error.
   position.trailing ||= gainPct(position, position.bestPrice) >= params.trail_activate_pct - 1e-9;
 
   let level = stopPriceAt(side, position.entryPrice, params.hard_stop_pct);

@@ -1,15 +1,29 @@
-import { ACCOUNT, type Account, freshAccount } from '../domain/account.ts';
+import { ACCOUNT, type Account, freshAccount, ownEquity } from '../domain/account.ts';
+import type { Candle } from '../domain/candles.ts';
+import type { Decision } from '../domain/decision.ts';
 import type { Alerts, Emit, LoopEvent } from '../domain/events.ts';
 import { isFinal, type Order } from '../domain/order.ts';
+import type { Clock } from '../domain/ports.ts';
+import type { Setup } from '../domain/setup.ts';
 import type { Trade } from '../domain/trade.ts';
 import { isPassing } from '../journal/database.ts';
 import type { Journal } from '../journal/journal.ts';
 import { messageOf } from '../lib/errors.ts';
 
+export interface AccountStoreParts {
+  journal: Journal;
+  setup: Pick<Setup, 'capital' | 'timeframeMs'>;
+  emit: Emit;
+  troubles: Alerts;
+  clock: Clock;
+}
+
 /**
- * The account in memory, and the way it reaches the journal: changes gather here, and `save` stores them in one
+ * Holds the account in memory and writes it to the journal. Changes gather here, and `save` stores them in one
  * transaction. If the disk is full they wait, so stops and exits go on working while new risk, which must be stored
  * first, cannot be taken. After a crash the journal holds an earlier whole state, and the venue tells the rest.
+ *
+ * Everything that the loop records passes through this class, so a replay can plug in a subclass that records less.
  */
 export class AccountStore {
   readonly account: Account;
@@ -27,15 +41,15 @@ export class AccountStore {
   #nextTradeId: number;
   readonly journal: Journal;
   readonly #emit: Emit;
-  readonly #troubles: Alerts;
-  readonly #lean;
+  readonly #alerts: Alerts;
+  readonly #setup: AccountStoreParts['setup'];
 
-  constructor(journal: Journal, emit: Emit, troubles: Alerts, now: number, lean = false) {
+  constructor({ journal, setup, emit, troubles, clock }: AccountStoreParts) {
     this.journal = journal;
+    this.#setup = setup;
     this.#emit = emit;
-    this.#troubles = troubles;
-    this.#lean = lean;
-    this.account = journal.state.get(ACCOUNT) ?? freshAccount(now);
+    this.#alerts = troubles;
+    this.account = journal.state.get(ACCOUNT) ?? freshAccount(clock.now());
     this.trade = this.account.position && journal.trades.get(this.account.position.tradeId);
     this.#nextTradeId = journal.trades.nextId();
   }
@@ -70,7 +84,7 @@ export class AccountStore {
     if (!isPassing(error)) this.#damage ??= messageOf(error);
     this.failing = true;
     this.journal.waitForLocks(0);
-    this.#troubles.raise('journal', messageOf(error));
+    this.#alerts.raise('journal', messageOf(error));
   }
 
   /** The last trade opened before `time`, saved or not. */
@@ -81,6 +95,27 @@ export class AccountStore {
       (best, trade) => (trade && trade.openedAt < time && trade.id > (best?.id ?? 0) ? trade : best),
       null,
     );
+  }
+
+  recordCandle(candle: Candle): void {
+    this.write(() => this.journal.candles.add(this.#setup.timeframeMs, candle));
+  }
+
+  recordEquity(time: number, price: number): void {
+    const equity = ownEquity({ ...this.account, price }, this.#setup.capital);
+    this.write(() => this.journal.equity.add({ time, equity, price }));
+  }
+
+  /** Records a decision that sends an order. It is saved with that order's intent. */
+  recordDecision(decision: Decision): void {
+    this.write(() => this.journal.decisions.add(decision, this.#setup.timeframeMs));
+  }
+
+  /** Records, announces and saves a decision that sends no order. */
+  recordInaction(decision: Decision): void {
+    this.recordDecision(decision);
+    this.tell({ type: 'decision', decision, order: null });
+    this.save();
   }
 
   write(toJournal: () => void): void {
@@ -118,21 +153,22 @@ export class AccountStore {
     if (this.#damage !== null) return false;
     if (this.failing) this.journal.waitForLocks();
     this.failing = false;
-    this.#troubles.clear('journal');
+    this.#alerts.clear('journal');
     return true;
   }
 
-  /** A replay is never resumed, so it skips what only a restart would need, and stores the account itself at its end. */
   #store(): void {
-    const { journal, account } = this;
-    const interim = journal.bulk && account.position !== null;
-    for (const trade of this.#trades.values()) journal.trades.save(trade);
-    for (const order of this.#orders) {
-      // A review finds its decisions through the entry orders, so even a lean journal keeps those.
-      const wanted = this.#lean ? order.role === 'entry' && isFinal(order) : !interim || isFinal(order);
-      if (wanted) journal.orders.save(order);
-    }
+    for (const trade of this.#trades.values()) this.journal.trades.save(trade);
+    for (const order of this.#orders) this.storeOrder(order);
     for (const write of this.#writes) write();
-    if (!journal.bulk) journal.state.set(ACCOUNT, account);
+    this.storeAccount();
+  }
+
+  protected storeOrder(order: Order): void {
+    this.journal.orders.save(order);
+  }
+
+  protected storeAccount(): void {
+    this.journal.state.set(ACCOUNT, this.account);
   }
 }

@@ -3,7 +3,7 @@ import { countTrade } from '../domain/breakers.ts';
 import type { FundingPayment, VenueFill } from '../domain/broker.ts';
 import type { Order } from '../domain/order.ts';
 import type { Params } from '../domain/parameters.ts';
-import { averageEntry, exitSide, type Position, profitAt, signOf } from '../domain/position.ts';
+import { addTo, averageEntry, exitSide, type Position, profitAt, signOf } from '../domain/position.ts';
 import type { Setup } from '../domain/setup.ts';
 import { follow, onStep, openExposure } from '../domain/stops.ts';
 import type { ExitReason, Fill, Trade } from '../domain/trade.ts';
@@ -16,18 +16,18 @@ const FUNDING_LAG_MS = 5 * MINUTE_MS;
 
 /** Turns the venue's fills and funding into trades. Only this class changes the size of the position. */
 export class Bookkeeper {
-  readonly #books: AccountStore;
+  readonly #store: AccountStore;
   readonly #setup: Setup;
   readonly #params: () => Params;
 
-  constructor(books: AccountStore, setup: Setup, params: () => Params) {
-    this.#books = books;
+  constructor(store: AccountStore, setup: Setup, params: () => Params) {
+    this.#store = store;
     this.#setup = setup;
     this.#params = params;
   }
 
   ownFill(fill: VenueFill, order: Order): void {
-    const { account } = this.#books;
+    const { account } = this.#store;
     const against = account.position !== null && fill.side === exitSide(account.position.side);
     let rest = fill.quantity;
     if (against) rest = this.#reduce(fill, rest, order.exitReason ?? 'manual');
@@ -35,7 +35,7 @@ export class Bookkeeper {
     account.foreignSize = roundFloatError(account.foreignSize + signOf(fill.side) * rest);
 
     const tradeId = order.tradeId ?? account.position?.tradeId ?? null;
-    this.#books.orderChanged(order, { booked: roundFloatError(order.booked + fill.quantity), tradeId });
+    this.#store.orderChanged(order, { booked: roundFloatError(order.booked + fill.quantity), tradeId });
     // A stop that filled in part has still been hit.
     if (order.role === 'stop' && against && account.position) {
       account.exitWanted ??= { reason: order.exitReason ?? 'hard_stop', since: fill.time };
@@ -45,14 +45,14 @@ export class Bookkeeper {
 
   /** A person's trade counts against their own size first, and only then closes ours. */
   foreignFill(fill: VenueFill): void {
-    const { account } = this.#books;
+    const { account } = this.#store;
     account.foreignSize = roundFloatError(account.foreignSize + signOf(fill.side) * fill.quantity);
     this.#netOff(fill, fill.fee);
   }
 
   funding({ time, amount }: FundingPayment): void {
-    const { account } = this.#books;
-    const trade = this.#books.tradeBefore(time);
+    const { account } = this.#store;
+    const trade = this.#store.tradeBefore(time);
     if (!trade) return;
     const theirs = Math.abs(account.foreignSize);
     if (trade.closedAt !== null && time > trade.closedAt + (theirs > 0 ? 0 : FUNDING_LAG_MS)) return;
@@ -65,7 +65,7 @@ export class Bookkeeper {
 
   /** The venue holds one net position, so someone else's size against ours has closed that much of ours. */
   #netOff(fill: VenueFill, fee = 0): void {
-    const { account } = this.#books;
+    const { account } = this.#store;
     const { position, exitWanted } = account;
     if (!position || signOf(position.side) * account.foreignSize >= 0) return;
 
@@ -77,48 +77,41 @@ export class Bookkeeper {
   }
 
   #increase(fill: VenueFill, order: Order): 0 {
-    const { account, journal } = this.#books;
+    const { account, journal } = this.#store;
     // A fill that is booked late is newer than the last price seen, and earlier prices say nothing of this position.
     if (fill.time > account.priceAt) Object.assign(account, { price: fill.price, priceAt: fill.time });
-    const opening = !account.position || !this.#books.trade;
+    const opening = !account.position || !this.#store.trade;
     const { position, trade } = this.#current() ?? this.#open(fill, order);
     if (!opening) {
-      position.entryPrice = averageEntry(position, fill.quantity, fill.price);
-      position.quantity = roundFloatError(position.quantity + fill.quantity);
+      addTo(position, fill.quantity, fill.price);
+      addTo(trade, fill.quantity, fill.price);
       if (order.booked === 0) position.adds++;
-      trade.entryPrice = averageEntry(trade, fill.quantity, fill.price);
-      trade.quantity = roundFloatError(trade.quantity + fill.quantity);
       trade.adds = position.adds;
       follow(position, position.bestPrice, this.#params());
     }
     this.#record(trade, fill, fill.venueId, position.adds > 0 ? 'add' : 'open');
 
-    // An order that was in doubt, or cut off by a crash, turns out to have been executed. A replay has neither.
+    // An order that was in doubt, or cut off by a crash, turns out to have been executed.
     const { decisionTime } = order;
-    if (decisionTime !== null && !journal.bulk)
-      this.#books.write(() => journal.decisions.settle(decisionTime, { executed: true, block: null }));
+    if (decisionTime !== null)
+      this.#store.write(() => journal.decisions.settle(decisionTime, { executed: true, block: null }));
     return 0;
   }
 
   #current(): { position: Position; trade: Trade } | null {
-    const { account, trade } = this.#books;
+    const { account, trade } = this.#store;
     return account.position && trade && { position: account.position, trade };
   }
 
   #open({ side: orderSide, quantity, price, time }: VenueFill, { decisionTime, createdAt }: Order) {
-    const { account } = this.#books;
+    const { account } = this.#store;
     // A restored backup may still want the exit of an earlier trade, which must not close this one.
     if (account.exitWanted && account.exitWanted.reason !== 'flatten' && account.exitWanted.since < createdAt)
       account.exitWanted = null;
     const side = orderSide === 'buy' ? 'long' : 'short';
-    const tradeId = this.#books.nextTradeId();
-    const thesis = this.#books.read(() => this.#books.journal.decisions.reasonAt(decisionTime)) ?? '';
-    const position: Position = {
-      ...openExposure(side, quantity, price, this.#params()),
-      tradeId,
-      openedAt: time,
-      thesis,
-    };
+    const tradeId = this.#store.nextTradeId();
+    const thesis = this.#store.read(() => this.#store.journal.decisions.reasonAt(decisionTime)) ?? '';
+    const position = { ...openExposure(side, quantity, price, time, this.#params()), tradeId, thesis };
     const trade: Trade = {
       id: tradeId,
       side,
@@ -137,7 +130,7 @@ export class Bookkeeper {
       decisionTime,
     };
     account.position = position;
-    this.#books.trade = trade;
+    this.#store.trade = trade;
     return { position, trade };
   }
 
@@ -157,7 +150,7 @@ export class Bookkeeper {
   }
 
   #close(position: Position, trade: Trade, { time, price }: Fill, exitReason: ExitReason): void {
-    const { account, journal } = this.#books;
+    const { account, journal } = this.#store;
     follow(position, price, this.#params());
     const { bestPrice, worstPrice } = position;
     const closed = Object.assign(trade, {
@@ -168,10 +161,10 @@ export class Bookkeeper {
       worstPrice,
     });
     account.position = null;
-    this.#books.trade = null;
+    this.#store.trade = null;
     countTrade(account.breakers, time, trade.netPnl, this.#setup.limits);
-    this.#books.write(() => journal.reviews.enqueue({ tradeId: trade.id, dueAt: 0, tries: 0 }));
-    this.#books.tell({ type: 'close', trade: closed, equity: ownEquity(account, this.#setup.capital) });
+    this.#store.write(() => journal.reviews.enqueue({ tradeId: trade.id, dueAt: 0, tries: 0 }));
+    this.#store.tell({ type: 'close', trade: closed, equity: ownEquity(account, this.#setup.capital) });
   }
 
   #record(
@@ -180,21 +173,21 @@ export class Bookkeeper {
     venueId: string,
     role: 'open' | 'add' | 'exit',
   ): void {
-    const { account, journal } = this.#books;
+    const { account, journal } = this.#store;
     const fill = { time, side, quantity, price, fee };
     trade.fees += fee;
     this.#earn(trade, -fee);
-    this.#books.write(() => journal.trades.addFill(trade.id, fill, venueId));
+    this.#store.write(() => journal.trades.addFill(trade.id, fill, venueId));
     const { position } = account;
     const stopPrice = position?.quantity
       ? onStep(position.side, position.stopPrice, this.#setup.contract.priceStep)
       : null;
-    this.#books.tell({ type: 'fill', role, tradeId: trade.id, fill, stopPrice });
+    this.#store.tell({ type: 'fill', role, tradeId: trade.id, fill, stopPrice });
   }
 
   #earn(trade: Trade, amount: number): void {
     trade.netPnl += amount;
-    this.#books.account.realised += amount;
-    this.#books.tradeChanged(trade);
+    this.#store.account.realised += amount;
+    this.#store.tradeChanged(trade);
   }
 }

@@ -16,8 +16,6 @@ export interface ClientId {
   flatten: boolean;
 }
 
-export const prefixAt = (time: number): string => `lt${time.toString(36)}`;
-
 export const tagAt = (startedAt: number): string => startedAt.toString(36).padStart(4, '0').slice(-4);
 
 export function formatClientId({ prefix, time, tag, role, flatten }: ClientId, count: number): string {

@@ -1,7 +1,7 @@
 import type { Side } from '../domain/position.ts';
+import { type RecordedSignal, recordSignal, type SignalContext } from '../domain/recorded-signal.ts';
 import type { Review } from '../domain/review.ts';
 import type { Signal } from '../domain/signal.ts';
-import type { RecordedSignal } from '../domain/signal-backtest.ts';
 import type { Snapshot } from '../domain/snapshot.ts';
 import type { ClosedTrade } from '../domain/trade.ts';
 import { Store } from './store.ts';
@@ -35,12 +35,14 @@ export class EvidenceStore extends Store {
   }
 
   signals(source: Source, from: number, to: number): RecordedSignal[] {
-    return this.sql<RecordedSignal>(
-      `SELECT time, price, action, direction, confidence, technical_view, news_view, '' AS reason,
-         iif(action = 'close', (SELECT input ->> '$.position.side' FROM decision_inputs WHERE time = decisions.time), NULL)
-           AS closes
-       FROM decisions WHERE time >= @from AND time < @to AND price IS NOT NULL AND ${FROM_SOURCE} ORDER BY time`,
+    const rows = this.sql<Signal & SignalContext>(
+      `SELECT time, price, action, direction, confidence, technical_view, news_view,
+         input ->> '$.position.side' AS held, input ->> '$.news.status' = 'down' AS newsDown,
+         input ->> '$.playbook.params.min_confidence' AS minConfidence
+       FROM decisions JOIN decision_inputs USING (time)
+       WHERE time >= @from AND time < @to AND ${FROM_SOURCE} ORDER BY time`,
     ).all({ ...bound(source), from, to });
+    return rows.map((row) => recordSignal(row, { ...row, newsDown: Boolean(row.newsDown) }));
   }
 
   candleCount(stepMs: number, from: number, to: number): number {

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { ACCOUNT, changeCapital } from '../domain/account.ts';
+import { completeBounds } from '../domain/parameters.ts';
 import type { Setup } from '../domain/setup.ts';
 import { InputError } from '../lib/errors.ts';
 import { CandleStore } from './candles.ts';
@@ -30,7 +31,7 @@ export class Journal {
   readonly reviews: ReviewStore;
   readonly equity: EquityStore;
   /** True inside `inBulk`, where nothing has to outlive a crash. */
-  bulk = false;
+  #bulk = false;
   readonly #stores = new Map<unknown, Store>();
   readonly #transaction: { immediate(work: () => unknown): unknown };
   readonly #inode: number | undefined;
@@ -58,7 +59,7 @@ export class Journal {
 
   /** SQLite goes on writing to a file that was deleted or replaced, where nobody will read it again. */
   assertInPlace(): void {
-    if (this.#inode === undefined || this.bulk || inodeOf(this.path) === this.#inode) return;
+    if (this.#inode === undefined || this.#bulk || inodeOf(this.path) === this.#inode) return;
     throw new Error(`${this.path} was deleted or replaced while in use`);
   }
 
@@ -69,12 +70,12 @@ export class Journal {
 
   /** All of `work` is stored, or none of it. */
   transaction<T>(work: () => T): T {
-    return this.bulk ? work() : (this.#transaction.immediate(work) as T);
+    return this.#bulk ? work() : (this.#transaction.immediate(work) as T);
   }
 
   /** A transaction that is on the disk when this returns, so that it outlives a power cut too. */
   durably(work: () => void): void {
-    if (this.bulk) {
+    if (this.#bulk) {
       work();
       return;
     }
@@ -86,19 +87,24 @@ export class Journal {
     }
   }
 
-  /** One transaction around a whole replay, which has no use for half a journal and is far faster this way. */
+  /** Runs a whole replay in one transaction. That is far faster, and an unfinished replay's journal is of no use. */
   async inBulk<T>(work: () => Promise<T>): Promise<T> {
     this.db.exec('BEGIN');
-    this.bulk = true;
+    this.#bulk = true;
     const result = await work();
-    this.bulk = false;
+    this.#bulk = false;
     this.db.exec('COMMIT');
     return result;
   }
 
   /** The settings it last ran under; undefined until a loop has started on it. */
   setup(): Setup | undefined {
-    return this.state.get(SETUP);
+    const stored = this.state.get(SETUP);
+    if (!stored) return undefined;
+    // Settings that were stored before a key existed have that key's default.
+    const { sides = 'both', blackouts = [] } = stored.limits;
+    const playbook = { ...stored.playbook, params: completeBounds(stored.playbook.params) };
+    return { ...stored, limits: { ...stored.limits, sides, blackouts }, playbook };
   }
 
   /** A journal belongs to one mode, venue and symbol: paper profits must never count toward real ones. */

@@ -1,8 +1,9 @@
+import type { StateKey } from '../lib/state-key.ts';
 import { Store } from './store.ts';
 
-/** The name of a stored JSON value, carrying its type. Each is declared beside the code that owns it. */
-export type StateKey<T> = string & { readonly value?: T };
+export type { StateKey };
 
+/** Stores single JSON values by name. */
 export class StateStore extends Store {
   get<T>(key: StateKey<T>): T | undefined {
     const row = this.sql<{ value: string }>('SELECT value FROM state WHERE key = ?').get(key);

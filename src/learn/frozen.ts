@@ -21,6 +21,7 @@ function resume(journal: Journal, setup: Setup) {
     setup.limits,
     setup.contract,
     setup.slippagePct,
+    setup.timeframeMs,
   ]);
   const stored = journal.state.get(CHECKPOINT);
   const checkpoint = stored?.terms === terms ? stored : undefined;

@@ -1,7 +1,7 @@
 // Reads and writes playbook versions, clamping the parameters on every read and every write.
 
 import type { Params } from '../domain/parameters.ts';
-import { clampParams, sameParams, startParams } from '../domain/parameters.ts';
+import { clampParams, paramsInUse, sameParams, startParams } from '../domain/parameters.ts';
 import type { Playbook } from '../domain/playbook.ts';
 import type { StoredVersion } from '../domain/playbook-records.ts';
 import { adviceOf, type WrittenRule } from '../domain/rule.ts';
@@ -74,5 +74,12 @@ export function publish(journal: Journal, setup: Setup, loaded: Omit<PlaybookVer
     journal.store(RuleStore).save({ ...rule, droppedAt: null, dropReason: null }),
   );
   const { createdAt, source, reason, restores } = loaded;
-  return store.addVersion({ createdAt, source, reason, restores, params, ruleIds: rules.map(({ id }) => id) });
+  return store.addVersion({
+    createdAt,
+    source,
+    reason,
+    restores,
+    params: paramsInUse(params),
+    ruleIds: rules.map(({ id }) => id),
+  });
 }

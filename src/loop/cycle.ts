@@ -1,17 +1,16 @@
-import { ownEquity } from '../domain/account.ts';
+import { inBlackout } from '../domain/blackouts.ts';
 import { VenueError } from '../domain/broker.ts';
 import type { Candle } from '../domain/candles.ts';
 import type { Blocker, Decision } from '../domain/decision.ts';
 import type { DecisionInput, Signal } from '../domain/signal.ts';
-import type { AccountStore } from '../execute/account-store.ts';
-import { DAY_MS, floorTo, MINUTE_MS } from '../lib/time.ts';
+import { floorTo, MINUTE_MS } from '../lib/time.ts';
 import { Perception } from '../perceive/perception.ts';
 import type { Execution } from './execution.ts';
-import type { LoopParts } from './parts.ts';
+import type { TradingParts } from './parts.ts';
 
 const MAX_ANSWER_MS = 5 * MINUTE_MS;
 
-/** Once for each candle: perceive, decide, execute. */
+/** The job that runs once for each candle: it perceives the market, asks the analyst and executes the signal. */
 export class Cycle {
   /** When the last decided candle closed. */
   decidedAt: number;
@@ -20,14 +19,11 @@ export class Cycle {
   /** Why the last request for candles failed; null if it was answered. */
   fault: string | null = null;
   readonly #perception: Perception;
-  #nextEquityAt = 0;
-  readonly #parts: LoopParts;
-  readonly #books: AccountStore;
+  readonly #parts: TradingParts;
   readonly #execution: Execution;
 
-  constructor(parts: LoopParts, books: AccountStore, execution: Execution) {
+  constructor(parts: TradingParts, execution: Execution) {
     this.#parts = parts;
-    this.#books = books;
     this.#execution = execution;
     this.#perception = new Perception(parts.setup.timeframeMs);
     this.decidedAt = parts.journal.decisions.lastTime() ?? 0;
@@ -35,10 +31,10 @@ export class Cycle {
 
   /**
    * Decides the newest closed candle, unless that is done. While `patient`, a candle that cannot be had is left for the
-   * next try instead of being recorded as stale. `priceDoubt` is the guard's reason to distrust the price.
+   * next try instead of being recorded as stale. `priceFault` is the guard's reason to distrust the price.
    */
-  async run(patient = false, priceDoubt: string | null = null): Promise<Decision | null> {
-    const { market, clock, setup, analyst } = this.#parts;
+  async run(patient = false, priceFault: string | null = null): Promise<Decision | null> {
+    const { market, clock, setup, analyst, store, rules } = this.#parts;
     const { timeframeMs } = setup;
 
     try {
@@ -52,14 +48,19 @@ export class Cycle {
     const { snapshot } = this.#perception;
     const missing = !snapshot || now >= snapshot.time + 2 * timeframeMs;
     const time = missing ? floorTo(now, timeframeMs) : snapshot.time + timeframeMs;
-    if (time <= this.decidedAt || (missing && patient)) return null;
+    if (time <= this.decidedAt) {
+      // The alert about a candle that could not be traded on ends as soon as the data is sound again.
+      this.doubt &&= (missing && this.fault) || this.#perception.staleReason(now);
+      return null;
+    }
+    if (missing && patient) return null;
     this.decidedAt = time;
     this.doubt = (missing && this.fault) || this.#perception.staleReason(now);
-    if (!missing) this.#noteEquity(time, snapshot.price);
-    const stale = this.doubt ?? priceDoubt ?? undefined;
+    if (!missing) store.recordEquity(time, snapshot.price);
+    const stale = this.doubt ?? priceFault ?? undefined;
     if (!snapshot || stale) return this.#record(this.#standIn(time, null, 'stale_data', stale));
 
-    const { position, obeyed } = this.#books.account;
+    const { position, obeyed } = store.account;
     const input: DecisionInput = {
       time,
       snapshot,
@@ -69,6 +70,8 @@ export class Cycle {
       playbook: this.#parts.learner.playbook(),
     };
     if (obeyed.paused && !position) return this.#record(this.#standIn(time, input, 'paused'));
+    if (!position && inBlackout(setup.limits.blackouts, now, rules.priceIntervalMs))
+      return this.#record(this.#standIn(time, input, 'blackout'));
 
     const answer = await analyst.decide(input);
     const decision = answer.ok
@@ -87,19 +90,7 @@ export class Cycle {
   }
 
   #perceive(candles: Candle[]): void {
-    const { journal, lean, setup } = this.#parts;
-    for (const candle of candles) {
-      if (this.#perception.add(candle) && !lean)
-        this.#books.write(() => journal.candles.add(setup.timeframeMs, candle));
-    }
-  }
-
-  #noteEquity(time: number, price: number): void {
-    const { journal, lean, setup } = this.#parts;
-    if (time < this.#nextEquityAt) return;
-    if (lean) this.#nextEquityAt = floorTo(time, DAY_MS) + DAY_MS;
-    const equity = ownEquity({ ...this.#books.account, price }, setup.capital);
-    this.#books.write(() => journal.equity.add({ time, equity, price }));
+    for (const candle of candles) if (this.#perception.add(candle)) this.#parts.store.recordCandle(candle);
   }
 
   #decision(time: number, input: DecisionInput | null, signal: Signal): Decision {
@@ -132,15 +123,10 @@ export class Cycle {
     return { ...this.#decision(time, input, hold), answered: false, block: { rule, detail } };
   }
 
-  /** For a decision that sent no order. */
+  /** Records a decision that sent no order. */
   #record(decision: Decision): Decision {
-    const { journal, lean, setup, learner } = this.#parts;
-    if (!lean) {
-      this.#books.write(() => journal.decisions.add(decision, setup.timeframeMs));
-      this.#books.tell({ type: 'decision', decision, order: null });
-      this.#books.save();
-    }
-    learner.observe(decision);
+    this.#parts.store.recordInaction(decision);
+    this.#parts.learner.observe(decision);
     return decision;
   }
 }

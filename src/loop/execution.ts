@@ -1,103 +1,130 @@
-import { noteBalance, ownEquity } from '../domain/account.ts';
-import { activeBreaker } from '../domain/breakers.ts';
+import { hasForeignActivity, ownEquity } from '../domain/account.ts';
 import { VenueError } from '../domain/broker.ts';
-import type { Block, Decision } from '../domain/decision.ts';
-import { checkSignal, sideOf } from '../domain/entry-rules.ts';
+import type { Block, Blocker, Decision } from '../domain/decision.ts';
+import { cooldownEndsAt, driftPct, type EntryState, entryBlocker, sideOf } from '../domain/entry-rules.ts';
 import { averageEntry, entrySide, type Side } from '../domain/position.ts';
 import { sizeOrder } from '../domain/sizing.ts';
 import { onStep, stopPriceAt, tighter } from '../domain/stops.ts';
-import type { AccountStore } from '../execute/account-store.ts';
-import type { ExecutionEngine } from '../execute/execution-engine.ts';
 import { formatNumber, money, percent } from '../lib/format.ts';
-import { floorToStep } from '../lib/numbers.ts';
+import { minuteText } from '../lib/time.ts';
 import type { Guard } from './guard.ts';
-import type { LoopParts } from './parts.ts';
+import type { TradingParts } from './parts.ts';
 
-/** Quantities are summed to nine decimals, so no order is finer than that. */
-const FINEST_QUANTITY = 1e-9;
+interface EntryPlan {
+  quantity: number;
+  price: number;
+  stopPrice: number;
+}
 
-/** The one road from a signal to an order. Every limit is checked here, against things as they are now. */
+/** Turns a decision into an order. It gathers the present facts, and the domain's entry rules judge them. */
 export class Execution {
   /** Set once the daemon has been told to stop. */
   stopping = false;
-  readonly #parts: LoopParts;
-  readonly #books: AccountStore;
-  readonly #desk: ExecutionEngine;
+  readonly #parts: TradingParts;
   readonly #guard: Guard;
 
-  constructor(parts: LoopParts, books: AccountStore, desk: ExecutionEngine, guard: Guard) {
+  constructor(parts: TradingParts, guard: Guard) {
     this.#parts = parts;
-    this.#books = books;
-    this.#desk = desk;
     this.#guard = guard;
   }
 
-  /** What stops a signal without asking the venue. While flat, no fresh price could change the answer. */
+  /** Returns what stops a signal without asking the venue. While flat, no fresh price could lift such a block. */
   blockWhileFlat(decision: Decision): Block | null {
-    return this.#books.account.position ? null : this.#ruleAgainst(decision);
+    return this.#parts.store.account.position ? null : this.#block(decision, this.#ownState(decision), null);
   }
 
-  /** Acts on the decision, or sets its `block`; either way it is stored and told. */
+  /** Executes the decision or sets its `block`. Either way, the decision is stored and announced. */
   act(decision: Decision): Promise<void> {
     return this.#guard.exclusive(async () => {
-      const books = this.#books;
-      const { journal, setup, lean } = this.#parts;
-      const priceDoubt = await this.#guard.round();
+      const { journal, store, engine } = this.#parts;
+      const priceFault = await this.#guard.round();
       // A stop that this round cancelled is still in the list that it read.
-      if (this.#desk.straysRest()) await this.#guard.settle();
+      if (engine.straysRest()) await this.#guard.settle();
       const side = sideOf(decision.signal.action);
-      const plan = this.#ruleAgainst(decision) ?? (side && (await this.#plan(decision, side, priceDoubt)));
+      const block = this.#block(decision, this.#fullState(decision, priceFault), priceFault);
+      const plan = block ?? (side && (await this.#plan(decision, side)));
 
       if (plan && 'rule' in plan) {
         decision.block = plan;
-        if (!lean) books.write(() => journal.decisions.add(decision, setup.timeframeMs));
-        books.tell({ type: 'decision', decision, order: null });
-        books.save();
+        store.recordInaction(decision);
         return;
       }
 
       if (side && plan) {
-        // Stored with the order's intent and before it is sent, so that a restart cannot decide this candle again.
-        const unsent: Decision = { ...decision, block: { rule: 'interrupted' } };
-        books.write(() => journal.decisions.add(unsent, setup.timeframeMs));
+        // The decision is stored before its order is sent, so that a restart cannot decide this candle again.
+        store.recordDecision({ ...decision, block: { rule: 'interrupted' } });
         decision.block = await this.#enter(decision, side, plan);
         decision.executed = decision.block === null;
-        books.write(() => journal.decisions.settle(decision.time, decision));
+        store.write(() => journal.decisions.settle(decision.time, decision));
       } else {
-        this.#desk.wantExit('signal');
+        engine.wantExit('signal');
         decision.executed = true;
-        if (!lean) books.write(() => journal.decisions.add(decision, setup.timeframeMs));
+        store.recordDecision(decision);
       }
-      books.tell({ type: 'decision', decision, order: plan });
+      store.tell({ type: 'decision', decision, order: plan });
       await this.#guard.settle();
     });
   }
 
-  #ruleAgainst({ signal, input }: Decision): Block | null {
-    const { account } = this.#books;
-    const { learner, setup, clock } = this.#parts;
-    const floor = learner.playbook().params.min_confidence;
-    const broken = checkSignal(signal, account.position, floor, setup.limits.max_total_add_count);
-    if (broken === 'min_confidence') return { rule: broken, detail: `${signal.confidence} is below ${floor}.` };
-    if (broken) return { rule: broken };
-    if (signal.action === 'close') return null;
-
-    if (account.obeyed.paused || account.pauseUnstored) return { rule: 'paused' };
-    const breaker = activeBreaker(account.breakers, clock.now());
-    if (breaker) return { rule: breaker };
-    return input?.news.status === 'down' ? { rule: 'news_down' } : null;
+  /** Returns the facts that are known without a fresh price or a read of the venue. */
+  #ownState({ input }: Decision): EntryState {
+    const { position, breakers, obeyed, pauseUnstored } = this.#parts.store.account;
+    const paused = obeyed.paused || pauseUnstored === true;
+    const newsDown = input?.news.status === 'down';
+    return { time: this.#parts.clock.now(), breakers, position, paused, newsDown, driftPct: 0 };
   }
 
-  async #plan(decision: Decision, side: Side, priceDoubt: string | null): Promise<Block | Plan> {
-    const { account } = this.#books;
-    const { position, price } = account;
-    const { setup, broker, learner } = this.#parts;
-    const unfit = priceDoubt ? { rule: 'stale_data' as const, detail: priceDoubt } : this.#venueUnfit(decision);
-    if (unfit) return unfit;
+  #fullState(decision: Decision, priceFault: string | null): EntryState {
+    const { store, engine } = this.#parts;
+    const { account } = store;
+    const state = this.#ownState(decision);
+    state.driftPct = driftPct(decision.input?.snapshot.price ?? account.price, account.price);
+    state.staleData = priceFault !== null;
+    state.foreignActivity = hasForeignActivity(account) || engine.intents.rivalOrder !== null;
+    state.venueDown = !engine.reconciler.book;
+    state.unsettled = this.#stopFault() !== undefined || (!state.venueDown && !engine.settled());
+    return state;
+  }
 
+  /** Describes a fault with the stops, if there is one. A stop that cannot be moved could not be resized for an add. */
+  #stopFault(): string | undefined {
+    const { engine, troubles } = this.#parts;
+    return engine.straysRest() ? 'An old stop still rests on the venue.' : troubles.active().stop_failed;
+  }
+
+  #block(decision: Decision, state: EntryState, priceFault: string | null): Block | null {
+    const rule = entryBlocker(decision.signal, state, this.#parts.rules);
+    if (!rule) return null;
+    const detail = rule === 'stale_data' ? priceFault : this.#detail(rule, decision, state);
+    return detail ? { rule, detail } : { rule };
+  }
+
+  /** Puts the figures behind a block into a sentence. */
+  #detail(rule: Blocker, { signal, input }: Decision, state: EntryState): string | undefined {
+    const { rules, store } = this.#parts;
+    const { account } = store;
+    switch (rule) {
+      case 'min_confidence':
+        return `${signal.confidence} is below ${rules.params.min_confidence}.`;
+      case 'cooldown':
+        return `It ends at ${minuteText(cooldownEndsAt(state.breakers, rules))} UTC.`;
+      case 'foreign_activity':
+        return hasForeignActivity(account) ? undefined : 'A second daemon is running.';
+      case 'unsettled':
+        return this.#stopFault();
+      case 'price_moved':
+        return `${percent(state.driftPct, 2)}, from ${formatNumber(input?.snapshot.price ?? 0)} to ${formatNumber(account.price)}.`;
+      default:
+        return undefined;
+    }
+  }
+
+  async #plan({ signal: { confidence } }: Decision, side: Side): Promise<Block | EntryPlan> {
+    const { setup, broker, venue, rules, store } = this.#parts;
+    const { position, price } = store.account;
     let balance: Awaited<ReturnType<typeof broker.balance>>;
     try {
-      if (broker.checkEntry) await broker.checkEntry();
+      await broker.checkEntry?.();
       balance = await broker.balance();
     } catch (error) {
       if (!(error instanceof VenueError)) throw error;
@@ -105,76 +132,34 @@ export class Execution {
       return { rule: 'venue', detail: error.message };
     }
     if (this.stopping) return { rule: 'interrupted' };
-    // The breakers count against the equity that this order is sized from.
-    if (!broker.simulation) noteBalance(account, balance.total);
-    const { params } = learner.playbook();
-    const equity = Math.min(ownEquity(account, setup.capital), balance.total);
-    const { confidence } = decision.signal;
-    const request = {
-      equity,
-      freeMargin: balance.free,
-      price,
-      confidence,
-      basePosPct: params.base_pos_pct,
-      held: position?.quantity ?? 0,
-    };
-    const size = sizeOrder(request, setup.limits, broker.contract);
+    venue.noteBalance(balance.total);
+
+    const { params, limits } = rules;
+    const equity = Math.min(ownEquity(store.account, setup.capital), balance.total);
+    const held = position?.quantity ?? 0;
+    const request = { equity, freeMargin: balance.free, price, confidence, basePosPct: params.base_pos_pct, held };
+    const size = sizeOrder(request, limits, broker.contract);
     if ('equityNeeded' in size) {
       const detail = `It needs equity of ${money(size.equityNeeded + 0.005)} USDT; there is ${money(equity)}, with ${money(balance.free)} free.`;
       return { rule: size.blocked, detail };
     }
     if ('blocked' in size) return { rule: size.blocked };
 
-    const quantity = floorToStep(size.quantity, broker.contract.quantityStep || FINEST_QUANTITY);
-    if (quantity === 0) return { rule: 'position_cap' };
-    const hardStop = stopPriceAt(
-      side,
-      position ? averageEntry(position, quantity, price) : price,
-      params.hard_stop_pct,
-    );
+    const { quantity } = size;
+    const entryPrice = position ? averageEntry(position, quantity, price) : price;
+    const hardStop = stopPriceAt(side, entryPrice, params.hard_stop_pct);
     const stopPrice = tighter(side, hardStop, position?.stopPrice ?? hardStop);
     return { quantity, price, stopPrice: onStep(side, stopPrice, broker.contract.priceStep) };
   }
 
-  #venueUnfit({ input }: Decision): Block | null {
-    const { account } = this.#books;
-    if (account.foreignSize !== 0 || account.foreignOrders > 0) return { rule: 'foreign_activity' };
-    if (this.#desk.intents.rivalOrder) return { rule: 'foreign_activity', detail: 'A second daemon is running.' };
-    if (this.#desk.straysRest()) return { rule: 'unsettled', detail: 'An old stop still rests on the venue.' };
-    // A stop that cannot be moved could not be resized for an add either.
-    const stopFailure = this.#parts.troubles.active().stop_failed;
-    if (stopFailure !== undefined) return { rule: 'unsettled', detail: stopFailure };
-    if (!this.#desk.reconciler.book) return { rule: 'venue' };
-    if (!this.#desk.settled()) return { rule: 'unsettled' };
-
-    const signalPrice = input?.snapshot.price ?? account.price;
-    const driftPct = Math.abs(account.price / signalPrice - 1) * 100;
-    if (driftPct <= this.#parts.setup.limits.max_entry_drift_pct) return null;
-    return {
-      rule: 'price_moved',
-      detail: `${percent(driftPct, 2)}, from ${formatNumber(signalPrice)} to ${formatNumber(account.price)}.`,
-    };
-  }
-
-  async #enter({ time }: Decision, side: Side, { quantity, price }: Plan): Promise<Block | null> {
-    const { error } = await this.#desk.intents.submit({
-      role: 'entry',
-      side: entrySide(side),
-      quantity,
-      price,
-      decisionTime: time,
-    });
-    // A simulated account cannot be left without its stop, so it waits for the fill's price.
-    if (!this.#parts.broker.simulation && (!error || error.kind === 'unknown')) await this.#desk.protectEntry();
+  async #enter({ time }: Decision, side: Side, { quantity, price }: EntryPlan): Promise<Block | null> {
+    const { engine, venue } = this.#parts;
+    const intent = { role: 'entry', side: entrySide(side), quantity, price, decisionTime: time } as const;
+    const { error } = await engine.intents.submit(intent);
+    if (!error || error.kind === 'unknown') await venue.protectEntry();
     if (!error || error.kind === 'config') this.#guard.entryRefusal = error;
     if (!error) return null;
     if (error.kind !== 'unknown') return { rule: 'venue', detail: error.message };
     return { rule: 'unsettled', detail: `The order's outcome is being looked up: ${error.message}` };
   }
-}
-
-interface Plan {
-  quantity: number;
-  price: number;
-  stopPrice: number;
 }

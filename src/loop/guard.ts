@@ -1,16 +1,19 @@
 import { equityBase, ownProfit } from '../domain/account.ts';
 import { activeBreaker, type Breaker, liftDrawdown, markProfit, rebase } from '../domain/breakers.ts';
 import { CancelDenied, type VenueError } from '../domain/broker.ts';
+import { plannedExit, stopExit } from '../domain/exits.ts';
 import type { Tick } from '../domain/fills.ts';
-import { crosses, follow } from '../domain/stops.ts';
 import type { AccountStore } from '../execute/account-store.ts';
 import type { ExecutionEngine } from '../execute/execution-engine.ts';
 import { formatNumber } from '../lib/format.ts';
-import { command, readControl } from './control.ts';
-import type { LoopParts } from './parts.ts';
+import { command, controlEvents, readControl } from './control.ts';
+import type { TradingParts } from './parts.ts';
 import { OUTAGE_MS, PriceFeed } from './price-feed.ts';
 
-/** Stops, breakers, a person's commands and reconciliation. It never waits for the model, the news or a notifier. */
+/**
+ * The job that runs at each price: it applies the exit rules, the breakers and a person's commands, and reconciles
+ * with the venue. It never waits for the model, the news or a notifier.
+ */
 export class Guard {
   readonly feed: PriceFeed;
   /** Why the venue last refused an entry for a setting that a person must fix. The next entry or `resume` lifts it. */
@@ -18,19 +21,20 @@ export class Guard {
   #turn: Promise<unknown> = Promise.resolve();
   #breaker: Breaker | null;
   #failingSince: number | null = null;
-  readonly #parts: LoopParts;
-  readonly #books: AccountStore;
-  readonly #desk: ExecutionEngine;
+  readonly #parts: TradingParts;
+  readonly #store: AccountStore;
+  readonly #engine: ExecutionEngine;
 
-  constructor(parts: LoopParts, books: AccountStore, desk: ExecutionEngine) {
+  constructor(parts: TradingParts) {
+    const { account } = parts.store;
     this.#parts = parts;
-    this.#books = books;
-    this.#desk = desk;
-    this.feed = new PriceFeed(parts, books.account, this);
-    this.#breaker = activeBreaker(books.account.breakers, books.account.priceAt);
+    this.#store = parts.store;
+    this.#engine = parts.engine;
+    this.feed = new PriceFeed(parts, this);
+    this.#breaker = activeBreaker(account.breakers, account.priceAt);
   }
 
-  /** Position changes take turns. */
+  /** Runs `work` after all earlier work has finished, so that only one job changes the position at a time. */
   exclusive<T>(work: () => Promise<T>): Promise<T> {
     const result = this.#turn.then(work);
     this.#turn = result.catch(() => {});
@@ -40,57 +44,55 @@ export class Guard {
   /** Call inside `exclusive`. Returns why the price cannot be trusted, if it cannot. */
   async round(): Promise<string | null> {
     this.#obey();
-    // A real exit needs no price, so it does not wait for one, or let that request use up a rate limit.
-    // Nor is a price of any use before the books are known to be current.
-    const { current } = this.#desk.reconciler;
-    if (!current || (this.#books.account.exitWanted && !this.#parts.broker.simulation)) await this.settle();
-    const doubt = await this.feed.poll();
+    // A price is of no use before the account is known to be current.
+    if (!this.#engine.reconciler.current || this.#parts.venue.canExitNow()) await this.settle();
+    const priceFault = await this.feed.poll();
     await this.settle();
-    return doubt;
+    return priceFault;
   }
 
   /** Carries out a person's command that the journal could not store. The pause is stored once that is possible. */
   obeyUnstored(name: 'pause' | 'flatten'): void {
-    this.#books.account.pauseUnstored = true;
+    this.#store.account.pauseUnstored = true;
     if (name === 'pause') return;
-    this.#desk.wantExit('flatten');
-    this.#books.tell({ type: 'control', command: 'flatten' });
+    this.#engine.wantExit('flatten');
+    this.#store.tell({ type: 'control', command: 'flatten' });
   }
 
-  /** Takes in one price, with no request and no write. True if `settle` has something to do. */
-  see(tick: Tick): boolean {
-    const { account } = this.#books;
+  /**
+   * Takes in one price, with no request and no write, and returns true if `settle` has something to do. A price that
+   * was `missed` while the bot was not looking concerns only the stop, since no other exit rested on the venue.
+   */
+  see(tick: Tick, missed = false): boolean {
+    const { account } = this.#store;
     const { position } = account;
-    if (!this.#desk.reconciler.current) return false;
-    account.price = tick.price;
-    account.priceAt = tick.time;
-    let urgent = this.#parts.broker.simulation?.mark(tick) ?? false;
-    if (urgent) this.#desk.reconciler.ledgerChanged = true;
+    const { venue, rules } = this.#parts;
+    const { time, price, swept } = tick;
+    if (!this.#engine.reconciler.current) return false;
+    account.price = price;
+    account.priceAt = time;
+    const ledgerChanged = venue.show(tick);
+    if (ledgerChanged) this.#engine.reconciler.ledgerChanged = true;
+    if (!position) return ledgerChanged || this.#mark();
 
-    if (position) {
-      const stopBefore = position.stopPrice;
-      // If the stop fills, the position never saw this price: it is neither an excursion nor a drawdown.
-      if (!crosses(position.side, stopBefore, tick.price))
-        follow(position, tick.price, this.#parts.learner.playbook().params);
-      if (crosses(position.side, position.stopPrice, tick.price)) {
-        this.#desk.wantExit(position.trailing ? 'trailing_stop' : 'hard_stop');
-        return true;
-      }
-      urgent ||= position.stopPrice !== stopBefore;
-    }
-    return this.#mark() || urgent;
+    const stopBefore = position.stopPrice;
+    const reason =
+      stopExit(position, price, rules.params) ?? (missed ? null : plannedExit(position, time, price, swept, rules));
+    if (reason) this.#engine.wantExit(reason);
+    // Profit is marked only once a pending exit or payment is booked, which `settle` does.
+    return reason !== null || ledgerChanged || position.stopPrice !== stopBefore || this.#mark();
   }
 
   /** Call inside `exclusive`, or where nothing else runs. */
   async settle(): Promise<void> {
-    this.#report(await this.#desk.settle());
+    this.#report(await this.#engine.settle());
     this.#mark();
-    this.#books.save();
+    this.#store.save();
   }
 
   /** Marks profit to the last price. True if a breaker tripped or lifted. */
   #mark(): boolean {
-    const { account } = this.#books;
+    const { account } = this.#store;
     const { breakers, priceAt } = account;
     const { capital, limits } = this.#parts.setup;
     rebase(breakers, equityBase(account, capital));
@@ -101,45 +103,40 @@ export class Guard {
     const until =
       breaker && { daily_loss: breakers.dayEndsAt, loss_streak: breakers.restUntil, drawdown: null }[breaker];
     const subject = breaker ?? this.#breaker;
-    if (subject) this.#books.tell({ type: 'breaker', breaker: subject, on: breaker !== null, until });
+    if (subject) this.#store.tell({ type: 'breaker', breaker: subject, on: breaker !== null, until });
     this.#breaker = breaker;
     return true;
   }
 
   #obey(): void {
-    const { account } = this.#books;
-    const { journal } = this.#parts;
+    const { account } = this.#store;
+    const { journal, clock } = this.#parts;
     const done = account.obeyed;
     if (account.pauseUnstored) {
-      this.#books.read(() => {
+      this.#store.read(() => {
         command(journal, 'pause');
         account.pauseUnstored = false;
       });
     }
-    const stored = this.#books.read(() => readControl(journal)) ?? done;
+    const stored = this.#store.read(() => readControl(journal, clock.now())) ?? done;
     const asked = account.pauseUnstored ? { ...stored, paused: true } : stored;
-    if (asked.flattens > done.flattens) {
-      this.#desk.wantExit('flatten');
-      this.#books.tell({ type: 'control', command: 'flatten' });
-    }
+    if (asked.flattens > done.flattens) this.#engine.wantExit('flatten');
     if (asked.resumes > done.resumes) {
       liftDrawdown(account.breakers);
       this.entryRefusal = null;
-      this.#desk.intents.rivalOrder = null;
-      if (!asked.paused) this.#books.tell({ type: 'control', command: 'resume' });
+      this.#engine.intents.rivalOrder = null;
     }
-    if (asked.paused && !done.paused && asked.flattens === done.flattens)
-      this.#books.tell({ type: 'control', command: 'pause' });
+    for (const event of controlEvents(done, asked)) this.#store.tell(event);
     account.obeyed = asked;
   }
 
   #report(error: VenueError | null): void {
     const { troubles, clock } = this.#parts;
-    const { foreignSize, foreignOrders } = this.#books.account;
+    const { foreignSize, foreignOrders } = this.#store.account;
     if (foreignSize === 0 && foreignOrders === 0) troubles.clear('foreign_activity');
     else troubles.raise('foreign_activity', `Size ${formatNumber(foreignSize)}, open orders ${foreignOrders}.`);
 
-    const { rivalOrder } = this.#desk.intents;
+    const { rivalOrder } = this.#engine.intents;
     if (rivalOrder) troubles.raise('second_daemon', `It sent the order ${rivalOrder}.`);
     else troubles.clear('second_daemon');
 

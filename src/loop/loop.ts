@@ -1,4 +1,5 @@
 import type { Emit } from '../domain/events.ts';
+import type { TradingRules } from '../domain/limits.ts';
 import { AccountStore } from '../execute/account-store.ts';
 import { ExecutionEngine } from '../execute/execution-engine.ts';
 import { Reviewer } from '../review/reviewer.ts';
@@ -6,9 +7,10 @@ import { Cycle } from './cycle.ts';
 import { Execution } from './execution.ts';
 import { Guard } from './guard.ts';
 import type { LoopParts } from './parts.ts';
+import { type Venue, venueOf } from './parts.ts';
 
 /**
- * The kernel. A replay and the daemon drive the same three jobs:
+ * The trading loop. A replay and the daemon drive the same three jobs:
  *
  *   cycle   at each candle's close   perceive ► decide ► execute
  *   guard   at each price            stops, breakers, reconciliation
@@ -17,25 +19,36 @@ import type { LoopParts } from './parts.ts';
 export class Loop {
   readonly store: AccountStore;
   readonly engine: ExecutionEngine;
+  readonly venue: Venue;
   readonly guard: Guard;
   readonly execution: Execution;
   readonly cycle: Cycle;
   readonly #reviewer: Reviewer;
   readonly parts: LoopParts;
 
-  constructor(parts: LoopParts) {
+  constructor(parts: LoopParts, Store = AccountStore) {
     this.parts = parts;
-    const { journal, troubles, clock, learner } = parts;
+    const { setup, market, learner } = parts;
     this.#reviewer = new Reviewer(parts);
     const emit: Emit = (event) => {
       if (event.type === 'close') this.#reviewer.dueAt = 0;
       parts.emit(event);
     };
-    this.store = new AccountStore(journal, emit, troubles, clock.now(), parts.lean);
-    this.engine = new ExecutionEngine({ ...parts, books: this.store, params: () => learner.playbook().params });
-    this.guard = new Guard(parts, this.store, this.engine);
-    this.execution = new Execution(parts, this.store, this.engine, this.guard);
-    this.cycle = new Cycle(parts, this.store, this.execution);
+    const rules: TradingRules = {
+      get params() {
+        return learner.playbook().params;
+      },
+      limits: setup.limits,
+      timeframeMs: setup.timeframeMs,
+      priceIntervalMs: market.priceIntervalMs ?? 0,
+    };
+    this.store = new Store({ ...parts, emit });
+    this.engine = new ExecutionEngine({ ...parts, books: this.store, params: () => rules.params });
+    this.venue = venueOf(parts.broker, this.store.account, this.engine);
+    const trading = { ...parts, rules, store: this.store, engine: this.engine, venue: this.venue };
+    this.guard = new Guard(trading);
+    this.execution = new Execution(trading, this.guard);
+    this.cycle = new Cycle(trading, this.execution);
   }
 
   learningDue(): boolean {

@@ -1,13 +1,12 @@
 import type { Account } from '../domain/account.ts';
 import { VenueError } from '../domain/broker.ts';
+import { openTick, ticksWithin } from '../domain/candle-path.ts';
 import { candleError } from '../domain/candles.ts';
-import { openTick, type Tick, ticksWithin } from '../domain/fills.ts';
+import type { Tick } from '../domain/fills.ts';
 import { isResting } from '../domain/order.ts';
-import { signOf } from '../domain/position.ts';
-import { crosses } from '../domain/stops.ts';
 import { formatNumber } from '../lib/format.ts';
 import { floorTo, MINUTE_MS, SECOND_MS } from '../lib/time.ts';
-import type { LoopParts } from './parts.ts';
+import type { PriceWatcher, TradingParts } from './parts.ts';
 
 /** No perpetual worth trading stands at one price for this long. */
 const FROZEN_MS = 10 * MINUTE_MS;
@@ -20,56 +19,51 @@ const IMPLAUSIBLE_MOVE_PCT = 5;
 
 const near = (a: number, b: number) => Math.abs(a / b - 1) * 100 <= IMPLAUSIBLE_MOVE_PCT;
 
-interface Watcher {
-  see(tick: Tick): boolean;
-  settle(): Promise<void>;
-}
-
-/** One unbroken stream of prices for the guard: polled, with any gap filled from one-minute candles. */
+/** Polls prices for the guard, and fills any gap between two polls from one-minute candles. */
 export class PriceFeed {
   /** Why the last poll gave no price to trust; null if it gave one. */
-  doubt: string | null = null;
+  #fault: string | null = null;
   #last: Tick | null = null;
   #unchangedSince = 0;
   #failingSince: number | null = null;
   #catchUpTries = 0;
-  readonly #parts: LoopParts;
+  readonly #parts: TradingParts;
   readonly #account: Account;
-  readonly #guard: Watcher;
+  readonly #guard: PriceWatcher;
 
-  constructor(parts: LoopParts, account: Account, guard: Watcher) {
+  constructor(parts: TradingParts, guard: PriceWatcher) {
     this.#parts = parts;
-    this.#account = account;
+    this.#account = parts.store.account;
     this.#guard = guard;
   }
 
   async poll(): Promise<string | null> {
-    const { clock, broker } = this.#parts;
-    // However short a restart was, a paper account must hear of any funding that fell due in it.
-    const restarted = !this.#last && broker.simulation;
+    const { clock, venue } = this.#parts;
+    const restarted = !this.#last && venue.missesEveryRestart;
     const missedPrices = () => this.#account.position && (restarted || clock.now() - this.#account.priceAt > MINUTE_MS);
     try {
       let tick = await this.#confirmedPrice();
       if (missedPrices()) {
-        // A real position may have been closed meanwhile, and must not be marked to prices that it never saw.
-        if (!broker.simulation) await this.#guard.settle();
+        await venue.beforeCatchUp(this.#guard);
         if (missedPrices()) await this.#catchUp();
         tick = await this.#confirmedPrice();
       }
       this.#guard.see(tick);
       this.#failingSince = null;
-      this.doubt = this.#frozen(tick) ? `The price has stood at ${formatNumber(tick.price)} for ten minutes.` : null;
+      this.#fault = this.#frozen(tick) ? `The price has stood at ${formatNumber(tick.price)} for ten minutes.` : null;
     } catch (error) {
       if (!(error instanceof VenueError)) throw error;
       this.#failingSince ??= clock.now();
-      this.doubt = error.message;
+      this.#fault = error.message;
     }
-    return this.doubt;
+    return this.#fault;
   }
 
-  /** The doubt, once it has lasted long enough to tell a person. */
+  /** Returns why the price cannot be trusted, once that has lasted long enough to tell a person. */
   outage(): string | null {
-    return this.#failingSince === null || this.#parts.clock.now() - this.#failingSince >= OUTAGE_MS ? this.doubt : null;
+    return this.#failingSince === null || this.#parts.clock.now() - this.#failingSince >= OUTAGE_MS
+      ? this.#fault
+      : null;
   }
 
   /** One wrong reply is outvoted by the next two, and a real crash is confirmed by the next one. */
@@ -94,7 +88,7 @@ export class PriceFeed {
 
   async #catchUp(): Promise<void> {
     const [account, guard] = [this.#account, this.#guard];
-    const { market, broker } = this.#parts;
+    const { market, venue, rules } = this.#parts;
     const lastTry = ++this.#catchUpTries >= MAX_CATCH_UP_TRIES;
     const doWithout = (error: unknown) => {
       if (lastTry && error instanceof VenueError) return [];
@@ -104,21 +98,17 @@ export class PriceFeed {
     const minute = floorTo(account.priceAt, MINUTE_MS);
     const stood = account.orders.some((order) => isResting(order) && order.createdAt <= minute);
     const candles = await market.candles(MINUTE_MS, stood ? minute : minute + MINUTE_MS).catch(doWithout);
-    broker.simulation?.expectFunding(await market.funding(account.priceAt).catch(doWithout));
+    await venue.catchUpFunding(() => market.funding(account.priceAt).catch(doWithout));
     this.#catchUpTries = 0;
 
-    // A real stop has lived through these prices already. They can still trail it, but only the present one can cross it.
-    const step = async (tick: Tick) => {
-      const { position } = account;
-      if (broker.simulation) return guard.see(tick) && guard.settle();
-      if (!position || crosses(position.side, position.stopPrice, tick.price)) return;
-      if (signOf(position.side) * (tick.price - position.bestPrice) > 0) guard.see(tick);
-    };
+    // No take-profit rested on the venue, so it does not shape the path through a missed candle.
+    const params = { ...rules.params, take_profit_pct: 0 };
     for (const candle of candles) {
-      if (!account.position || (account.exitWanted && !broker.simulation)) break;
+      if (!account.position || venue.canExitNow()) break;
       if (candleError(candle)) continue;
-      await step(openTick(candle));
-      for (const tick of ticksWithin(candle, MINUTE_MS, account.position)) await step(tick);
+      await venue.replayMissed(openTick(candle), guard);
+      for (const tick of ticksWithin(candle, MINUTE_MS, account.position, params))
+        await venue.replayMissed(tick, guard);
     }
   }
 }

@@ -4,7 +4,15 @@ import { PARAM_NAMES } from '../../src/domain/parameters.ts';
 import { currentPlaybook } from '../../src/learn/history.ts';
 import { bot, rule, setupWith, worldWhere } from './support.ts';
 
-const STARTS = { min_confidence: 65, base_pos_pct: 10, hard_stop_pct: 2, trail_activate_pct: 2, trail_giveback_pct: 1 };
+const OFF = { take_profit_pct: 0, max_hold_candles: 0, cooldown_candles: 0 };
+const STARTS = {
+  ...OFF,
+  min_confidence: 65,
+  base_pos_pct: 10,
+  hard_stop_pct: 2,
+  trail_activate_pct: 2,
+  trail_giveback_pct: 1,
+};
 
 const tamper = ({ journal }, text) => journal.db.prepare('UPDATE playbook_versions SET params = ?').run(text);
 
@@ -55,6 +63,7 @@ it('keeps to the bounds and the step, whatever is proposed', async () => {
     );
     for (const name of PARAM_NAMES) {
       const { min, max } = made.setup.playbook.params[name];
+      stored[name] ??= OFF[name];
       expect(stored[name]).toBeGreaterThanOrEqual(min);
       expect(stored[name]).toBeLessThanOrEqual(max);
       expect(Math.abs(stored[name] - STARTS[name])).toBeLessThanOrEqual((max - min) / 4 + 1e-9);

@@ -113,7 +113,7 @@ it('the books balance: fills explain each trade, and trades explain equity', () 
       6,
     );
     expect((await broker.balance()).total).toBeCloseTo(summary.end_equity, 6);
-    expect(await broker.book()).toEqual({ position: 0, restingIds: [] });
+    expect(await broker.book()).toMatchObject({ position: 0, orders: [] });
     expect(summary.reviews).toBe(trades.length);
   }));
 

@@ -70,6 +70,7 @@ export const NO_COSTS = { paper: { fee_pct: 0, slippage_pct: 0 } };
 export async function replayOf({
   series,
   headlines = [],
+  news = undefined,
   funding = [],
   config = {},
   script,
@@ -91,7 +92,7 @@ export async function replayOf({
     ...{ setup, journal, clock, series, funding, emit, broker, frozen, lean },
     troubles: new Alerts(emit),
     analyst: script ? scripted(script, setup) : rulesAnalyst(setup),
-    news: archivedNews(headlines, setup.symbol),
+    news: news ?? archivedNews(headlines, setup.symbol),
     learner: createLearner({
       setup,
       journal,

@@ -7,9 +7,18 @@ import {
   type StopStatus,
   VenueError,
 } from '../../domain/broker.ts';
-import { bankruptcyPrice, liquidationPrice, marketFillPrice, stopFillPrice, type Tick } from '../../domain/fills.ts';
+import {
+  freeMargin,
+  fundingCost,
+  liquidationFill,
+  marginPerCoin,
+  marketFillPrice,
+  stopFillPrice,
+  type Tick,
+  takerFee,
+} from '../../domain/fills.ts';
 import type { Clock } from '../../domain/ports.ts';
-import { averageEntry, exitSide, type OrderSide, profitAt, type Side, signOf } from '../../domain/position.ts';
+import { addTo, exitSide, type Holding, type OrderSide, profitAt, signOf } from '../../domain/position.ts';
 import type { Setup } from '../../domain/setup.ts';
 import { smallestOrder } from '../../domain/sizing.ts';
 import { crosses } from '../../domain/stops.ts';
@@ -20,7 +29,7 @@ import { MINUTE_MS } from '../../lib/time.ts';
 const REMEMBERED = 24;
 
 export interface PaperState {
-  position: { side: Side; quantity: number; entryPrice: number } | null;
+  position: Holding | null;
   /** Realised, after fees and funding. */
   profit: number;
   resting: StopOrder[];
@@ -93,11 +102,17 @@ export class PaperBroker implements Broker {
     const price = marketFillPrice(side, this.#price, this.#setup.slippagePct);
     const reducing = position !== null && side === exitSide(position.side);
     if (reduceOnly && !reducing) throw new VenueError('rejected', 'A reduce-only order has nothing to reduce.');
-    if (!reducing) this.#checkEntry(quantity, price);
+    if (!reducing) this.#assertAcceptable(quantity, price);
 
     const filled = reducing ? Math.min(quantity, position.quantity) : quantity;
     remember(this.#state.orders, { id, venueId: this.#fill(side, filled, price), filled });
     this.#storage?.save(this.#state);
+  }
+
+  async checkEntry(): Promise<void> {}
+
+  async clientIdOf(): Promise<string> {
+    return '';
   }
 
   async findOrder(id: string) {
@@ -130,6 +145,10 @@ export class PaperBroker implements Broker {
     return {
       position: position ? signOf(position.side) * position.quantity : 0,
       restingIds: resting.map(({ id }) => id),
+      orders: resting.map(({ id, side, price, quantity }) => {
+        return { id, venueId: id, kind: 'stop' as const, side, price, quantity, reduceOnly: true };
+      }),
+      otherPositions: 0,
     };
   }
 
@@ -146,18 +165,14 @@ export class PaperBroker implements Broker {
   #balance() {
     const { position, profit } = this.#state;
     const wallet = this.#setup.capital + profit;
-    if (!position) return { total: wallet, free: wallet };
-    const margin = (position.quantity * position.entryPrice) / this.#setup.limits.leverage;
-    return {
-      total: wallet + profitAt(position, this.#price || position.entryPrice, position.quantity),
-      free: wallet - margin,
-    };
+    const open = position ? profitAt(position, this.#price || position.entryPrice, position.quantity) : 0;
+    return { total: wallet + open, free: freeMargin(wallet, position, this.#setup.limits.leverage) };
   }
 
-  #checkEntry(quantity: number, price: number): void {
+  #assertAcceptable(quantity: number, price: number): void {
     if (quantity < smallestOrder(this.contract, this.#price))
       throw new VenueError('rejected', 'The order is below the minimum.');
-    const needed = quantity * price * (1 / this.#setup.limits.leverage + this.contract.takerFeePct / 100);
+    const needed = quantity * marginPerCoin(price, this.#setup.limits.leverage, this.contract.takerFeePct);
     if (needed > this.#balance().free) throw new VenueError('rejected', 'There is not enough margin.');
   }
 
@@ -177,7 +192,7 @@ export class PaperBroker implements Broker {
     const state = this.#state;
     // A rate is seen twice, as expected and as settled, and the two times can differ by a moment.
     if (!state.position || time < state.fundedAt + MINUTE_MS) return;
-    const amount = signOf(state.position.side) * state.position.quantity * this.#price * rate;
+    const amount = fundingCost(state.position, this.#price, rate);
     state.fundedAt = time;
     state.profit -= amount;
     state.ledger.push({ kind: 'funding', id: `paper${++state.sequence}`, time, amount });
@@ -188,31 +203,28 @@ export class PaperBroker implements Broker {
     for (const stop of state.resting) {
       if (!this.#reaches(stop, price)) continue;
       const { position } = state;
-      const fillPrice = position && stopFillPrice(position.side, stop.price, price, swept, this.#setup.slippagePct);
-      const fills = position && fillPrice && stop.side === exitSide(position.side) && !this.#liquidates(fillPrice);
-      this.#endStop(
-        stop.id,
-        fills ? this.#fill(stop.side, Math.min(stop.quantity, position.quantity), fillPrice) : null,
-      );
+      if (!position || stop.side !== exitSide(position.side)) {
+        this.#endStop(stop.id, null);
+        continue;
+      }
+      const fill = stopFillPrice(position.side, stop.price, price, swept, this.#setup.slippagePct);
+      const quantity = Math.min(stop.quantity, position.quantity);
+      this.#endStop(stop.id, this.#liquidate(fill) ? null : this.#fill(stop.side, quantity, fill));
     }
-    const { position } = state;
-    if (!position || !this.#liquidates(price)) return;
-    const bankruptcy = bankruptcyPrice(position.side, position.entryPrice, this.#setup.limits.leverage);
-    this.#fill(exitSide(position.side), position.quantity, bankruptcy, true);
+    this.#liquidate(price);
   }
 
   #reaches(stop: StopOrder, price: number): boolean {
     return crosses(stop.side === 'sell' ? 'long' : 'short', stop.price, price);
   }
 
-  #liquidates(price: number): boolean {
+  /** Liquidates the position if this price does so, and returns whether it did. */
+  #liquidate(price: number): boolean {
     const { position } = this.#state;
-    if (!position) return false;
-    return crosses(
-      position.side,
-      liquidationPrice(position.side, position.entryPrice, this.#setup.limits.leverage),
-      price,
-    );
+    const fill = position && liquidationFill(position, price, this.#setup.limits.leverage);
+    if (!position || fill === null) return false;
+    this.#fill(exitSide(position.side), position.quantity, fill, true);
+    return true;
   }
 
   #endStop(id: string, venueId: string | null): void {
@@ -230,10 +242,9 @@ export class PaperBroker implements Broker {
       position.quantity = roundFloatError(position.quantity - quantity);
       if (position.quantity === 0) state.position = null;
     } else {
-      position.entryPrice = averageEntry(position, quantity, price);
-      position.quantity = roundFloatError(position.quantity + quantity);
+      addTo(position, quantity, price);
     }
-    const fee = forced ? 0 : (quantity * price * this.contract.takerFeePct) / 100;
+    const fee = forced ? 0 : takerFee(quantity, price, this.contract.takerFeePct);
     const id = `paper${++state.sequence}`;
     state.profit -= fee;
     state.ledger.push({ kind: 'fill', id, venueId: id, time: this.#time, side, quantity, price, fee, forced });

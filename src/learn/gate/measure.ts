@@ -21,10 +21,10 @@ export interface TrialRun {
  * nothing to compare for the rest of the year, so both are off; drawdown is judged afterwards.
  */
 export function trialRun(params: Params, setup: Setup): SegmentConsumer & { run(): TrialRun } {
-  const { capital, slippagePct } = setup;
+  const { capital } = setup;
   const limits = { ...setup.limits, max_drawdown_pct: Number.POSITIVE_INFINITY };
   const contract = { ...setup.contract, quantityStep: 0, minQuantity: 0, minValue: 0 };
-  const backtest = new SignalBacktest(params, { capital, slippagePct, limits, contract });
+  const backtest = new SignalBacktest(params, { ...setup, limits, contract });
   return {
     play: (segment) => backtest.play(segment),
     run: () => ({ returns: returnsOf([capital, ...backtest.state.equities]), trades: backtest.trades }),

@@ -3,7 +3,8 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { FundingRate } from '../../domain/broker.ts';
 import { firstAtOrAfter, type Series } from '../../domain/candles.ts';
 import type { Decision } from '../../domain/decision.ts';
-import type { RecordedSignal, Segment, SegmentConsumer } from '../../domain/signal-backtest.ts';
+import { type RecordedSignal, recordedSignalOf } from '../../domain/recorded-signal.ts';
+import type { Segment, SegmentConsumer } from '../../domain/signal-backtest.ts';
 import { EvidenceStore, type Source } from '../../journal/evidence.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { DAY_MS, floorTo, YEAR_DAYS } from '../../lib/time.ts';
@@ -81,15 +82,14 @@ export class MemorySignalHistory implements SignalHistory {
     this.#history = history;
   }
 
-  record({ time, answered, signal, input }: Decision): void {
-    if (!answered || !input) return;
+  record(decision: Decision): void {
+    const recorded = recordedSignalOf(decision);
+    if (!recorded) return;
+    const { time } = recorded;
     this.#startedAt ??= time;
-    const { action, direction, confidence, technical_view, news_view } = signal;
-    if (direction === 'none' && action !== 'close') return;
+    if (recorded.direction === 'none' && !recorded.closes) return;
 
-    const closes = action === 'close' ? (input.position?.side ?? null) : null;
-    const { price } = input.snapshot;
-    this.#signals.push({ time, price, action, direction, confidence, technical_view, news_view, reason: '', closes });
+    this.#signals.push(recorded);
     if (time - (this.#signals[0] as RecordedSignal).time > 1.5 * WINDOW_MS) {
       this.#signals = between(this.#signals, floorTo(time, DAY_MS) - WINDOW_MS, Number.POSITIVE_INFINITY);
     }

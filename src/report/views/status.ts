@@ -1,8 +1,10 @@
-import { ACCOUNT, equityBase, freshAccount, openProfit, ownProfit } from '../../domain/account.ts';
-import { activeBreaker, dailyLossPct, drawdownPct, liftDrawdown, rebase } from '../../domain/breakers.ts';
+import { ACCOUNT, equityBase, freshAccount, hasForeignActivity, openProfit, ownProfit } from '../../domain/account.ts';
+import { dailyLossPct, drawdownPct, liftDrawdown, rebase } from '../../domain/breakers.ts';
+import { riskBlockers } from '../../domain/entry-rules.ts';
 import { restingLevel } from '../../domain/order.ts';
 import type { Setup } from '../../domain/setup.ts';
 import type { Journal } from '../../journal/journal.ts';
+import { inForce } from '../../learn/versions.ts';
 import { roundFloatError } from '../../lib/numbers.ts';
 import { durationText, iso } from '../../lib/time.ts';
 import { readControl } from '../../loop/control.ts';
@@ -24,16 +26,17 @@ export function statusOf(journal: Journal, setup: Setup, now: number) {
   if (control.resumes > account.obeyed.resumes) liftDrawdown(breakers);
 
   const at = setup.mode === 'replay' || setup.mode === 'demo' ? account.priceAt : now;
-  const blockedBy = [
-    control.paused && 'paused',
-    activeBreaker(breakers, at),
-    (account.foreignSize !== 0 || account.foreignOrders > 0 || troubles.second_daemon !== undefined) &&
-      'foreign_activity',
-    troubles.market_data !== undefined && 'stale_data',
-    troubles.news !== undefined && 'news_down',
-    (troubles.books_disagree ?? troubles.stray_stop) !== undefined && 'unsettled',
-    troubles.venue !== undefined && 'venue',
-  ].filter((reason) => typeof reason === 'string');
+  const conditions = {
+    time: at,
+    breakers,
+    paused: control.paused,
+    newsDown: 'news' in troubles,
+    staleData: 'market_data' in troubles,
+    foreignActivity: hasForeignActivity(account) || 'second_daemon' in troubles,
+    unsettled: 'books_disagree' in troubles || 'stray_stop' in troubles || 'stop_failed' in troubles,
+    venueDown: 'venue' in troubles,
+  };
+  const blockedBy = riskBlockers(conditions, { ...setup, params: inForce(journal, setup).params, priceIntervalMs: 0 });
   const equity = equityBase(account, setup.capital) + ownProfit(account);
   rebase(breakers, equityBase(account, setup.capital));
   const base = breakers.base ?? setup.capital;

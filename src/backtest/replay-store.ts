@@ -1,0 +1,33 @@
+// The account stores that a replay plugs into the loop, in place of the daemon's.
+import { isFinal, type Order } from '../domain/order.ts';
+import { AccountStore } from '../execute/account-store.ts';
+import { DAY_MS, floorTo } from '../lib/time.ts';
+
+/** A replay is never resumed, so it skips what only a restart would need. It stores the account once, at its end. */
+export class ReplayStore extends AccountStore {
+  protected override storeOrder(order: Order): void {
+    if (isFinal(order) || !this.account.position) super.storeOrder(order);
+  }
+
+  protected override storeAccount(): void {}
+}
+
+/** Records only what summaries and reviews need: trades, the decisions behind them, and one equity point a day. */
+export class SummaryStore extends ReplayStore {
+  #nextEquityAt = 0;
+
+  override recordCandle(): void {}
+
+  override recordEquity(time: number, price: number): void {
+    if (time < this.#nextEquityAt) return;
+    this.#nextEquityAt = floorTo(time, DAY_MS) + DAY_MS;
+    super.recordEquity(time, price);
+  }
+
+  override recordInaction(): void {}
+
+  /** A review finds its decisions through the entry orders. */
+  protected override storeOrder(order: Order): void {
+    if (order.role === 'entry' && isFinal(order)) super.storeOrder(order);
+  }
+}

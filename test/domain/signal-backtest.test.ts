@@ -1,0 +1,41 @@
+import * as fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { startParams } from '../../src/domain/parameters.ts';
+import { SignalBacktest } from '../../src/domain/signal-backtest.ts';
+import { EvidenceStore } from '../../src/journal/evidence.ts';
+import { anyWorld, runWorld } from './worlds.ts';
+
+it("makes the loop's trades under any settings and signals, news outages included", async () => {
+  const seen = new Set();
+  const property = fc.property(anyWorld, async (world) => {
+    const { setup, journal, series, funding, tally, summary } = await runWorld(world);
+    const backtest = new SignalBacktest(startParams(setup.playbook.params), setup);
+    const signals = journal.store(EvidenceStore).signals(null, 0, Number.MAX_SAFE_INTEGER);
+    backtest.play({ candles: series, signals, funding });
+    backtest.finish();
+
+    const trades = journal.trades.closed();
+    // A close signal on the very last candle ends a trade at the same time and price as the end of the data does.
+    const end = backtest.state.lastClose.time;
+    expect(backtest.trades).toHaveLength(trades.length);
+    for (const [index, { position, ...trade }] of backtest.trades.entries()) {
+      const { side, openedAt, closedAt, adds, exitReason, netPnl } = trades[index];
+      const ending = closedAt < end - 1 && { closedAt, exitReason };
+      expect({ ...position, ...trade }).toMatchObject({
+        side,
+        openedAt,
+        adds,
+        ...ending,
+        netPnl: expect.closeTo(netPnl, 6),
+      });
+    }
+    expect(backtest.state.equities.at(-1)).toBeCloseTo(summary.end_equity, 6);
+    expect(backtest.state.breakers.maxDrawdownPct).toBeCloseTo(summary.max_drawdown_pct, 6);
+    for (const name of [...trades.map(({ exitReason }) => exitReason), ...Object.keys(tally.blocked)]) seen.add(name);
+  });
+  await fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 120), endOnFailure: true });
+
+  const exits = ['signal', 'hard_stop', 'trailing_stop', 'take_profit', 'max_hold', 'blackout', 'liquidation'];
+  const blocks = ['news_down', 'side', 'cooldown', 'daily_loss', 'drawdown', 'loss_streak', 'price_moved', 'add_cap'];
+  expect([...exits, ...blocks].filter((name) => !seen.has(name))).toEqual([]);
+});
