@@ -45,6 +45,10 @@ limits:
   max_daily_loss_pct: 3
   # After this fall from the peak, no new risk until `looptrader resume`.
   max_drawdown_pct: 15
+  # Gold futures shut at weekends, and the perpetual then trades thinly. These UTC times cover summer and winter.
+  # No position is opened or added to between them. With flat: true, an open one is also closed beforehand.
+  blackouts:
+    - { from: Fri 21:00, to: Sun 23:00 }
 
 playbook:
   # The bot begins at start, and may learn its way to anywhere between min and max.

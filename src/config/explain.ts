@@ -15,12 +15,16 @@ export function explainIssues(issues: z.core.$ZodIssue[], given: unknown): strin
     const key = where.join('').slice(1);
     if (issue.code === 'unrecognized_keys') return issue.keys.map((name) => explainUnknown(key, name, issue.message));
 
-    const value = issue.path.reduce((parent, step) => (parent as Record<PropertyKey, unknown>)?.[step], given);
+    const value = issue.path.reduce(valueAt, given);
     const lacksSpace = typeof value === 'string' && /^[a-z_]+[:：]/.test(value) && issue.message.startsWith('a group');
     const hint = lacksSpace ? ' Each key needs a plain colon and a space after it.' : '';
     return `${key || 'the configuration'} is ${quote(value)}, but must be ${issue.message}.${hint}`;
   });
 }
+
+/** A bare value may stand for a whole group, and is then the value given for the group's key. */
+const valueAt = (parent: unknown, step: PropertyKey): unknown =>
+  typeof parent === 'object' ? (parent as Record<PropertyKey, unknown> | null)?.[step] : parent;
 
 function explainUnknown(section: string, name: string, knownKeys: string): string {
   const known = knownKeys.split(' ');

@@ -151,7 +151,7 @@ export function stepRanges(params: Params, bounds: Bounds): Ranges {
 
 /** Returns the names of the parameters that are not off. */
 export const namesInUse = (params: Params): ParamName[] =>
-  PARAM_NAMES.filter((name) => params[name] !== 0 || !PARAMETERS[name].offAtZero);
+  PARAM_NAMES.filter((name) => params[name] > 0 || !PARAMETERS[name].offAtZero);
 
 /** Returns the parameters that are not off, which are the ones that are stored and shown. */
 export const paramsInUse = (params: Params): Partial<Params> =>

@@ -1,7 +1,7 @@
 // Reads and writes playbook versions, clamping the parameters on every read and every write.
 
 import type { Params } from '../domain/parameters.ts';
-import { clampParams, paramsInUse, sameParams, startParams } from '../domain/parameters.ts';
+import { clampParams, PARAM_NAMES, PARAMETERS, paramsInUse, sameParams, startParams } from '../domain/parameters.ts';
 import type { Playbook } from '../domain/playbook.ts';
 import type { StoredVersion } from '../domain/playbook-records.ts';
 import { adviceOf, type WrittenRule } from '../domain/rule.ts';
@@ -57,9 +57,26 @@ export const playbookOf = ({ version, params, rules }: PlaybookVersion): Playboo
   rules: rules.map(adviceOf),
 });
 
+/** The configured starts at the last run, of the parameters that were in use. */
+const STARTS: StateKey<Partial<Params>> = 'playbook_starts';
+
+/**
+ * Stores version 1 in a new journal. In an older one, it stores a version if the person has since changed the start of
+ * an optional rule, so that the value in the configuration takes effect.
+ */
 export function storeFirstVersion(journal: Journal, setup: Setup, now: number): void {
+  const starts = startParams(setup.playbook.params);
+  const before = journal.state.get(STARTS) ?? {};
+  const edited = PARAM_NAMES.filter((name) => PARAMETERS[name].offAtZero && starts[name] !== (before[name] ?? 0));
   journal.transaction(() => {
     if (journal.store(PlaybookStore).versionCount() === 0) publish(journal, setup, firstVersion(setup, now));
+    if (edited.length === 0) return;
+    journal.state.set(STARTS, paramsInUse(starts));
+    const current = inForce(journal, setup);
+    const params = { ...current.params, ...Object.fromEntries(edited.map((name) => [name, starts[name]])) };
+    if (sameParams(params, current.params)) return;
+    const reason = `A person set ${edited.join(' and ')} in the configuration.`;
+    publish(journal, setup, { ...current, createdAt: now, source: 'import', params, reason, restores: null });
   });
 }
 

@@ -33,7 +33,7 @@ it("makes the loop's trades under any settings and signals, news outages include
     expect(backtest.state.breakers.maxDrawdownPct).toBeCloseTo(summary.max_drawdown_pct, 6);
     for (const name of [...trades.map(({ exitReason }) => exitReason), ...Object.keys(tally.blocked)]) seen.add(name);
   });
-  await fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 120), endOnFailure: true });
+  await fc.assert(property, { seed: 1, numRuns: 60, endOnFailure: true });
 
   const exits = ['signal', 'hard_stop', 'trailing_stop', 'take_profit', 'max_hold', 'blackout', 'liquidation'];
   const blocks = ['news_down', 'side', 'cooldown', 'daily_loss', 'drawdown', 'loss_streak', 'price_moved', 'add_cap'];

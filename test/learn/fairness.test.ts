@@ -37,11 +37,11 @@ const cueOf = ({ action, direction, confidence, technical_view, news_view, reaso
 };
 
 /** The trades of the signal backtest, with a coin tossed every four hours. */
-function tossedTrades(candles, random) {
+function tossedTrades(candles, random, changes = {}) {
   const signals = [];
   for (let index = 0; index < candles.time.length; index += (4 * HOUR_MS) / candles.stepMs)
     signals.push(cueOf(toss(random), candles.time[index], candles.open[index]));
-  const trial = trialRun(params, setup);
+  const trial = trialRun({ ...params, ...changes }, setup);
   trial.play({ candles, signals, funding: [] });
   return trial.run().trades;
 }
@@ -76,6 +76,27 @@ describe('coin-toss signals with no costs', () => {
     );
     expect(Math.max(0, ...points) - Math.min(0, ...points)).toBeLessThan(1);
   });
+
+  it.each([
+    [0.8, 0.3],
+    [0.3, 0.8],
+  ])(
+    'earn nothing with a stop of %d%% and a take-profit of %d%%, which long candles often both touch',
+    (stop, target) => {
+      for (const stepMs of [15 * MINUTE_MS, HOUR_MS, 4 * HOUR_MS]) {
+        const trades = seeds(8).flatMap((seed) => {
+          const random = seededRandom(seed);
+          return tossedTrades(randomWalk(stepMs, 365, random), random, {
+            hard_stop_pct: stop,
+            take_profit_pct: target,
+          });
+        });
+        // A fair game reaches the target first with these odds. Taking the stop first misses them by 0.1 on 4h candles.
+        const won = mean(trades.map(({ exitReason }) => Number(exitReason === 'take_profit')));
+        expect(Math.abs(won - stop / (stop + target))).toBeLessThan(0.012);
+      }
+    },
+  );
 
   it('earn nothing on hourly candles in the whole loop', async () => {
     const points = [];
