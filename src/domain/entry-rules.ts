@@ -70,7 +70,10 @@ export function riskBlockers(conditions: TradingConditions, rules: TradingRules)
 }
 
 /** The cooldown lasts for the rest of the exit's candle and then for `cooldown_candles` whole ones. */
-export function cooldownEndsAt({ lastExitAt }: Breakers, { params, timeframeMs }: TradingRules): number {
+export function cooldownEndsAt(
+  { lastExitAt }: Pick<Breakers, 'lastExitAt'>,
+  { params, timeframeMs }: Pick<TradingRules, 'params' | 'timeframeMs'>,
+): number {
   if (lastExitAt === undefined || params.cooldown_candles === 0) return 0;
   return floorTo(lastExitAt, timeframeMs) + (params.cooldown_candles + 1) * timeframeMs;
 }
