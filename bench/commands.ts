@@ -19,6 +19,13 @@ const FILES = {
   large: { days: 365, stepMs: MINUTE_MS },
 };
 
+const tenValues = (from: number, step: number) =>
+  Array.from({ length: 10 }, (_, index) => (from + index * step).toFixed(1)).join(',');
+/** The drawdown breaker is off, so that each of the 1,000 variants trades to the end. */
+const SWEEP =
+  `compare --set hard_stop_pct=${tenValues(1, 0.3)} --set trail_activate_pct=${tenValues(0.5, 0.5)} ` +
+  `--set trail_giveback_pct=${tenValues(0.3, 0.3)} --set max_drawdown_pct=100`;
+
 const looptrader = (line: string) => [process.execPath, BIN, ...line.split(' ')];
 const row = (name: string, { seconds, peakMib }: Cost, base: Cost) => [
   name,
@@ -67,6 +74,10 @@ function overCandles(title: string, name: string, learning: string[], cwd: strin
   const base = timeProcess([process.execPath, BASELINE, file], cwd, runs);
   const lines = ['snapshot', 'replay --frozen', ...learning.map((flags) => `replay ${flags}`.trim())];
   const rows = lines.map((line) => row(line, timeProcess(looptrader(`${line} --candles ${file}`), cwd, runs), base));
+  if (name !== 'large') {
+    const cost = timeProcess(looptrader(`${SWEEP} --candles ${file}`), cwd, Math.min(runs, 3));
+    rows.push(row('compare, 1,000 variants', cost, base));
+  }
   if (name !== 'double' && spawnSync(PYTHON, ['-c', 'import vectorbt']).status === 0) {
     const peer = [PYTHON, packagePath('bench/peer.py'), file];
     spawnSync(PYTHON, peer.slice(1), { cwd });

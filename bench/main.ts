@@ -16,6 +16,7 @@ const BENCHMARKS: Record<string, (options: Options) => Promise<void>> = {
   soak: async (options) => (await import('./soak.ts')).benchSoak(options),
   process: async (options) => (await import('./process.ts')).benchProcess(options),
   learning: async (options) => (await import('./learning/index.ts')).benchLearning(options),
+  luck: async (options) => (await import('./luck.ts')).benchLuck(options),
   page: async () => (await import('./page.ts')).benchPage(),
   news: async () => (await import('./news.ts')).benchNews(),
   cost: async () => (await import('./cost.ts')).benchCost(),

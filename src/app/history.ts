@@ -22,9 +22,11 @@ export interface LoadedHistory extends History {
   notes: string[];
 }
 
+export const isJournalPath = (path: string): boolean => /\.(db|sqlite3?)$/i.test(path);
+
 /** What a replay runs over: plain files, or a journal, which brings its own news and funding. */
 export function readHistory(options: HistoryOptions): LoadedHistory {
-  const recorded = /\.(db|sqlite3?)$/i.test(options.candles) ? fromJournal(options) : undefined;
+  const recorded = isJournalPath(options.candles) ? fromJournal(options) : undefined;
   const reading = { timezone: options.timezone, notes: [] };
   const series = recorded?.series ?? readCandles(options.candles, { ...reading, stepMs: options.timeframe ?? HOUR_MS });
   return {

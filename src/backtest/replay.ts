@@ -44,7 +44,9 @@ class Replay {
     const { series, funding, clock, setup } = parts;
     this.#coarse = resampleForDecisions(series, setup.timeframeMs);
     this.#market = new RecordedMarket(this.#coarse, series, funding, clock);
-    this.#loop = new Loop({ ...parts, market: this.#market }, parts.lean ? SummaryStore : ReplayStore);
+    // A model's prompts are built from the journal, so it needs the full record.
+    const lean = parts.lean && !('readsJournal' in parts.analyst);
+    this.#loop = new Loop({ ...parts, market: this.#market }, lean ? SummaryStore : ReplayStore);
   }
 
   async run(): Promise<Tally> {

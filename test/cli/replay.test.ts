@@ -4,6 +4,8 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { createClaudeSim } from '../../sim/claude/index.ts';
 import { readCandles } from '../../src/adapters/files/candles.ts';
 import { syntheticMarket } from '../../src/backtest/synthetic.ts';
+import { parseConfig } from '../../src/config/load.ts';
+import { setupOf } from '../../src/config/setup.ts';
 import { candleAt, firstAtOrAfter } from '../../src/domain/candles.ts';
 import { Journal } from '../../src/journal/journal.ts';
 import { HOUR_MS, iso } from '../../src/lib/time.ts';
@@ -90,7 +92,7 @@ describe('replay', () => {
   it("never replaces a daemon's journal, or any other file", async () => {
     const cwd = scratch({ 'c.csv': candleFile(6) });
     const journal = new Journal(join(cwd, 'live.db'));
-    journal.claim({ mode: 'live', venue: 'okx', symbol: 'BTC/USDT:USDT' });
+    journal.claim(setupOf(parseConfig({}), { mode: 'live' }));
     journal.close();
     for (const output of [
       ['--db', 'live.db'],
@@ -131,6 +133,7 @@ describe('replay', () => {
 
     const short = await cli([...args, '--budget', '0.2', '--json'], options);
     expect(short).toMatchObject({ status: 1, stderr: expect.stringMatching(/about 0\.\d\d USD for 45 decisions/) });
+    expect(short.stderr).toMatch(/^0 of these 2 days lie after the training cutoff/);
     const { model_cost_usd, notes, to, left_by_budget: left } = JSON.parse(short.stdout);
     expect(model_cost_usd).toBeLessThanOrEqual(0.2);
     expect(Date.parse(to)).toBe(Date.UTC(2025, 0, 7) - (left - 1) * HOUR_MS);

@@ -20,6 +20,14 @@ const NAMES = {
   title: 'title headline 标题',
   source: 'source sourcename publisher domain 来源',
   url: 'url link 链接',
+  direction: 'direction side signal 方向',
+  confidence: 'confidence confidencepct conf 置信度',
+  action: 'action',
+  technical_view: 'technicalview',
+  news_view: 'newsview',
+  analyst: 'analyst',
+  answered: 'answered',
+  blocked_by: 'blockedby',
 };
 /** CryptoDataDownload has "Volume BTC" beside "Volume USDT". */
 const COIN_VOLUME = /^volume(?!usd|busd|eur|gbp|to$|ma\d*$|quote)[a-z0-9]+$/;

@@ -39,7 +39,7 @@ export function readNews(path: string, options: ReadOptions = {}): Headline[] {
     .filter((headline, row) => row === 0 || compare(headline, headlines[row - 1] as Headline));
 }
 
-const dayLater = (time: number, { timezone }: ReadOptions): number =>
+export const dayLater = (time: number, { timezone }: ReadOptions): number =>
   timezone
     ? new Date(time).toTemporalInstant().toZonedDateTimeISO(timezone).add({ days: 1 }).epochMilliseconds
     : time + DAY_MS;

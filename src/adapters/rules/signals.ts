@@ -1,4 +1,4 @@
-import { gainPct, type Side, signOf } from '../../domain/position.ts';
+import { type Exposure, gainPct, type Side, signOf } from '../../domain/position.ts';
 import type { DecisionInput, Signal } from '../../domain/signal.ts';
 import type { Snapshot } from '../../domain/snapshot.ts';
 import type { Wording } from './wording.ts';
@@ -12,24 +12,29 @@ export function ruleSignal(input: DecisionInput, newsView: Signal['news_view'], 
   const { snapshot, position } = input;
   const side = trendOf(snapshot);
   const confidence = side ? confidenceIn(side, snapshot, newsView) : 40;
-  const confident = confidence >= input.playbook.params.min_confidence;
+  const view = { direction: side ?? 'none', confidence, price: snapshot.price } as const;
+  const action = ruleAction(view, position, input.playbook.params.min_confidence, maxAdds);
 
-  let action: Signal['action'] = 'hold';
   let reason = position ? say.keep : side ? say.weak : say.noTrend;
-  if (side && !position && confident) {
-    action = side === 'long' ? 'open_long' : 'open_short';
-    reason = say.open(side, Math.round(snapshot.momentum.rsi14));
-  } else if (side && position && side !== position.side) {
-    action = 'close';
-    reason = say.turned;
-  } else if (side && position && confident && confidence >= ADD_CONFIDENCE && position.adds < maxAdds) {
-    if (gainPct(position, snapshot.price) >= position.adds + 1) {
-      action = side === 'long' ? 'add_long' : 'add_short';
-      reason = say.add;
-    }
-  }
+  if (action === 'close') reason = say.turned;
+  else if (side && action !== 'hold') reason = position ? say.add : say.open(side, Math.round(snapshot.momentum.rsi14));
   const technicalView = side === null ? 'neutral' : side === 'long' ? 'bullish' : 'bearish';
   return { action, direction: side ?? 'none', confidence, technical_view: technicalView, news_view: newsView, reason };
+}
+
+/** Only the action depends on the position and the playbook, so a backtest can work it out again from the rest. */
+export function ruleAction(
+  { direction, confidence, price }: Pick<Signal, 'direction' | 'confidence'> & { price: number },
+  position: Exposure | null,
+  minConfidence: number,
+  maxAdds: number,
+): Signal['action'] {
+  if (direction === 'none') return 'hold';
+  if (position && direction !== position.side) return 'close';
+  if (confidence < minConfidence) return 'hold';
+  if (!position) return direction === 'long' ? 'open_long' : 'open_short';
+  const adds = confidence >= ADD_CONFIDENCE && position.adds < maxAdds && gainPct(position, price) >= position.adds + 1;
+  return adds ? (direction === 'long' ? 'add_long' : 'add_short') : 'hold';
 }
 
 function trendOf({ trend, momentum }: Snapshot): Side | null {

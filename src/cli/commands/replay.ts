@@ -1,47 +1,55 @@
 import { existsSync } from 'node:fs';
-import { basename } from 'node:path';
 import { expectedCostUsd } from '../../adapters/models/cost.ts';
 import { checkAnalystSecrets } from '../../app/analysts.ts';
-import { type HistoryOptions, readHistory } from '../../app/history.ts';
-import type { History } from '../../backtest/synthetic.ts';
-import { loadSettings, parseConfig, type Settings } from '../../config/load.ts';
-import type { Config } from '../../config/schema.ts';
+import type { Period } from '../../backtest/period.ts';
+import { recordedDecisions } from '../../backtest/recorded-signals.ts';
+import type { AnalystKind } from '../../config/analyst.ts';
+import { loadSettings, type Settings } from '../../config/load.ts';
 import type { Emit } from '../../domain/events.ts';
-import { type Setup, setupOf } from '../../domain/setup.ts';
-import { WARM_UP_CANDLES } from '../../domain/snapshot.ts';
+import { isFree, knowledgeCutoff } from '../../domain/model-catalog.ts';
+import { InputError } from '../../lib/errors.ts';
 import { count, money } from '../../lib/format.ts';
-import { durationText } from '../../lib/time.ts';
-import { resampleForDecisions } from '../../perceive/merge.ts';
+import { clamp } from '../../lib/numbers.ts';
+import { DAY_MS, iso } from '../../lib/time.ts';
 import { DEFAULT_BUDGET_USD } from '../support/arguments.ts';
 import { type BacktestOptions, backtest, repliesPath } from '../support/backtest.ts';
-import { type CommonOptions, show } from '../support/output.ts';
+import { type Experiment, type ExperimentOptions, loadExperiment } from '../support/experiment.ts';
+import { remark, show } from '../support/output.ts';
+import { parseAxes } from '../support/overrides.ts';
 import { checkOutputs } from '../support/replay-files.ts';
 import { resultLines } from '../support/result.ts';
 
-interface ReplayCommandOptions extends CommonOptions, HistoryOptions, BacktestOptions {
-  analyst: 'rules' | 'claude';
-  symbol?: string;
+interface ReplayCommandOptions extends ExperimentOptions, Omit<BacktestOptions, 'decide' | 'rules'> {
+  analyst: AnalystKind;
 }
+
+type Run = (options: BacktestOptions, emit?: Emit) => ReturnType<typeof backtest>;
 
 /** Runs the loop over historical candles. It exits with 1 if the cost is declined or the budget runs out. */
 export default async function replayCommand(options: ReplayCommandOptions): Promise<number> {
-  const settings = await loadSettings(options.config);
-  const { config } = settings;
-  const history = readHistory(options);
-  const decisions = resampleForDecisions(history.series, history.timeframeMs).time.length - WARM_UP_CANDLES + 1;
-  const named = options.symbol && parseConfig({ exchange: { symbol: options.symbol } }, '--symbol').exchange.symbol;
-  const symbol = named || history.symbol || config.exchange.symbol;
+  const axes = await parseAxes(options.set);
+  const several = axes.find(({ values }) => values.length > 1);
+  if (several) {
+    throw new InputError(
+      `--set ${several.key} has several values, and a replay takes one. Write decimals with a point and a list in ` +
+        'brackets, or use `compare` to try each.',
+    );
+  }
+  const loaded = await loadSettings(options.config, options.analyst);
+  const experiment = await loadExperiment(loaded, axes, options);
+  const { history, period, signals, rules } = experiment;
+  const { config, setup } = experiment.variants[0] as Experiment['baseline'];
+  const settings = { ...loaded, config };
   await checkOutputs(options);
 
-  config.analyst.kind = options.analyst;
-  config.exchange.symbol = symbol;
-  // A file may hold candles of a length that no venue serves.
-  config.timeframe = durationText(history.timeframeMs) as Config['timeframe'];
-  const setup = setupOf(config, { mode: 'replay', venue: basename(options.candles) });
-  const budget = options.analyst === 'claude' ? await agreedBudget(settings, setup, history, decisions, options) : 0;
+  const fit = signals && (await import('../../app/signals.ts')).signalFitter(setup);
+  const decide = signals && (() => recordedDecisions(signals.byClose, fit));
+  const run: Run = (chosen, emit) =>
+    backtest(settings, setup, history, { ...chosen, from: period.from, rules, decide }, emit);
+  const budget = signals || config.analyst.kind === 'rules' ? 0 : await agreedBudget(settings, period, run, options);
   if (budget === null) return 1;
 
-  const { result, journal } = await backtest(settings, setup, history, { ...options, budget });
+  const { result, journal } = await run({ ...options, budget });
   journal.close();
   show(options, result, () => [
     ...resultLines(result),
@@ -55,18 +63,21 @@ export default async function replayCommand(options: ReplayCommandOptions): Prom
 /** The most that this run may spend, or null if the person declined. */
 async function agreedBudget(
   settings: Settings,
-  setup: Setup,
-  history: History,
-  decisions: number,
+  period: Period,
+  run: Run,
   options: ReplayCommandOptions,
 ): Promise<number | null> {
   const { config, env } = settings;
+  const { decisions } = period;
   const [{ agreeToSpend }, { useProxy }] = await Promise.all([
     import('../support/confirm.ts'),
     import('../../adapters/proxy.ts'),
   ]);
   useProxy(config, env);
   await checkAnalystSecrets(settings);
+  remark(cutoffText(config.analyst.model, period));
+  const budget = options.budget ?? DEFAULT_BUDGET_USD;
+  if (isFree(config.analyst)) return budget;
 
   // Each prompt depends on earlier replies, so only a run with a zero budget can tell how far the cached replies reach.
   let unpaid = decisions;
@@ -75,16 +86,27 @@ async function agreedBudget(
     const watch: Emit = (event) => {
       budgetRanOut ||= event.type === 'trouble' && event.trouble === 'budget';
     };
-    const { result, journal } = await backtest(settings, setup, history, { frozen: options.frozen, budget: 0 }, watch);
+    const { result, journal } = await run({ frozen: options.frozen, budget: 0 }, watch);
     journal.close();
     if (!budgetRanOut) return 0;
     // If every candle was covered, only the review of the last trade remains to be paid for.
     unpaid = result.left_by_budget ?? 1;
   }
-  const budget = options.budget ?? DEFAULT_BUDGET_USD;
   const stored = unpaid < decisions ? `, after ${decisions - unpaid} that stored replies cover` : '';
   const quote =
     `Expected cost: about ${money(expectedCostUsd(config, unpaid))} USD for ${count(unpaid, 'decision')} by ` +
     `${config.analyst.model}${stored}. The budget is ${budget} USD; if it runs out, the replay ends there.`;
   return (await agreeToSpend(quote, options)) ? budget : null;
+}
+
+/** Says how much of the period can be evidence about this model. */
+function cutoffText(model: string, { from, to }: Period): string {
+  const cutoff = knowledgeCutoff(model);
+  const days = (start: number) => Math.ceil((to - start) / DAY_MS);
+  const all = count(days(from), 'day');
+  if (cutoff === null) return `The training cutoff of ${model} is not known, so it may remember any of these ${all}.`;
+  const after = `${days(clamp(cutoff, from, to))} of these ${all} lie after the training cutoff of ${model}, ${iso(cutoff).slice(0, 10)}.`;
+  return from >= cutoff
+    ? after
+    : `${after} Only those are evidence. Before it, prompts hide the date and the price level.`;
 }

@@ -7,10 +7,13 @@ import type { History } from '../../backtest/synthetic.ts';
 import type { Settings } from '../../config/load.ts';
 import { Alerts, type Emit } from '../../domain/events.ts';
 import { NO_NEWS } from '../../domain/news.ts';
+import type { Analyst } from '../../domain/ports.ts';
+import type { WrittenRule } from '../../domain/rule.ts';
 import type { Setup } from '../../domain/setup.ts';
 import { CallStore } from '../../journal/calls.ts';
 import { Journal } from '../../journal/journal.ts';
 import { createLearner } from '../../learn/learner.ts';
+import { inForce, publish } from '../../learn/versions.ts';
 import { archivedNews } from '../../perceive/archive.ts';
 import { caveatLine, caveatsOf } from '../../report/figures/caveats.ts';
 import { summaryOf } from '../../report/figures/summary.ts';
@@ -23,6 +26,12 @@ const TEMPORARY_FILE = '';
 export interface BacktestOptions extends OutputOptions {
   frozen?: boolean;
   budget?: number;
+  /** The time of the first decision. Earlier candles only warm up the indicators. */
+  from?: number;
+  /** The written rules that the playbook starts with. */
+  rules?: WrittenRule[];
+  /** Makes the decisions in the analyst's place. The rule-based analyst, which it is given, then does the reviews. */
+  decide?(rules: Analyst): Analyst['decide'];
 }
 
 export const repliesPath = (config: Settings['config']): string => join(config.data_dir, 'replies.db');
@@ -38,7 +47,7 @@ export async function backtest(
   emit: Emit = () => {},
 ) {
   const { series, headlines, funding, notes } = history;
-  const { db, report, frozen, budget: budgetUsd = 0 } = options;
+  const { db, report, frozen, from, rules = [], decide, budget: budgetUsd = 0 } = options;
   // The journal is saved only after the run completes, so a failed run leaves an earlier journal as it was.
   const journal = new Journal(db ? TEMPORARY_FILE : undefined);
   const progress = progressBar('Replaying');
@@ -47,13 +56,17 @@ export async function backtest(
     clock.time = series.time[0] ?? 0;
     const troubles = new Alerts(emit);
     const cachePath = repliesPath(settings.config);
-    const { analyst, proposer } = await createAnalysts(setup, {
+    const { analyst, proposer } = await createAnalysts(decide ? { ...setup, analyst: 'rules' } : setup, {
       ...settings,
       journal,
       clock,
       troubles,
       replay: { budgetUsd, cachePath },
     });
+    if (rules.length > 0) {
+      const reason = 'The playbook that this replay was given.';
+      publish(journal, setup, { ...inForce(journal, setup), createdAt: clock.now(), rules, reason });
+    }
     const tally = await replay({
       setup,
       journal,
@@ -61,7 +74,8 @@ export async function backtest(
       series,
       funding,
       notes,
-      analyst,
+      from,
+      analyst: decide ? { ...analyst, name: setup.analyst, decide: decide(analyst) } : analyst,
       emit,
       troubles,
       frozen,

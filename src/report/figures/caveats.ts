@@ -1,12 +1,12 @@
+import { type ModelMemory, type PartFigures, UNNAMED_ANALYST } from '../../backtest/figures.ts';
 import { REPLAY_RECORD, type Tally } from '../../backtest/tally.ts';
 import type { FundingRate } from '../../domain/broker.ts';
 import { BLOCKERS, type Blocker } from '../../domain/decision.ts';
-import { knowledgeCutoff } from '../../domain/model-catalog.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { ReportStore } from '../../journal/report.ts';
-import { count, percent } from '../../lib/format.ts';
+import { count, percent, signed } from '../../lib/format.ts';
 import { oneLine } from '../../lib/text.ts';
-import { DAY_MS, iso } from '../../lib/time.ts';
+import { DAY_MS } from '../../lib/time.ts';
 import { sendsOrders } from './modes.ts';
 import { ENOUGH_TRADES, type Summary } from './summary.ts';
 
@@ -50,10 +50,10 @@ export function caveatsOf(journal: Journal, summary: Summary): Caveat[] {
   const found = {
     mode: MODES[summary.mode],
     ...(tally && replayCaveats(tally, summary)),
-    files: tally?.fileNotes.length ? { title: 'How the files were read', text: tally.fileNotes.join(' ') } : null,
+    files: tally?.fileNotes.length ? { title: 'How the inputs were read', text: tally.fileNotes.join(' ') } : null,
     rules_analyst: summary.analyst === 'rules' && {
       title: 'No model was asked',
-      text: 'These signals come from "rules", a fixed baseline. They do not show how Claude would do.',
+      text: 'These signals come from "rules", a fixed baseline. They do not show how a model would do.',
     },
     mixed_analysts: analysts.length > 1 && {
       title: 'More than one analyst',
@@ -88,7 +88,7 @@ function replayCaveats({ left_by_budget: left, holes, gaps, blocked }: Tally, { 
       text: `The replay ended on ${to?.slice(0, 10)} with ${count(left, 'candle')} left, and every figure stops there. Run it again to go further; stored replies are not paid for twice.`,
     },
     few_trades: trades < ENOUGH_TRADES && {
-      title: 'Too few trades',
+      title: 'Too few trades to tell',
       text: `With fewer than ${ENOUGH_TRADES}, skill cannot be told from luck.`,
     },
     holes: holes.length > 0 && {
@@ -129,15 +129,21 @@ function unansweredCaveat(causes: readonly Cause[], decisions: number) {
   };
 }
 
-function trainingCaveat({ mode, analyst, from }: Summary) {
-  if (mode !== 'replay' || analyst === 'rules' || from === null) return null;
-  const cutoff = knowledgeCutoff(analyst);
-  if (cutoff !== null && Date.parse(from) >= cutoff) return null;
-  const dates = cutoff === null ? 'these dates' : `dates before ${iso(cutoff).slice(0, 10)}`;
-  return {
-    title: 'The model may remember this market',
-    text: `${analyst} may have been trained on ${dates}, which can make a replay look better than the future will.`,
-  };
+function trainingCaveat({ mode, analyst, from, model_memory: memory }: Summary) {
+  if (mode !== 'replay' || analyst === 'rules' || from === null || memory?.before.days === 0) return null;
+  if (analyst === UNNAMED_ANALYST) return null;
+  return { title: 'The model may remember this market', text: memoryText(analyst, memory) };
+}
+
+/** Gives the results before and after a model's training cutoff apart, since only the later ones are evidence. */
+export function memoryText(analyst: string, memory: ModelMemory): string {
+  if (!memory)
+    return `${analyst} may have been trained on these dates. Its cutoff is not known, so no day is evidence.`;
+  const { cutoff, before, after } = memory;
+  const result = ({ days, return_pct: returnPct, trades }: PartFigures) =>
+    `${signed(returnPct)}% in ${count(Math.ceil(days), 'day')} and ${count(trades, 'trade')}`;
+  const later = after.days > 0 ? `Only the result after it is: ${result(after)}.` : 'No day lies after the cutoff.';
+  return `${analyst} may have been trained on dates before ${cutoff.slice(0, 10)}, so the result until then is not evidence: ${result(before)}. ${later}`;
 }
 
 /** Venues settle funding at least every eight hours, so a day without a rate means that data is missing. */

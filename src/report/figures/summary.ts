@@ -1,15 +1,14 @@
+import { dailySharpe, splitAtCutoff } from '../../backtest/figures.ts';
 import { ACCOUNT, ownEquity } from '../../domain/account.ts';
 import type { Setup } from '../../domain/setup.ts';
 import { CallStore } from '../../journal/calls.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { PlaybookStore } from '../../journal/playbook.ts';
 import { ReportStore } from '../../journal/report.ts';
-import { returnsOf, sharpe } from '../../lib/statistics.ts';
-import { DAY_MS, iso, YEAR_DAYS } from '../../lib/time.ts';
+import { DAY_MS, iso } from '../../lib/time.ts';
 import { foldUpTo } from './curve.ts';
 
-/** With fewer trades than this, a result is mostly luck. */
-export const ENOUGH_TRADES = 30;
+export { ENOUGH_TRADES } from '../../backtest/figures.ts';
 
 export type Summary = ReturnType<typeof summaryOf>;
 
@@ -24,9 +23,13 @@ export function summaryOf(journal: Journal, setup: Setup) {
   const spentBy = foldUpTo(journal.store(ReportStore).modelCosts(), 0, (sum, { costUsd }) => sum + costUsd);
   const trippedAt = account?.breakers.drawdownTrippedAt ?? null;
 
-  // A market that closes at weekends has fewer daily returns in a year, which lowers the Sharpe ratio's scale.
   const spanDays = first && last ? (last.time - first.time) / DAY_MS : 0;
-  const returnsAYear = YEAR_DAYS * Math.min(1, (days.length - 1) / spanDays || 1);
+  const equities = days.map(({ time, equity }) => equity - spentBy(time));
+  const curve = () => ({
+    times: days.map(({ time }) => time),
+    equities,
+    exits: journal.trades.closed().map(({ closedAt }) => closedAt),
+  });
 
   return {
     mode: setup.mode,
@@ -45,11 +48,12 @@ export function summaryOf(journal: Journal, setup: Setup) {
     return_pct: (endEquity / setup.capital - 1) * 100,
     return_after_model_cost_pct: ((endEquity - modelCostUsd) / setup.capital - 1) * 100,
     max_drawdown_pct: account?.breakers.maxDrawdownPct ?? 0,
-    sharpe: sharpe(returnsOf(days.map(({ time, equity }) => equity - spentBy(time))), returnsAYear),
+    sharpe: dailySharpe(equities, spanDays),
     buy_and_hold_pct: first && last ? (last.price / first.price - 1) * 100 : 0,
     fees: trades.fees,
     funding: trades.funding,
     model_cost_usd: modelCostUsd,
     drawdown_tripped_at: trippedAt === null ? null : iso(trippedAt),
+    model_memory: setup.mode === 'replay' ? splitAtCutoff(setup.analyst, curve) : null,
   };
 }
