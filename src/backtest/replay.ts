@@ -45,7 +45,7 @@ class Replay {
     this.#coarse = resampleForDecisions(series, setup.timeframeMs);
     this.#market = new RecordedMarket(this.#coarse, series, funding, clock);
     // A model's prompts are built from the journal, so it needs the full record.
-    const lean = parts.lean && !('readsJournal' in parts.analyst);
+    const lean = parts.lean && !parts.analyst.readsJournal;
     this.#loop = new Loop({ ...parts, market: this.#market }, lean ? SummaryStore : ReplayStore);
   }
 

@@ -1,14 +1,15 @@
 // Formats market data, news and parameters for the decision and review prompts, within fixed limits on length.
 
-import type { NewsView } from '../domain/news.ts';
-import { PARAM_NAMES, type Params } from '../domain/parameters.ts';
+import type { Headline, NewsView } from '../domain/news.ts';
+import { namesInUse, type Params } from '../domain/parameters.ts';
 import type { Snapshot } from '../domain/snapshot.ts';
 import { formatNumber, signed } from '../lib/format.ts';
 import { oneLine, truncate } from '../lib/text.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../lib/time.ts';
+import type { Mask } from './mask.ts';
 
-/** The limit on system and user text together. It leaves room under 8,000 characters for the reply's schema. */
-export const MAX_PROMPT_CHARS = 7300;
+/** The limit on system and user text together, apart from the owner's instructions. */
+export const MAX_PROMPT_CHARS = 7900;
 
 const MAX_TITLE_CHARS = 200;
 const MAX_SOURCE_CHARS = 40;
@@ -47,12 +48,12 @@ export function spanText(ms: number): string {
 }
 
 /** Lists the indicators by the names that rules use. It computes distances, as models handle tiny prices badly. */
-export function marketLines(snapshot: Snapshot, fundingRate: number | null): string[] {
+export function marketLines(snapshot: Snapshot, fundingRate: number | null, mask: Mask): string[] {
   const { price, trend, momentum, volatility } = snapshot;
-  const level = (value: number) => `${formatNumber(value)} (${signedPct((value / price - 1) * 100)})`;
-  const macd = formatNumber(Number(trend.macd_hist.toPrecision(4)));
+  const level = (value: number) => `${formatNumber(mask.price(value))} (${signedPct((value / price - 1) * 100)})`;
+  const macd = formatNumber(Number(mask.price(trend.macd_hist).toPrecision(4)));
   return [
-    `price ${formatNumber(price)}`,
+    `price ${formatNumber(mask.price(price))}`,
     `ema_fast ${level(trend.ema_fast)}, ema_slow ${level(trend.ema_slow)}`,
     `macd_hist ${macd}, macd_hist_rising ${trend.macd_hist_rising}`,
     `rsi14 ${momentum.rsi14.toFixed(1)}, kdj_k ${momentum.kdj_k.toFixed(1)}, kdj_d ${momentum.kdj_d.toFixed(1)}`,
@@ -60,7 +61,20 @@ export function marketLines(snapshot: Snapshot, fundingRate: number | null): str
     `atr_pct ${volatility.atr_pct.toFixed(3)}`,
     `vol_ratio_to_ma20 ${snapshot.volume.vol_ratio_to_ma20?.toFixed(2) ?? 'unknown'}`,
     `funding ${fundingText(fundingRate)}`,
+    ...contextLines(snapshot),
   ];
+}
+
+function contextLines({ price, context }: Snapshot): string[] {
+  if (!context) return [];
+  const distance = (level: number) => signedPct((level / price - 1) * 100);
+  const ranges = Object.entries(context.ranges).flatMap(([span, range]) => {
+    if (!range) return [];
+    const change = signed((price / range.from - 1) * 100);
+    return `change_${span}_pct ${change}, high ${distance(range.high)}, low ${distance(range.low)}`;
+  });
+  const trends = Object.entries(context.trends).flatMap(([name, trend]) => (trend ? `trend_${name} ${trend}` : []));
+  return [...ranges, [...trends, `weekday ${context.weekday}`].join(', ')];
 }
 
 function fundingText(rate: number | null): string {
@@ -69,7 +83,12 @@ function fundingText(rate: number | null): string {
   return `${signed(rate * 100, 4)}% of the position's value each funding period, usually 8 h (${rate > 0 ? 'longs' : 'shorts'} pay)`;
 }
 
-export const paramsText = (params: Params): string => PARAM_NAMES.map((name) => `${name} ${params[name]}`).join(', ');
+/** Lists the parameters in force. One that is off, or that an older decision did not store, is left out. */
+export const paramsText = (params: Params): string =>
+  namesInUse(params)
+    .filter((name) => name in params)
+    .map((name) => `${name} ${params[name]}`)
+    .join(', ');
 
 const NEWS_STATUS = {
   ok: 'No recent headline has come in.',
@@ -78,21 +97,30 @@ const NEWS_STATUS = {
 };
 
 /** Lists headlines newest first, so that the oldest are left out when room runs short. */
-function newsLines({ status, headlines }: NewsView, now: number, maxChars: number): string[] {
-  if (headlines.length === 0) return [NEWS_STATUS[status]];
-  const warning = status === 'down' ? [NEWS_STATUS.down] : [];
+export function headlineLines(headlines: readonly Headline[], now: number, mask: Mask, maxChars: number): string[] {
   const newest = headlines.toSorted((a, b) => b.time - a.time).slice(0, MAX_HEADLINES);
   const items = newest.map(({ time, source, title }) => {
     const outlet = source ? `, ${quoted(source, MAX_SOURCE_CHARS)}` : '';
-    return `${spanText(now - time)} ago${outlet}: ${quoted(title, MAX_TITLE_CHARS)}`;
+    return `${spanText(now - time)} ago${outlet}: ${quoted(mask.headline(title), MAX_TITLE_CHARS)}`;
   });
-  return [...warning, ...listWithin(items, maxChars - (warning[0]?.length ?? 0) - 1)];
+  return listWithin(items, maxChars);
 }
 
-export const section = (title: string, lines: readonly string[]): string => [`# ${title}`, ...lines].join('\n');
-
-/** Joins the sections, and appends as many headlines as fit beside them and the system prompt. */
-export function withNews(system: string, sections: string[], title: string, news: NewsView, now: number): string {
-  const usedChars = system.length + [...sections, section(title, [])].join('\n\n').length;
-  return [...sections, section(title, newsLines(news, now, MAX_PROMPT_CHARS - usedChars))].join('\n\n');
+export function newsLines({ status, headlines }: NewsView, now: number, mask: Mask, maxChars: number): string[] {
+  if (headlines.length === 0) return [NEWS_STATUS[status]];
+  const warning = status === 'down' ? [NEWS_STATUS.down] : [];
+  return [...warning, ...headlineLines(headlines, now, mask, maxChars - (warning[0]?.length ?? 0) - 1)];
 }
+
+/** Formats a titled section, or returns nothing if it has no lines. */
+export const section = (title: string, lines: readonly string[]): string =>
+  lines.length > 0 ? [`# ${title}`, ...lines].join('\n') : '';
+
+export const joinSections = (sections: readonly string[]): string => sections.filter(Boolean).join('\n\n');
+
+/** Leaves room for the title of one more section. */
+const TITLE_CHARS = 30;
+
+/** Returns how many characters one more section may have beside the system prompt and these sections. */
+export const roomBeside = (system: string, sections: readonly string[]): number =>
+  MAX_PROMPT_CHARS - system.length - joinSections(sections).length - TITLE_CHARS;

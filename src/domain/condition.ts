@@ -3,7 +3,7 @@
 import { oneLine, truncate } from '../lib/text.ts';
 import type { Side } from './position.ts';
 import type { Signal } from './signal.ts';
-import type { Snapshot } from './snapshot.ts';
+import { type HigherTimeframe, type RangeSpan, type Snapshot, WEEKDAYS } from './snapshot.ts';
 
 export const MAX_COMPARISONS = 3;
 
@@ -20,11 +20,61 @@ interface FieldSpec {
 }
 
 const VIEWS = ['bullish', 'bearish', 'neutral'];
+const TRENDS = ['up', 'down', 'flat'];
 
 export const emaGapPct = ({ trend }: Snapshot): number => (trend.ema_fast / trend.ema_slow - 1) * 100;
 
 export function bollPosition({ price, volatility: { boll_lower, boll_upper } }: Snapshot): number {
   return boll_upper > boll_lower ? (price - boll_lower) / (boll_upper - boll_lower) : 0.5;
+}
+
+const changeOver = (span: RangeSpan): FieldSpec => ({
+  meaning: 'percent',
+  read({ snapshot }) {
+    const range = snapshot.context?.ranges[span];
+    return range ? (snapshot.price / range.from - 1) * 100 : null;
+  },
+});
+
+const positionIn = (span: RangeSpan): FieldSpec => ({
+  meaning: '0 at the low, 1 at the high',
+  read({ snapshot }) {
+    const range = snapshot.context?.ranges[span];
+    if (!range) return null;
+    return range.high > range.low ? (snapshot.price - range.low) / (range.high - range.low) : 0.5;
+  },
+});
+
+const trendOn = (timeframe: HigherTimeframe): FieldSpec => ({
+  meaning: TRENDS.join(', '),
+  words: TRENDS,
+  read: ({ snapshot }) => snapshot.context?.trends[timeframe] ?? null,
+});
+
+const CONTEXT_FIELDS = {
+  change_1d_pct: changeOver('1d'),
+  change_7d_pct: changeOver('7d'),
+  change_30d_pct: changeOver('30d'),
+  range_1d_position: positionIn('1d'),
+  range_7d_position: positionIn('7d'),
+  range_30d_position: positionIn('30d'),
+  trend_1h: trendOn('1h'),
+  trend_4h: trendOn('4h'),
+  trend_1d: trendOn('1d'),
+  trend_1w: trendOn('1w'),
+  trend_4w: trendOn('4w'),
+  weekday: {
+    meaning: 'mon to sun, in UTC',
+    words: WEEKDAYS,
+    read: ({ snapshot }) => snapshot.context?.weekday ?? null,
+  },
+} satisfies Record<string, FieldSpec>;
+
+/** Returns the values of the context's fields, without those that the history does not cover. */
+export function contextFields(snapshot: Snapshot): Record<string, number | string | null> {
+  const situation: Situation = { snapshot, signal: { technical_view: 'neutral', news_view: 'no_data' } };
+  const values = Object.entries(CONTEXT_FIELDS).map(([name, { read }]) => [name, read(situation)] as const);
+  return Object.fromEntries(values.filter(([, value]) => value !== null));
 }
 
 /** Price levels appear only as ratios, so that a rule means the same next year. */
@@ -42,6 +92,7 @@ export const FIELDS = {
     words: ['true', 'false'],
     read: ({ snapshot }) => (snapshot.trend.macd_hist_rising ? 'true' : 'false'),
   },
+  ...CONTEXT_FIELDS,
   technical_view: { meaning: VIEWS.join(', '), words: VIEWS, read: ({ signal }) => signal.technical_view },
   news_view: {
     meaning: [...VIEWS, 'no_data'].join(', '),

@@ -36,6 +36,9 @@ const CATALOG = new Map<string, CatalogEntry>([
 
 /** This is above every listed price, so a budget stops an unknown model too early rather than too late. */
 const UNLISTED_PRICE: TokenPrice = { input: 10, output: 50 };
+
+/** An analyst's name is its model's id, with this ending if the owner gave instructions. */
+const INSTRUCTIONS_DIGEST = /\+[\da-f]{8}$/;
 const FREE: TokenPrice = { input: 0, output: 0 };
 
 /** Loopback and private addresses, including the range that Tailscale uses. */
@@ -52,7 +55,7 @@ interface PricedModel {
 
 /** A dated snapshot, such as claude-haiku-4-5-20251001, and OpenRouter's openai/gpt-6-luna share their model's entry. */
 export const catalogEntry = (model: string): CatalogEntry | undefined =>
-  CATALOG.get(model.replace(/^(?:openai|anthropic)\/|-\d{4}-?\d\d-?\d\d$/g, ''));
+  CATALOG.get(model.replace(INSTRUCTIONS_DIGEST, '').replace(/^(?:openai|anthropic)\/|-\d{4}-?\d\d-?\d\d$/g, ''));
 
 /** Lists the models of the same maker, dearest first. */
 export function siblingModels(model: string): string[] {

@@ -46,8 +46,10 @@ export type Answer<T> = { costUsd: number; callId: number | null } & (
 
 /** An analyst never throws: a failure is an answer. */
 export interface Analyst {
-  /** `rules`, or the model's id. */
+  /** `rules`, or the name that `analystName` gives a model. */
   readonly name: string;
+  /** Its prompts are built from the journal's candles and decisions, so a replay has to record them all. */
+  readonly readsJournal?: true;
   decide(input: DecisionInput): Promise<Answer<Signal>>;
   review(input: ReviewInput): Promise<Answer<Review>>;
 }

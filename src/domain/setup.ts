@@ -11,8 +11,10 @@ export interface Setup {
   symbol: string;
   language: string;
   timeframeMs: number;
-  /** `rules`, or the model's id. */
+  /** `rules`, or the name that `analystName` gives a model. */
   analyst: string;
+  /** The owner's own text for a model. */
+  instructions?: string;
   /** Equity is this plus the bot's own net profit. */
   capital: number;
   limits: Limits;

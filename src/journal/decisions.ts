@@ -84,6 +84,13 @@ export class DecisionStore extends Store {
     return this.#withInput(this.sql<DecisionRow>('SELECT * FROM decisions WHERE time = ?').get(time));
   }
 
+  /** The last decision with market data that was made after `from` and no later than `to`. */
+  lastWithInput(from: number, to: number): StoredDecision | null {
+    const select =
+      'SELECT * FROM decisions WHERE time > ? AND time <= ? AND price IS NOT NULL ORDER BY time DESC LIMIT 1';
+    return this.#withInput(this.sql<DecisionRow>(select).get(from, to));
+  }
+
   reasonAt(time: number | null): string {
     return this.sql<string>('SELECT reason FROM decisions WHERE time = ?').pluck().get(time) ?? '';
   }

@@ -35,6 +35,8 @@ export interface Briefing {
   /** A backtest of the current parameters over the shown days, or null if the gate is not testing. */
   shown: TrackRecord | null;
   trades: ReviewedTrade[];
+  /** Reads a longer run of trades from the shown days, for results by group. */
+  moreTrades(): ReviewedTrade[];
   rules: readonly WrittenRule[];
   droppedRules: readonly WrittenRule[];
   /** Values that earlier updates tested against the same parameters, and that are not in force. */

@@ -16,6 +16,7 @@ import { runTries } from './tries.ts';
 import { inForce, isPinned, type PlaybookVersion } from './versions.ts';
 
 const SHOWN_TRADES = 20;
+const GROUPED_TRADES = 200;
 const REMEMBERED_PROPOSALS = 8;
 
 /** Each test on the held-out days is another chance to pass by luck, so tests are at least this many days apart. */
@@ -98,6 +99,7 @@ function brief(
     held: evaluator.held,
     shown: evaluator.shown,
     trades: journal.store(EvidenceStore).reviewedTrades(SHOWN_TRADES, evaluator.shownFrom),
+    moreTrades: () => journal.store(EvidenceStore).reviewedTrades(GROUPED_TRADES, evaluator.shownFrom),
     rules: base.rules,
     droppedRules: bannedRules(journal, clock.now()),
     turnedDown,

@@ -38,7 +38,7 @@ export class Cycle {
     const { timeframeMs } = setup;
 
     try {
-      this.#perceive(await market.candles(timeframeMs, this.#perception.since(clock.now())));
+      this.#perceive(await this.#perception.fetch(market, clock.now()));
       this.fault = null;
     } catch (error) {
       if (!(error instanceof VenueError)) throw error;

@@ -1,6 +1,6 @@
 import technical from 'technicalindicators';
 import type { Candle } from '../domain/candles.ts';
-import type { Snapshot } from '../domain/snapshot.ts';
+import type { MarketContext, Snapshot } from '../domain/snapshot.ts';
 
 const BAND_CANDLES = 20;
 const KDJ_CANDLES = 9;
@@ -34,7 +34,7 @@ export class Indicators {
   #d = 50;
 
   /** Returns the snapshot at this candle's close. Its values are unreliable until the warm-up is over. */
-  add(candle: Candle): Snapshot {
+  add(candle: Candle, context?: MarketContext): Snapshot {
     const { close, high, low } = candle;
     this.#closes[this.candleCount % BAND_CANDLES] = close;
     this.#volumes[this.candleCount % BAND_CANDLES] = candle.volume;
@@ -53,6 +53,7 @@ export class Indicators {
       momentum: this.#momentum(close, previous),
       volatility: this.#volatility(close, atr),
       volume: { vol_ratio_to_ma20: this.#volumeRatio(candle.volume) },
+      context,
     };
   }
 

@@ -1,6 +1,8 @@
 import { type Candle, candleError } from '../domain/candles.ts';
+import type { Market } from '../domain/ports.ts';
 import { type Snapshot, WARM_UP_CANDLES } from '../domain/snapshot.ts';
-import { minuteText } from '../lib/time.ts';
+import { HOUR_MS, minuteText } from '../lib/time.ts';
+import { ContextTracker, lookbackMs } from './context.ts';
 import { Indicators } from './indicators.ts';
 
 /** After this many candles an average's seed weighs under one part in a billion, so a restart changes nothing. */
@@ -16,14 +18,35 @@ export class Perception {
   #frozenCandles = 0;
   #rejected: string | null = null;
   readonly #timeframeMs: number;
+  readonly #context: ContextTracker;
+  /** How far back candles of the timeframe are fetched. Under an hour, hourly candles supply the context instead. */
+  readonly #historyMs: number;
 
   constructor(timeframeMs: number) {
     this.#timeframeMs = timeframeMs;
+    this.#context = new ContextTracker(timeframeMs);
+    this.#historyMs = Math.max(HISTORY_CANDLES * timeframeMs, timeframeMs < HOUR_MS ? 0 : lookbackMs(timeframeMs));
   }
 
   /** Returns the open time of the earliest candle that still has to be fetched. */
-  since(now: number): number {
-    return Math.max((this.snapshot?.time ?? 0) + 1, now - HISTORY_CANDLES * this.#timeframeMs);
+  #since(now: number): number {
+    return Math.max((this.snapshot?.time ?? 0) + 1, now - this.#historyMs);
+  }
+
+  /** Returns the candles to add next. At the start and after a long outage, it first fetches the context's hours. */
+  fetch(market: Market, now: number): Promise<Candle[]> {
+    const lacksHours = this.#timeframeMs < HOUR_MS && (this.snapshot?.time ?? 0) < now - this.#historyMs;
+    return lacksHours ? this.#fetchAfterHours(market, now) : market.candles(this.#timeframeMs, this.#since(now));
+  }
+
+  async #fetchAfterHours(market: Market, now: number): Promise<Candle[]> {
+    // The finer candles come first, so that no hourly candle is missing between the two.
+    const candles = await market.candles(this.#timeframeMs, this.#since(now));
+    const end = (candles.at(-1)?.time ?? -Infinity) + this.#timeframeMs;
+    for (const hour of await market.candles(HOUR_MS, now - lookbackMs(this.#timeframeMs))) {
+      if (hour.time + HOUR_MS <= end && !candleError(hour)) this.#context.add(hour, HOUR_MS);
+    }
+    return candles;
   }
 
   /** Adds a closed candle. Returns false, and ignores the candle, if it is invalid or not new. */
@@ -36,7 +59,7 @@ export class Perception {
 
     const frozen = candle.volume === 0 && candle.high === candle.low && candle.close === last?.close;
     this.#frozenCandles = frozen ? this.#frozenCandles + 1 : 0;
-    this.snapshot = this.#indicators.add(candle);
+    this.snapshot = this.#indicators.add(candle, this.#context.add(candle));
     return true;
   }
 

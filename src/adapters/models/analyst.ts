@@ -1,10 +1,12 @@
 import { decisionQuestion, LESSONS_CHARS } from '../../decide/prompt.ts';
+import { recentPast } from '../../decide/recent.ts';
 import type { Model } from '../../domain/model.ts';
 import type { Analyst } from '../../domain/ports.ts';
 import type { Setup } from '../../domain/setup.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { relevantLessons } from '../../learn/lessons.ts';
 import { truncate } from '../../lib/text.ts';
+import { courseOf } from '../../review/course.ts';
 import { reviewQuestion } from '../../review/prompt.ts';
 
 // The prompts ask for less text than this. A longer answer is shortened instead of refused.
@@ -16,16 +18,18 @@ const MAX_TAGS = 6;
 /** An analyst that asks a language model for each decision and each review. */
 export function modelAnalyst(model: Model, setup: Setup, journal: Journal): Analyst {
   return {
-    name: model.name,
+    name: setup.analyst,
+    readsJournal: true,
 
     async decide(input) {
-      const answer = await model.ask(decisionQuestion(input, setup, relevantLessons(journal, input, LESSONS_CHARS)));
+      const lessons = relevantLessons(journal, input, LESSONS_CHARS);
+      const answer = await model.ask(decisionQuestion(input, setup, lessons, recentPast(journal, setup, input.time)));
       if (!answer.ok) return answer;
       return { ...answer, value: { ...answer.value, reason: truncate(answer.value.reason, MAX_REASON_CHARS) } };
     },
 
     async review(input) {
-      const answer = await model.ask(reviewQuestion(input, setup));
+      const answer = await model.ask(reviewQuestion(input, setup, courseOf(journal, setup.timeframeMs, input)));
       if (!answer.ok) return answer;
       const lesson = truncate(answer.value.lesson, MAX_LESSON_CHARS);
       const tags = new Set(answer.value.tags.filter(Boolean).map((tag) => truncate(tag, MAX_TAG_CHARS)));

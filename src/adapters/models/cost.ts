@@ -30,6 +30,7 @@ export const THINKING_TOKENS = { low: 450, medium: 1200, high: 3000, xhigh: 6000
 /** Estimates assume a busy bot, which closes a trade on every 12th candle and uses every try of every update. */
 const CANDLES_PER_TRADE = 12;
 const TRIES_PER_UPDATE = 5;
+const BYTES_PER_TOKEN = 3;
 
 export interface CostLine {
   purpose: 'decide' | 'review' | 'propose';
@@ -45,6 +46,7 @@ export function costLines(config: Config, candles: number): CostLine[] {
   const { reviews: reviewsPerUpdate, every: updateEveryMs } = config.playbook.update;
   const reviews = Math.ceil(candles / CANDLES_PER_TRADE);
   const updates = Math.max(reviews / reviewsPerUpdate, (candles * durationMs(config.timeframe)) / updateEveryMs);
+  const instructionTokens = Math.ceil(Buffer.byteLength(config.analyst.instructions ?? '') / BYTES_PER_TOKEN);
   const thinking = THINKING_TOKENS[config.analyst.effort];
 
   const line = (purpose: CostLine['purpose'], calls: number, input: number, output: number): CostLine => {
@@ -52,9 +54,9 @@ export function costLines(config: Config, candles: number): CostLine[] {
     return { purpose, calls, inputTokens: input, outputTokens: output, costUsd: calls * each };
   };
   return [
-    line('decide', candles, 2200, 150 + thinking),
-    line('review', reviews, 1700, 150 + thinking),
-    line('propose', Math.ceil(updates) * TRIES_PER_UPDATE, 4000, 700 + 2 * thinking),
+    line('decide', candles, 2650 + instructionTokens, 150 + thinking),
+    line('review', reviews, 2400, 150 + thinking),
+    line('propose', Math.ceil(updates) * TRIES_PER_UPDATE, 4700, 700 + 2 * thinking),
   ];
 }
 

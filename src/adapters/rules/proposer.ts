@@ -5,7 +5,7 @@ import {
   atSizeOf,
   changedParams,
   eachParam,
-  PARAM_NAMES,
+  namesInUse,
   type Ranges,
   sameParams,
   withinRanges,
@@ -68,7 +68,9 @@ function ideasFrom({ trades, params }: Briefing): Idea[] {
     { moves: { trail_giveback_pct: 'min' }, support: blamed('held_too_long') / 2 },
   ];
   // A parameter with no reasoning of its own is still tried in both directions. Size is proposed by `sizeFor`.
-  const others = PARAM_NAMES.filter((name) => name !== 'base_pos_pct' && !reasoned.some(({ moves }) => name in moves));
+  const others = namesInUse(params).filter(
+    (name) => name !== 'base_pos_pct' && !reasoned.some(({ moves }) => name in moves),
+  );
   const bothWays = (name: ParamName) =>
     (['min', 'max'] as const).map((end) => ({ moves: { [name]: end }, support: 1 }));
   return [...reasoned, ...others.flatMap(bothWays)];

@@ -2,11 +2,11 @@ import { readCandles } from '../../adapters/files/candles.ts';
 import { loadSettings, type Settings } from '../../config/load.ts';
 import { VenueError } from '../../domain/broker.ts';
 import { candleAt } from '../../domain/candles.ts';
+import { contextFields } from '../../domain/condition.ts';
 import type { Snapshot } from '../../domain/snapshot.ts';
 import { Failure, InputError } from '../../lib/errors.ts';
 import { formatNumber } from '../../lib/format.ts';
 import { durationMs, HOUR_MS, iso } from '../../lib/time.ts';
-import { Indicators } from '../../perceive/indicators.ts';
 import { resampleForDecisions } from '../../perceive/merge.ts';
 import { Perception } from '../../perceive/perception.ts';
 import { type CommonOptions, facts, remark, show } from '../support/output.ts';
@@ -19,9 +19,8 @@ interface Options extends CommonOptions {
 
 export default async function snapshot(options: Options): Promise<void> {
   const settings = await loadSettings(options.config);
-  const { time, price, ...groups } = options.candles
-    ? fromFile(options.candles, options)
-    : await fromVenue(settings, options);
+  const seen = options.candles ? fromFile(options.candles, options) : await fromVenue(settings, options);
+  const { time, price, ...groups } = { ...seen, context: contextFields(seen) };
   show(options, { time: iso(time), price, ...groups }, () =>
     facts([
       ['time', iso(time)],
@@ -41,10 +40,9 @@ function fromFile(path: string, { timeframe, timezone }: Options): Snapshot {
   const file = readCandles(path, { stepMs: timeframe ?? HOUR_MS, timezone, notes });
   for (const note of notes) remark(note);
   const series = resampleForDecisions(file, timeframe ?? file.stepMs);
-  const indicators = new Indicators();
-  const last = series.time.length - 1;
-  for (let index = 0; index < last; index++) indicators.add(candleAt(series, index));
-  return indicators.add(candleAt(series, last));
+  const perception = new Perception(series.stepMs);
+  for (const index of series.time.keys()) perception.add(candleAt(series, index));
+  return perception.snapshot as Snapshot;
 }
 
 async function fromVenue(settings: Settings, { timeframe }: Options): Promise<Snapshot> {
@@ -57,7 +55,7 @@ async function fromVenue(settings: Settings, { timeframe }: Options): Promise<Sn
   const perception = new Perception(timeframeMs);
   try {
     const { market } = await createExchange({ ...settings, clock: Date });
-    for (const candle of await market.candles(timeframeMs, perception.since(Date.now()))) perception.add(candle);
+    for (const candle of await perception.fetch(market, Date.now())) perception.add(candle);
   } catch (error) {
     if (!(error instanceof VenueError)) throw error;
     throw error.kind === 'config' ? new InputError(error.message) : new Failure(error.message);

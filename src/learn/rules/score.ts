@@ -9,9 +9,8 @@ import { holds } from '../../domain/condition.ts';
 import type { Decision } from '../../domain/decision.ts';
 import { signOf } from '../../domain/position.ts';
 import type { RuleScore, WrittenRule } from '../../domain/rule.ts';
-import { DAY_MS, floorTo, HOUR_MS } from '../../lib/time.ts';
-
-const HORIZON_MS = DAY_MS;
+import { HORIZON_MS } from '../../domain/signal.ts';
+import { floorTo, HOUR_MS } from '../../lib/time.ts';
 
 /** A condition that holds more often than this leaves no other times to compare with. */
 const MAX_HELD_SHARE = 0.95;

@@ -1,12 +1,10 @@
 import { firstAtOrAfter } from '../../domain/candles.ts';
 import { sideOf } from '../../domain/entry-rules.ts';
 import { gainPct, type Side } from '../../domain/position.ts';
+import { horizonCandles } from '../../domain/signal.ts';
 import type { EquityPoint } from '../../journal/equity.ts';
 import type { Call } from '../../journal/report.ts';
 import { deviation, mean } from '../../lib/statistics.ts';
-
-/** A signal is judged by where price stands this many candles later. */
-export const HORIZON_CANDLES = 12;
 
 /** The lower edges of the confidence bands. */
 const BANDS = [0, 50, 60, 70, 80, 90];
@@ -37,7 +35,7 @@ export function signalFigures(
   closes: readonly EquityPoint[],
   timeframeMs: number,
 ): SignalFigures {
-  const horizonMs = HORIZON_CANDLES * timeframeMs;
+  const horizonMs = horizonCandles(timeframeMs) * timeframeMs;
   const times = closes.map(({ time }) => time);
   // After downtime, the next recorded close may be weeks past the horizon, and must not be used.
   const priceAt = (time: number) => {
@@ -58,7 +56,7 @@ export function signalFigures(
   }
 
   return {
-    horizon_candles: HORIZON_CANDLES,
+    horizon_candles: horizonCandles(timeframeMs),
     confidence: bands
       .map(({ from, to, scorer }) => ({ from, to, mean_confidence: mean(scorer.confidences), ...scorer.result() }))
       .filter(({ scored }) => scored > 0),

@@ -18,6 +18,7 @@ const market = (days) => syntheticMarket({ seed: 4, days, stepMs: HOUR_MS });
 function runLoop({ model, journal, clock }, history, parts = {}) {
   const { proposer = modelProposer(model, setup), ...others } = parts;
   const emit = () => {};
+  clock.time = history.series.time[0];
   return replay({
     ...{ ...history, setup, journal, clock, emit, troubles: new Alerts(emit) },
     news: archivedNews(history.headlines, setup.symbol),

@@ -11,7 +11,7 @@ it('counts a month at the defaults under 10 USD, with reviews, updates and think
     { purpose: 'review', calls: 60 },
     { purpose: 'propose', calls: 30 },
   ]);
-  expect(monthly()).toBeCloseTo(720 * 0.0104 + 60 * 0.0094 + 30 * 0.024);
+  expect(monthly()).toBeCloseTo(720 * 0.0113 + 60 * 0.0108 + 30 * 0.0254);
   expect(monthly()).toBeLessThan(10);
 });
 

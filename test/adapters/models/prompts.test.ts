@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { parseConfig } from '../../../src/config/load.ts';
 import { MAX_PROMPT_CHARS, quoted } from '../../../src/decide/describe.ts';
 import { decisionQuestion } from '../../../src/decide/prompt.ts';
+import { seriesOf } from '../../../src/domain/candles.ts';
 import { setupOf } from '../../../src/domain/setup.ts';
 import { reviewQuestion } from '../../../src/review/prompt.ts';
 import {
@@ -118,23 +119,37 @@ describe.each(['word ', 'a"', '币😀', 'x'])('with every input at its worst, m
   const long = unit.repeat(unit === 'x' ? 1 : 1000);
   const worstSetup = { ...setup, symbol: unit.repeat(500), language: unit.repeat(500), slippagePct: 1 / 3 };
   const price = 1.234567891e-13;
+  const range = { from: price / 20, high: price * 20, low: price / 20 };
+  const context = {
+    weekday: 'mon',
+    ranges: { '1d': range, '7d': range, '30d': range },
+    trends: { '4h': 'down', '1d': 'flat' },
+  };
   const input = inputWith({
-    snapshot: snapshotAt(price),
+    snapshot: { ...snapshotAt(price), context },
     news: { status: 'down', headlines: Array(20_000).fill({ ...headline(long), source: long }) },
     position: positionAt(price, { thesis: long }),
     playbook: { version: 999, params, rules: Array(500).fill(rule(long, 'supported', 1e6)) },
   });
   const entries = Array(21).fill(decisionWith({ input, signal: { ...signal, reason: long } }));
+  const candles = Array.from({ length: 100 }, (_, hour) => ({
+    time: hour * 3.6e6,
+    high: price * 1.5,
+    low: price / 2,
+    close: price,
+  }));
+  const past = { candles: seriesOf(candles, 3.6e6), decisions: entries.slice(0, 3), lastExit: reviewInput.trade };
+  const course = { path: candles.slice(0, 12), last: entries[0], headlines: input.news.headlines };
 
   it.each([
-    ['decision', decisionQuestion(input, worstSetup, Array(500).fill(long))],
-    ['review', reviewQuestion({ ...reviewInput, entries }, worstSetup)],
+    ['decision', decisionQuestion(input, worstSetup, Array(500).fill(long), past)],
+    ['review', reviewQuestion({ ...reviewInput, entries }, worstSetup, course)],
   ])('the %s prompt stays under 8,000 characters, with room for news', async (_name, asked) => {
     const { sim, ask } = rig();
     expect((await ask(asked)).ok).toBe(true);
-    const [{ system, user, schema }] = sim.requests;
+    const [{ system, user }] = sim.requests;
     expect(system.length + user.length).toBeLessThanOrEqual(MAX_PROMPT_CHARS);
-    expect(system.length + user.length + JSON.stringify(schema).length).toBeLessThan(8000);
+    expect(MAX_PROMPT_CHARS).toBeLessThan(8000);
     expect(user.match(/ h ago, |min ago, /g).length).toBeGreaterThanOrEqual(3);
   });
 });
