@@ -5,7 +5,7 @@ import { type Breakers, countTrade, freshBreakers, markProfit } from './breakers
 import type { FundingRate } from './broker.ts';
 import { type PriceVisitor, walkCandle } from './candle-path.ts';
 import { candleAt, candleEnd, type Series } from './candles.ts';
-import { driftPct, entryBlocker, sideOf } from './entry-rules.ts';
+import { driftPct, entryBlocker, isAdd, sideOf } from './entry-rules.ts';
 import { exitDeadline, plannedExit } from './exits.ts';
 import {
   freeMargin,
@@ -100,6 +100,14 @@ export class SignalBacktest implements SegmentConsumer, PriceVisitor, TradingRul
   /** The funding rates of the segment being played, and the index of the next one due. */
   #funding: readonly FundingRate[] = [];
   #nextRate = 0;
+  /** When the position next pays funding or meets a timed exit. */
+  #dueAt = -Infinity;
+  /**
+   * The range of the prices seen since the position, its stop or a peak last changed. Until `#dueAt`, a price in this
+   * range can change nothing, and skipping those prices is most of the backtest's speed.
+   */
+  #calmLow = Infinity;
+  #calmHigh = -Infinity;
 
   constructor(params: Params, settings: BacktestSettings, state: BacktestState = freshState()) {
     this.params = params;
@@ -111,43 +119,30 @@ export class SignalBacktest implements SegmentConsumer, PriceVisitor, TradingRul
 
   play({ candles, signals, funding }: Segment): void {
     const { state } = this;
-    const { stepMs, time: times, high: highs, low: lows, close: closes } = candles;
+    const { stepMs, time: times, open: opens, high: highs, low: lows, close: closes } = candles;
     const closeOf = (index: number) =>
       index < 0 ? state.lastClose : { time: (times[index] as number) + stepMs, price: closes[index] as number };
     this.priceIntervalMs = stepMs;
     this.#funding = funding;
     this.#nextRate = 0;
+    this.#dueAt = -Infinity;
     let nextSignal = 0;
-    // Until something falls due at `busyAt`, a candle between `calmLow` and `calmHigh` can change nothing.
-    let busyAt = -Infinity;
-    let calmLow = 0;
-    let calmHigh = 0;
+    let signalAt = signalTime(signals, 0);
+    let dayEndsAt = state.dayEnds.at(-1) ?? -Infinity;
 
     for (let index = 0; index < times.length; index++) {
       const time = times[index] as number;
-      const high = highs[index] as number;
-      const low = lows[index] as number;
-      const busy = time + stepMs > busyAt;
-      if (!busy && (!state.position || (low >= calmLow && high <= calmHigh))) continue;
-
-      if (time >= (state.dayEnds.at(-1) ?? -Infinity)) this.#startDay(time, closeOf(index - 1));
-      let newest: RecordedSignal | undefined;
-      while (timeAt(signals, nextSignal) <= time) newest = signals[nextSignal++];
-      const candle = candleAt(candles, index);
-      if (newest && !isHole(newest.time, time)) this.#openWithSignal(newest, time, candle.open);
-      else this.visit(time, candle.open, false);
-      if (state.position) walkCandle(candle, candleEnd(candles, index) - time, state.position, this.params, this);
-
-      const { position } = state;
-      if (busy) {
-        busyAt = Math.min(timeAt(signals, nextSignal), state.dayEnds.at(-1) as number);
-        if (position) busyAt = Math.min(busyAt, timeAt(funding, this.#nextRate), exitDeadline(position, time, this));
+      if (time >= dayEndsAt) dayEndsAt = this.#startDay(time, closeOf(index - 1));
+      if (time >= signalAt) {
+        do signalAt = signalTime(signals, ++nextSignal);
+        while (time >= signalAt);
+        this.#act(signals[nextSignal - 1] as RecordedSignal, time, opens[index] as number);
       }
-      // A better price may move the stop and the peak. Then only the prices from there to the close are known to be calm.
-      const long = position?.side === 'long';
-      const afresh = busy || (long ? high > calmHigh : low < calmLow);
-      calmLow = afresh ? (long ? candle.close : low) : Math.min(calmLow, low);
-      calmHigh = afresh ? (long ? high : candle.close) : Math.max(calmHigh, high);
+      if (!state.position) continue;
+      const calm = (lows[index] as number) >= this.#calmLow && (highs[index] as number) <= this.#calmHigh;
+      if (calm && time + stepMs <= this.#dueAt) continue;
+      this.visit(time, opens[index] as number, false);
+      walkCandle(candleAt(candles, index), candleEnd(candles, index) - time, state.position, this.params, this);
     }
     state.lastClose = closeOf(times.length - 1);
     if (state.lastClose) this.#endDay(state.lastClose.price);
@@ -162,16 +157,16 @@ export class SignalBacktest implements SegmentConsumer, PriceVisitor, TradingRul
     this.#endDay(lastClose.price);
   }
 
-  /** Takes in one price: funding is paid, then the resting stop fills, and then the other exit rules apply. */
   visit(time: number, price: number, swept: boolean): void {
-    const { state } = this;
-    const { position } = state;
-    while (timeAt(this.#funding, this.#nextRate) <= time) {
-      const { rate } = this.#funding[this.#nextRate++] as FundingRate;
-      if (position) state.realised -= fundingCost(position, price, rate);
-    }
-    if (!position) return;
+    const { position } = this.state;
+    if (position && (price < this.#calmLow || price > this.#calmHigh || time >= this.#dueAt))
+      this.#see(position, time, price, swept);
+  }
 
+  /** Takes in one price: funding is paid, then the resting stop fills, and then the other exit rules apply. */
+  #see(position: Exposure, time: number, price: number, swept: boolean): void {
+    const { state } = this;
+    if (time >= this.#dueAt) this.#payFunding(position, time, price);
     const { side, stopPrice } = position;
     if (crosses(side, stopPrice, price)) {
       const fill = stopFillPrice(side, stopPrice, price, swept, this.#settings.slippagePct);
@@ -184,17 +179,39 @@ export class SignalBacktest implements SegmentConsumer, PriceVisitor, TradingRul
     if (reason) this.#exit(position, time, price, reason);
     else if (position.stopPrice !== stopPrice) this.#placeStop(position, time, price);
     else this.#mark(time, price);
+
+    const newPeak = price === position.bestPrice || state.breakers.profit === state.breakers.peakProfit;
+    if (newPeak || price < this.#calmLow) this.#calmLow = price;
+    if (newPeak || price > this.#calmHigh) this.#calmHigh = price;
+  }
+
+  /** Pays the funding that has fallen due since the position opened, and notes when something is next due. */
+  #payFunding(position: Exposure, time: number, price: number): void {
+    let fundingAt = Infinity;
+    for (; this.#nextRate < this.#funding.length; this.#nextRate++) {
+      const due = this.#funding[this.#nextRate] as FundingRate;
+      if (due.time > time) {
+        fundingAt = due.time;
+        break;
+      }
+      if (due.time > position.openedAt) this.state.realised -= fundingCost(position, price, due.rate);
+    }
+    this.#dueAt = Math.min(fundingAt, exitDeadline(position, time, this));
+    this.#calmLow = price;
+    this.#calmHigh = price;
   }
 
   /** The analyst answers for the position at the last close. Its signal is executed after the open has been seen. */
-  #openWithSignal(recorded: RecordedSignal, time: number, price: number): void {
+  #act(recorded: RecordedSignal, time: number, price: number): void {
+    if (isHole(recorded.time, time)) return;
     const { state } = this;
     const held = state.position;
     const signal = this.#settings.fitSignal?.(recorded, held, this.params) ?? signalFor(recorded, held?.side ?? null);
     this.visit(time, price, false);
     if (signal.action === 'close' && state.position) this.#exit(state.position, time, price, 'signal');
     const side = sideOf(signal.action);
-    if (!side) return;
+    // Most signals are holds, or openings beside a position, and need no further check.
+    if (!side || (state.position && !isAdd(signal.action))) return;
 
     // While flat the loop also checks a signal when it is given, which is earlier if the market then closed.
     if (!held && recorded.time < time && this.#blocks(signal, recorded, recorded.time, recorded.price)) return;
@@ -230,6 +247,7 @@ export class SignalBacktest implements SegmentConsumer, PriceVisitor, TradingRul
     }
     state.realised -= takerFee(size.quantity, fill, contract.takerFeePct);
     this.#placeStop(state.position, time, price);
+    this.#dueAt = time;
     // A fill that slipped may leave the open beyond one of the position's levels, so the open is seen again.
     this.visit(time, price, false);
   }
@@ -263,15 +281,19 @@ export class SignalBacktest implements SegmentConsumer, PriceVisitor, TradingRul
     markProfit(breakers, time, profit, this.#settings.capital, this.limits);
   }
 
-  #startDay(time: number, lastClose: Close | null): void {
+  /** Ends the day before, and returns when the new one ends. */
+  #startDay(time: number, lastClose: Close | null): number {
     const { position } = this.state;
     if (lastClose) {
       if (position && isHole(lastClose.time, time))
         this.#exit(position, lastClose.time - 1, lastClose.price, 'end_of_data');
       this.#endDay(lastClose.price);
     }
-    this.state.dayEnds.push(floorTo(time, DAY_MS) + DAY_MS);
+    const endsAt = floorTo(time, DAY_MS) + DAY_MS;
+    this.state.dayEnds.push(endsAt);
     this.state.equities.push(0);
+    this.#dueAt = time;
+    return endsAt;
   }
 
   #endDay(close: number): void {
@@ -283,5 +305,5 @@ export class SignalBacktest implements SegmentConsumer, PriceVisitor, TradingRul
   }
 }
 
-const timeAt = (items: readonly { time: number }[], index: number): number =>
-  index < items.length ? (items[index] as { time: number }).time : Infinity;
+const signalTime = (signals: readonly RecordedSignal[], index: number): number =>
+  index < signals.length ? (signals[index] as RecordedSignal).time : Infinity;
