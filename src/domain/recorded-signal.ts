@@ -7,7 +7,7 @@ export interface RecordedSignal extends Signal {
   /** When the signal's candle closed, and at what price. */
   time: number;
   price: number;
-  /** For a close signal, the side that was held at the time. */
+  /** The side that this signal closes if it is held. */
   closes: Side | null;
   /** True if the analyst was flat and confident enough, and still did not open on its direction. */
   declined?: boolean;
@@ -27,7 +27,9 @@ export interface SignalContext {
 export function recordSignal(signal: Omit<Signal, 'reason'>, context: SignalContext): RecordedSignal {
   const { action, direction, confidence, technical_view, news_view } = signal;
   const { time, price, held, minConfidence, newsDown } = context;
-  const closes = action === 'close' ? held : null;
+  // An analyst that leans against a side would have closed it, unless it held that side and chose to stay.
+  const opposed = direction === 'none' ? null : direction === 'long' ? 'short' : 'long';
+  const closes = action === 'close' && held ? held : opposed === held ? null : opposed;
   const declined = !held && confidence >= minConfidence && action !== opening(direction);
   return {
     time,

@@ -3,6 +3,7 @@ import { expect, it } from 'vitest';
 import { startParams } from '../../src/domain/parameters.ts';
 import { SignalBacktest } from '../../src/domain/signal-backtest.ts';
 import { EvidenceStore } from '../../src/journal/evidence.ts';
+import { replayOf, warmedUp } from '../support/replay.ts';
 import { anyWorld, runWorld } from './worlds.ts';
 
 it("makes the loop's trades under any settings and signals, news outages included", async () => {
@@ -38,4 +39,13 @@ it("makes the loop's trades under any settings and signals, news outages include
   const exits = ['signal', 'hard_stop', 'trailing_stop', 'take_profit', 'max_hold', 'blackout', 'liquidation'];
   const blocks = ['news_down', 'side', 'cooldown', 'daily_loss', 'drawdown', 'loss_streak', 'price_moved', 'add_cap'];
   expect([...exits, ...blocks].filter((name) => !seen.has(name))).toEqual([]);
+});
+
+it('closes a position that the recorded run no longer held, when the analyst turns against it', async () => {
+  const series = warmedUp([[100, 100, 97.5, 99], 99, 99, 99]);
+  const { setup, journal, trades } = await replayOf({ series, script: ['open_long', 'open_short'], frozen: true });
+  const wider = new SignalBacktest({ ...startParams(setup.playbook.params), hard_stop_pct: 4 }, setup);
+  wider.play({ candles: series, signals: journal.store(EvidenceStore).signals(null, 0, Infinity), funding: [] });
+  expect(trades[0].exit_reason).toBe('hard_stop');
+  expect(wider.trades).toMatchObject([{ exitReason: 'signal', closedAt: series.time[101] }]);
 });
