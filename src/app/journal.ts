@@ -27,7 +27,7 @@ export async function openJournal(
 
   const [{ loadSettings }, { setupOf }] = await Promise.all([
     import('../config/load.ts'),
-    import('../domain/setup.ts'),
+    import('../config/setup.ts'),
   ]);
   const { config } = await loadSettings(options.config);
   const path = journalPath(config);

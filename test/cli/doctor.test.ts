@@ -5,7 +5,7 @@ import { checkLocally } from '../../src/app/doctor/local.ts';
 import { checkModelCost } from '../../src/app/doctor/model-cost.ts';
 import { checkStopDistance } from '../../src/app/doctor/stop-distance.ts';
 import { parseConfig } from '../../src/config/load.ts';
-import { setupOf } from '../../src/domain/setup.ts';
+import { setupOf } from '../../src/config/setup.ts';
 import { Journal } from '../../src/journal/journal.ts';
 import { cli, scratch } from '../support/cli.ts';
 import { TEST_KEYS } from '../support/exchange.ts';

@@ -4,7 +4,7 @@ import { dirname, resolve } from 'node:path';
 import { ENV_PATH } from '../../config/env.ts';
 import { DEFAULT_CONFIG_PATH, type Settings } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
-import { setupOf } from '../../domain/setup.ts';
+import { setupOf } from '../../config/setup.ts';
 import { Journal } from '../../journal/journal.ts';
 import { daemonRuns } from '../../journal/lock.ts';
 import { examine } from '../../journal/upkeep.ts';

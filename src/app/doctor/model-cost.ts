@@ -1,8 +1,8 @@
 // Weighs the model's expected cost against the daily cap and the account, for `doctor` and `init`.
 import { monthlyCostUsd } from '../../adapters/models/cost.ts';
 import { type Config, TIMEFRAMES } from '../../config/schema.ts';
+import { setupOf } from '../../config/setup.ts';
 import { isFree, priceOf, siblingModels } from '../../domain/model-catalog.ts';
-import { setupOf } from '../../domain/setup.ts';
 import type { CheckResult } from '../../lib/check.ts';
 import { money, percent } from '../../lib/format.ts';
 import { failed, passed, warned } from './results.ts';

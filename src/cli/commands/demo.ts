@@ -1,9 +1,10 @@
 import { resolve } from 'node:path';
 import { syntheticMarket } from '../../backtest/synthetic.ts';
 import { loadSettings } from '../../config/load.ts';
+import { setupOf } from '../../config/setup.ts';
 import type { LoopEvent } from '../../domain/events.ts';
 import { PARAM_NAMES } from '../../domain/parameters.ts';
-import { type Setup, setupOf } from '../../domain/setup.ts';
+import type { Setup } from '../../domain/setup.ts';
 import { HOUR_MS } from '../../lib/time.ts';
 import { describeInLines, type EventOf } from '../../messages/describe.ts';
 import { tradesOf } from '../../report/views/trades.ts';
