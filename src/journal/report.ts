@@ -15,7 +15,15 @@ export interface Call {
   blockedBy: Blocker | null;
 }
 
-/** The page's own questions. Nothing here writes. */
+type FillRow = Fill & { trade_id: number; order_id: string | null; client_order_id: string | null };
+
+type FundingRow = { trade_id: number; time: number; paid: number; payment_id: string | null; summed: 0 | 1 };
+
+type ModelCallRow = Record<'id' | 'time' | 'cost' | 'estimated' | 'reused', number> &
+  Record<'purpose' | 'model' | 'outcome', string> &
+  Record<`${'input' | 'output' | 'cache_write' | 'cache_read'}_tokens`, number | null>;
+
+/** The queries behind the page and the export. Nothing here writes. */
 export class ReportStore extends Store {
   /** Everything that `work` reads is from one moment, though the daemon goes on writing. It blocks no writer. */
   atOneMoment<T>(work: () => T): T {
@@ -83,10 +91,39 @@ export class ReportStore extends Store {
     return this.sql<{ time: number; costUsd: number }>(select).all();
   }
 
-  /** The newest `limit`, oldest first. */
-  fills(limit: number): (Fill & { trade_id: number })[] {
-    const select = 'SELECT trade_id, time, side, quantity, price, fee FROM fills ORDER BY id DESC LIMIT ?';
-    return this.sql<Fill & { trade_id: number }>(select).all(limit).reverse();
+  /** The newest `limit` fills, oldest first. A fill from a trade by hand has no order of this bot's. */
+  fills(limit: number): FillRow[] {
+    return this.sql<FillRow>(
+      `SELECT trade_id, time, side, quantity, price, fee, nullif(venue_id, '') AS order_id,
+         (SELECT client_id FROM orders WHERE trade_id = fills.trade_id AND venue_id = fills.venue_id) AS client_order_id
+       FROM fills ORDER BY id DESC LIMIT ?`,
+    )
+      .all(limit)
+      .reverse();
+  }
+
+  /** The venue's ids of the orders that filled on one side of a trade, oldest first. */
+  orderIds(tradeId: number, side: Fill['side']): string[] {
+    const select =
+      "SELECT venue_id FROM fills WHERE trade_id = ? AND side = ? AND venue_id != '' GROUP BY venue_id ORDER BY min(id)";
+    return this.sql<string>(select).pluck().all(tradeId, side);
+  }
+
+  /** The newest `limit` funding payments, oldest first. */
+  fundingPayments(limit: number): FundingRow[] {
+    const select =
+      'SELECT trade_id, time, paid, venue_id AS payment_id, summed FROM funding_payments ORDER BY time DESC LIMIT ?';
+    return this.sql<FundingRow>(select).all(limit).reverse();
+  }
+
+  /** The newest `limit` model calls, oldest first. */
+  modelCalls(limit: number): ModelCallRow[] {
+    return this.sql<ModelCallRow>(
+      `SELECT id, time, purpose, model, outcome, input_tokens, output_tokens, cache_write_tokens, cache_read_tokens,
+         cost_usd AS cost, estimated, reused FROM model_calls ORDER BY id DESC LIMIT ?`,
+    )
+      .all(limit)
+      .reverse();
   }
 
   /** Commonest first. */

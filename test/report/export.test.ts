@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import Database from 'better-sqlite3';
 import * as fc from 'fast-check';
 import Papa from 'papaparse';
 import { describe, expect, it } from 'vitest';
@@ -75,8 +76,54 @@ describe('export', () => {
     );
   });
 
+  it('splits the books at a date with no row lost or doubled, and names the instrument and the orders', async () => {
+    const run = await syntheticReplay(20);
+    const folder = folderWith(run);
+    const table = async (...args) => parse((await cli(['export', ...args, '--db', 'run.db'], folder)).stdout);
+    const cut = run.trades[2].closed_at;
+
+    const [before, after, newest, fills] = await Promise.all([
+      table('--to', cut),
+      table('--from', cut),
+      table('--to', cut, '--limit', '1'),
+      table('fills', '--to', run.trades[1].opened_at),
+    ]);
+    const ids = (rows) => rows.map(({ id }) => Number(id));
+    expect([ids(before), ids(after), ids(newest)]).toEqual([[1, 2], ids(run.trades).slice(2), [2]]);
+    expect(Object.keys(before[0]).join()).toMatch(
+      /^id,side,opened_at,closed_at,quantity,entry_price,exit_price,adds,fees,funding,net_pnl,exit_reason,confidence,entry_reason,outcome,mistake_type,lesson,tags,/,
+    );
+    expect(before[0]).toMatchObject({ symbol: 'BTC/USDT:USDT', currency: 'USDT', mode: 'demo' });
+
+    const orders = run.journal.orders.ofTrade(1).filter(({ booked }) => booked > 0);
+    expect(fills.map((fill) => [fill.order_id, fill.client_order_id]).toSorted()).toEqual(
+      orders.map((order) => [order.venueId, order.clientId]).toSorted(),
+    );
+    expect(`${before[0].entry_order_ids} ${before[0].exit_order_ids}`).toBe(
+      fills.map((fill) => fill.order_id).join(' '),
+    );
+    expect(await cli(['export', '--from', '2025-02-01', '--to', '2025-01-01'])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('--to must be later than --from'),
+    });
+  });
+
+  it('gives each trade of an older journal one funding row, with all that it paid', async () => {
+    const cwd = scratch();
+    const old = new Database(join(cwd, 'run.db'));
+    old.exec(readFileSync('test/journal/journal-0.1.0.sql', 'utf8'));
+    old.exec('UPDATE trades SET funding = id * 0.25');
+    const trades = old.prepare('SELECT id, funding FROM trades').all();
+    old.close();
+    const rows = await cliJson(['export', 'funding', '--db', 'run.db'], { cwd });
+    expect(trades).not.toEqual([]);
+    expect(rows).toMatchObject(trades.map(({ id, funding }) => ({ trade_id: id, paid: funding, summed: true })));
+  });
+
   it('prints a header before the first trade, and refuses an unknown table', async () => {
-    expect((await cli(['export', 'fills'])).stdout).toBe('trade_id,time,side,quantity,price,fee\n');
+    expect((await cli(['export', 'fills'])).stdout).toBe(
+      'trade_id,time,side,quantity,price,fee,order_id,client_order_id,symbol,currency,venue,mode\n',
+    );
     expect(await cli(['export', 'orders'])).toMatchObject({
       status: 2,
       stderr: expect.stringContaining('trades, decisions, fills'),

@@ -1,6 +1,7 @@
 // Declares the commands that turn a journal into a page or a CSV table.
 import { Argument, type Command } from 'commander';
 import { dbOption, jsonOption, lazily, limitOption } from '../support/arguments.ts';
+import { dateArgument } from './download.ts';
 
 export function declareReport(program: Command): void {
   program
@@ -13,8 +14,10 @@ export function declareReport(program: Command): void {
 
   program
     .command('export')
-    .description('print trades, decisions or fills as CSV')
-    .addArgument(new Argument('[what]').choices(['trades', 'decisions', 'fills']).default('trades'))
+    .description('print trades, decisions, fills, funding payments or model costs as CSV')
+    .addArgument(new Argument('[what]').choices(['trades', 'decisions', 'fills', 'funding', 'costs']).default('trades'))
+    .option('--from <date>', 'where to start, such as 2025-01-01 (UTC)', dateArgument)
+    .option('--to <date>', 'where to stop, not included, such as 2026-01-01', dateArgument)
     .addOption(dbOption())
     .addOption(limitOption())
     .addOption(jsonOption())
