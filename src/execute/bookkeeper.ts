@@ -50,8 +50,8 @@ export class Bookkeeper {
     this.#netOff(fill, fill.fee);
   }
 
-  funding({ time, amount }: FundingPayment): void {
-    const { account } = this.#store;
+  funding({ id, time, amount }: FundingPayment): void {
+    const { account, journal } = this.#store;
     const trade = this.#store.tradeBefore(time);
     if (!trade) return;
     const theirs = Math.abs(account.foreignSize);
@@ -61,6 +61,7 @@ export class Bookkeeper {
     const paid = (amount * ours) / (ours + theirs);
     trade.funding += paid;
     this.#earn(trade, -paid);
+    this.#store.write(() => journal.trades.addFunding(trade.id, time, paid, id));
   }
 
   /** The venue holds one net position, so someone else's size against ours has closed that much of ours. */

@@ -5,8 +5,11 @@ import * as fc from 'fast-check';
 import Papa from 'papaparse';
 import { describe, expect, it } from 'vitest';
 import { copyDatabase } from '../../src/journal/database.ts';
+import { HOUR_MS } from '../../src/lib/time.ts';
 import { csvLine } from '../../src/report/views/csv.ts';
 import { cli, cliJson, scratch } from '../support/cli.ts';
+import { paperDaemon } from '../support/daemon.ts';
+import { FIRST, replayOf, warmedUp } from '../support/replay.ts';
 import { oneTrade, syntheticReplay } from './journals.ts';
 
 const parse = (csv) => Papa.parse(csv, { header: true, delimiter: ',', skipEmptyLines: true }).data;
@@ -106,6 +109,29 @@ describe('export', () => {
       status: 2,
       stderr: expect.stringContaining('--to must be later than --from'),
     });
+  });
+
+  it('lists each funding payment at its own time, and they add up to what the trades paid', async () => {
+    const funding = [1, 3].map((hours) => ({ time: FIRST + hours * HOUR_MS + 1, rate: hours === 1 ? 0.001 : -0.0004 }));
+    const run = await replayOf({ series: warmedUp(Array(6).fill(100)), script: ['open_long'], funding });
+    const rows = await cliJson(['export', 'funding', '--db', 'run.db'], folderWith(run));
+    expect(rows.map(({ time, paid }) => [Date.parse(time), Math.sign(paid)])).toEqual(
+      funding.map(({ time, rate }) => [time, Math.sign(rate)]),
+    );
+    expect(rows[0].paid + rows[1].paid).toBeCloseTo(run.summary.funding, 9);
+  });
+
+  it('lists what each model call cost, failed calls included', async () => {
+    const rig = await paperDaemon({ startAt: Date.UTC(2025, 5, 2, 10, 0, 20) });
+    await rig.turn();
+    rig.claude.always('decide', { error: 'no_credit' });
+    await rig.runFor(HOUR_MS, HOUR_MS);
+    const rows = await cliJson(['export', 'costs', '--db', 'run.db'], folderWith(rig.wired()));
+    expect(rows.filter(({ purpose }) => purpose === 'decide')).toMatchObject([
+      { outcome: 'ok', cost: rig.decisions()[0].cost_usd, currency: 'USD', estimated: false },
+      { outcome: 'unavailable', cost: 0 },
+    ]);
+    expect(rows[0].cost).toBeGreaterThan(0);
   });
 
   it('gives each trade of an older journal one funding row, with all that it paid', async () => {

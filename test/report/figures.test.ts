@@ -119,27 +119,29 @@ describe('the equity curve', () => {
 });
 
 describe('what price did after signals', () => {
-  const rising = Array.from({ length: 40 }, (_, hour) => ({ time: hour * HOUR_MS, equity: 0, price: 100 + hour }));
-  const call = (hour, more) => ({ time: hour * HOUR_MS, price: 100 + hour, action: 'hold', executed: 0, ...more });
+  // The horizon of a day is then 12 candles.
+  const STEP_MS = 2 * HOUR_MS;
+  const rising = Array.from({ length: 40 }, (_, index) => ({ time: index * STEP_MS, equity: 0, price: 100 + index }));
+  const call = (index, more) => ({ time: index * STEP_MS, price: 100 + index, action: 'hold', executed: 0, ...more });
 
   it('counts overlapping windows once, and leaves out those that have not ended', () => {
-    const calls = rising.map((_, hour) => call(hour, { direction: hour < 12 ? 'short' : 'long', confidence: 75 }));
-    expect(signalFigures(calls, rising, HOUR_MS).confidence).toMatchObject([
+    const calls = rising.map((_, index) => call(index, { direction: index < 12 ? 'short' : 'long', confidence: 75 }));
+    expect(signalFigures(calls, rising, STEP_MS).confidence).toMatchObject([
       { from: 70, to: 80, mean_confidence: 75, signals: 40, scored: 3, hit_rate_pct: expect.closeTo(66.67) },
     ]);
   });
 
   it('does not judge a signal by the price at which a daemon came back after downtime', () => {
-    const closes = rising.filter((_, hour) => hour < 3 || hour >= 20);
+    const closes = rising.filter((_, index) => index < 3 || index >= 20);
     const calls = [call(0, { direction: 'short', confidence: 75 }), call(20, { direction: 'long', confidence: 75 })];
-    expect(signalFigures(calls, closes, HOUR_MS).confidence).toMatchObject([
+    expect(signalFigures(calls, closes, STEP_MS).confidence).toMatchObject([
       { signals: 2, scored: 1, mean_move_pct: expect.closeTo(10) },
     ]);
   });
 
   it("measures a blocked signal in its action's direction", () => {
     const blocked = call(0, { action: 'open_short', direction: 'none', confidence: 90, blockedBy: 'conflict' });
-    expect(signalFigures([blocked], rising, HOUR_MS)).toMatchObject({
+    expect(signalFigures([blocked], rising, STEP_MS)).toMatchObject({
       blocked_by_conflict: { scored: 1, hit_rate_pct: 0, mean_move_pct: expect.closeTo(-12) },
       executed: { signals: 0, mean_move_pct: null },
     });
