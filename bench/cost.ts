@@ -12,8 +12,8 @@ import { replay } from '../src/backtest/replay.ts';
 import { type History, syntheticMarket } from '../src/backtest/synthetic.ts';
 import { table } from '../src/cli/support/output.ts';
 import { parseConfig } from '../src/config/load.ts';
+import { setupOf } from '../src/config/setup.ts';
 import { Alerts } from '../src/domain/events.ts';
-import { setupOf } from '../src/domain/setup.ts';
 import { Journal } from '../src/journal/journal.ts';
 import { createLearner } from '../src/learn/learner.ts';
 import { modelProposer } from '../src/learn/prompt.ts';
@@ -73,7 +73,6 @@ async function promptSizes(history: History): Promise<Map<Purpose | null, number
   await replay({
     ...parts,
     ...history,
-    lean: true,
     news: archivedNews(history.headlines, setup.symbol),
     broker: new PaperBroker(setup),
     analyst: modelAnalyst(model, setup, parts.journal),

@@ -1,10 +1,10 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parseConfig } from '../../../src/config/load.ts';
+import { setupOf } from '../../../src/config/setup.ts';
 import { MAX_PROMPT_CHARS, quoted } from '../../../src/decide/describe.ts';
 import { decisionQuestion } from '../../../src/decide/prompt.ts';
 import { seriesOf } from '../../../src/domain/candles.ts';
-import { setupOf } from '../../../src/domain/setup.ts';
 import { reviewQuestion } from '../../../src/review/prompt.ts';
 import {
   decisionWith,
