@@ -11,6 +11,7 @@ import { PlaybookStore } from '../journal/playbook.ts';
 import { RuleStore } from '../journal/rules.ts';
 import { DAY_MS } from '../lib/time.ts';
 import { changesBetween, type PlaybookContents } from './diff.ts';
+import { type Reasons, reasonsFor } from './reasons/index.ts';
 import { BANNED_DAYS, repeats, reviseRules } from './rules/revise.ts';
 import type { TriesResult } from './tries.ts';
 import { approvalOf, inForce, isPinned, type PlaybookVersion, publish } from './versions.ts';
@@ -49,7 +50,7 @@ export function applyUpdate(context: UpdateContext, pending: PendingUpdate, now:
     const current = inForce(journal, setup);
     const superseded = isPinned(journal) || current.version !== base.version;
     const { outcome, contents, version, reason } = superseded
-      ? rejectSuperseded(pending)
+      ? rejectSuperseded(pending, setup)
       : apply(context, pending, current, now);
 
     const ruleIds = contents.rules.map(({ id }) => id);
@@ -77,11 +78,11 @@ export function applyUpdate(context: UpdateContext, pending: PendingUpdate, now:
   });
 }
 
-const rejectSuperseded = ({ asked, base }: PendingUpdate): AppliedUpdate => ({
+const rejectSuperseded = ({ asked, base }: PendingUpdate, setup: Setup): AppliedUpdate => ({
   outcome: 'rejected',
   contents: { params: asked, rules: base.rules },
   version: null,
-  reason: 'A person pinned or changed the playbook while this update ran.',
+  reason: reasonsFor(setup).superseded,
 });
 
 function apply(
@@ -91,7 +92,8 @@ function apply(
   now: number,
 ): AppliedUpdate {
   const { asked, passed, source, evidence } = pending;
-  const { rules, notes } = storeRevision(journal, current, pending.drafts, now);
+  const words = reasonsFor(setup);
+  const { rules, notes } = storeRevision(journal, current, pending.drafts, now, words);
   const rulesChange = changesBetween(current, { params: current.params, rules }).length > 0;
   const paramsChange = !sameParams(current.params, passed);
   // The reasons for whatever changed come first.
@@ -108,22 +110,28 @@ function apply(
   const contents = { params: passed, rules };
   const approval = approvalOf(setup);
   if (approval !== 'all' && !(approval === 'riskier' && isRiskier(current.params, passed))) {
-    const reason = [...(paramsChange ? [] : ['Only the rules change.']), ...reasons].join('\n');
+    const reason = [...(paramsChange ? [] : [words.onlyRules]), ...reasons].join('\n');
     return { outcome: 'adopted', contents, version: append(passed, reason), reason };
   }
 
   journal.store(PlaybookStore).lapseWaiting();
   // Rules cannot add risk, so they go on trial while riskier parameters wait.
   const rulesGoAhead = rulesChange && approval === 'riskier';
-  const alone = ['Only the rules change; riskier parameters were held for approval.', ...notes].join('\n');
+  const alone = [words.rulesAhead, ...notes].join('\n');
   const version = rulesGoAhead ? append(current.params, alone) : null;
-  const ahead = rulesGoAhead ? [`The rules are already in force, as version ${version}.`] : [];
+  const ahead = version === null ? [] : [words.rulesInForce(version)];
   return { outcome: 'awaiting_approval', contents, version, reason: [...reasons, ...ahead].join('\n') };
 }
 
-function storeRevision(journal: Journal, current: PlaybookVersion, drafts: readonly RuleDraft[], now: number) {
+function storeRevision(
+  journal: Journal,
+  current: PlaybookVersion,
+  drafts: readonly RuleDraft[],
+  now: number,
+  words: Reasons,
+) {
   const store = journal.store(RuleStore);
-  const { rules, dropped, notes } = reviseRules(current.rules, drafts, bannedRules(journal, now), now);
+  const { rules, dropped, notes } = reviseRules(current.rules, drafts, bannedRules(journal, now), now, words.rules);
   for (const rule of dropped) store.save(rule);
 
   // A rule that is proposed again while it waits for approval keeps its id.

@@ -7,8 +7,9 @@ import type { Setup } from '../domain/setup.ts';
 import type { Journal } from '../journal/journal.ts';
 import { PlaybookStore } from '../journal/playbook.ts';
 import { DAY_MS, floorTo } from '../lib/time.ts';
-import { compare, comparisonText, trialRun } from './gate/measure.ts';
+import { compare, trialRun } from './gate/measure.ts';
 import { type SignalHistory, WINDOW_MS } from './gate/signal-history.ts';
+import { english, type Reasons } from './reasons/english.ts';
 
 /** A change that has since been replaced is scored until it is this old; the newest, for a year. */
 const SCORED_MS = 90 * DAY_MS;
@@ -76,8 +77,7 @@ export async function scoreChanges(
   return hasEnoughData(score) && score.t < -CLEAR_T ? { change: newest, score } : null;
 }
 
-export function forwardText(score: Comparison): string {
-  const side = Math.abs(score.t) <= CLEAR_T ? 'Within chance of' : score.t > 0 ? 'Clearly ahead of' : 'Clearly behind';
-  const verdict = hasEnoughData(score) ? side : 'Too few trades to tell against';
-  return `${verdict} the version it replaced: ${comparisonText(score)}`;
+export function forwardText(score: Comparison, words: Reasons = english): string {
+  const standing = Math.abs(score.t) <= CLEAR_T ? 'level' : score.t > 0 ? 'ahead' : 'behind';
+  return words.forward(hasEnoughData(score) ? standing : 'unknown', score);
 }

@@ -8,6 +8,7 @@ import { PlaybookStore } from '../journal/playbook.ts';
 import { RuleStore } from '../journal/rules.ts';
 import { InputError } from '../lib/errors.ts';
 import { changesBetween } from './diff.ts';
+import { reasonsFor } from './reasons/index.ts';
 import { inForce, isPinned, PINNED, type PlaybookVersion, publish, storeFirstVersion, versionAt } from './versions.ts';
 
 /** The result of a person's command. */
@@ -59,7 +60,7 @@ export function rollback(journal: Journal, setup: Setup, now: number, target?: n
 
     const { params, rules, restores } = requireVersion(journal, setup, number);
     const renewed = rules.map((rule) => ({ ...rule, renewedAt: now }));
-    const reason = `A person rolled back to version ${number}.`;
+    const reason = reasonsFor(setup).personRolledBack(number);
     const next = {
       createdAt: now,
       source: 'rollback',
@@ -87,7 +88,7 @@ export function approve(journal: Journal, setup: Setup, now: number, id?: number
     const rules =
       current.version === proposal.baseVersion ? journal.store(RuleStore).withIds(proposal.ruleIds) : current.rules;
     const params = clampParams(proposal.params, setup.playbook.params);
-    const reason = `A person approved proposal ${proposal.id}.\n${proposal.reason}`;
+    const reason = `${reasonsFor(setup).personApproved(proposal.id)}\n${proposal.reason}`;
     const next = { createdAt: now, source: 'approval', params, rules, reason, restores: null } as const;
     const result = replaceWith(journal, setup, next, `Approved proposal ${proposal.id}.`);
     // Bounds that were narrowed since may clamp the proposal back to the current values.

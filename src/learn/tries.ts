@@ -18,6 +18,7 @@ import { oneLine, truncate } from '../lib/text.ts';
 import type { Evaluator } from './gate/evaluator.ts';
 import type { Briefing, Proposal, Proposer } from './proposal.ts';
 import { proposeAndVerify, type Turn, type VerificationOutcome } from './propose-and-verify.ts';
+import { english, type Reasons } from './reasons/english.ts';
 
 const MAX_FEEDBACK_CHARS = 400;
 
@@ -40,6 +41,7 @@ export async function runTries(
   briefing: Omit<Briefing, 'failures'>,
   evaluator: Evaluator,
   bounds: Bounds,
+  words: Reasons = english,
 ): Promise<TriesResult | null> {
   const incumbent = briefing.params;
   const outcome = await proposeAndVerify<Proposal, Try>({
@@ -62,11 +64,11 @@ export async function runTries(
   const drafts = draftsOf(proposals, briefing);
   const satisfied = drafts.length === 0 && proposals.every(({ params }) => sameParams(params, incumbent));
   const reasons = [
-    outcome.winner && satisfied ? 'The analyst proposed no change.' : null,
-    result.evidence.held_out ? null : whyNoFinalist(outcome),
+    outcome.winner && satisfied ? words.noChange : null,
+    result.evidence.held_out ? null : whyNoFinalist(outcome, words),
     ...result.reasons,
     evaluator.held,
-    untested(proposals, incumbent, evaluator, bounds),
+    untested(proposals, incumbent, evaluator, bounds, words),
   ];
   return {
     asked,
@@ -87,11 +89,13 @@ function draftsOf(proposals: readonly Proposal[], { trades }: Pick<Briefing, 'tr
   return drafts.map((draft) => ({ ...draft, reviews: shown.filter((id) => draft.reviews.includes(id)) }));
 }
 
-function whyNoFinalist({ turns, winner, reason }: VerificationOutcome<Proposal, Try>): string | null {
-  const opening = 'The stops and the confidence floor stay';
-  if (!winner) return `${opening}: ${reason}.`;
+function whyNoFinalist(
+  { turns, winner, stop, reason }: VerificationOutcome<Proposal, Try>,
+  words: Reasons,
+): string | null {
+  if (!winner) return stop === 'out_of_tries' ? words.outOfTries(turns.length) : words.cutShort(reason);
   const fellBehind = turns.some(({ verdict }) => verdict?.params && !verdict.passed);
-  return fellBehind ? `${opening}: no try was ahead on the shown days.` : null;
+  return fellBehind ? words.noneAhead : null;
 }
 
 /** Describes the requested values that could not move their parameter at all, and so appear in no try. */
@@ -100,14 +104,16 @@ function untested(
   incumbent: Params,
   { ranges }: Evaluator,
   bounds: Bounds,
+  words: Reasons,
 ): string | null {
   const requests = PARAM_NAMES.flatMap((name) => {
     const params = proposals.findLast(({ params }) => round4(params[name]) !== incumbent[name])?.params;
     if (!params || withinRanges(params, ranges)[name] !== incumbent[name]) return [];
     const [requested, bounded] = [round4(params[name]), withinRanges(params, bounds)[name]];
-    return `${name} ${requested}${requested === bounded ? '' : ` (past its bound of ${bounded})`}`;
+    const request = `${name} ${requested}`;
+    return requested === bounded ? request : words.pastBound(request, bounded);
   });
-  return requests.length > 0 ? `Asked for, but not tested: ${requests.join(', ')}.` : null;
+  return requests.length > 0 ? words.untested(requests) : null;
 }
 
 async function test(proposed: Params, incumbent: Params, evaluator: Evaluator): Promise<Try> {

@@ -12,6 +12,7 @@ import { adoptAllEvaluator, type Evaluator, waitingEvaluator } from './gate/eval
 import { openGate } from './gate/gate.ts';
 import { type SignalHistory, WINDOW_MS } from './gate/signal-history.ts';
 import type { Briefing, Proposer } from './proposal.ts';
+import { reasonsFor } from './reasons/index.ts';
 import { runTries } from './tries.ts';
 import { inForce, isPinned, type PlaybookVersion } from './versions.ts';
 
@@ -43,7 +44,13 @@ export async function runUpdate(parts: UpdateParts, gatedAt: number | null): Pro
   if (failing && rollBack(parts, base, failing)) return 'gated';
 
   const evaluator = await chooseEvaluator(parts, base.params, today, mayTest);
-  const tried = await runTries(proposer, brief(parts, base, evaluator), evaluator, setup.playbook.params);
+  const tried = await runTries(
+    proposer,
+    brief(parts, base, evaluator),
+    evaluator,
+    setup.playbook.params,
+    reasonsFor(setup),
+  );
   if (!tried) return 'postponed';
   applyUpdate(parts, { source: 'update', analyst: proposer.name, base, ...tried }, clock.now());
   return evaluator.shown ? 'gated' : 'done';
@@ -57,7 +64,7 @@ async function chooseEvaluator(
 ): Promise<Evaluator> {
   const { journal, setup, signalHistory } = parts;
   if (parts.adoptAll) return adoptAllEvaluator(incumbent, setup.playbook.params);
-  if (!mayTest) return waitingEvaluator(incumbent, `they were last tested less than ${DAYS_BETWEEN_TESTS} days ago`);
+  if (!mayTest) return waitingEvaluator(incumbent, reasonsFor(setup).testedRecently(DAYS_BETWEEN_TESTS));
   const equity = setup.capital + journal.trades.totals().netPnl;
   const realProfits = journal.store(EvidenceStore).profits(setup, today - WINDOW_MS);
   return openGate({ signalHistory, setup, incumbent, today, equity, realProfits });
@@ -69,7 +76,8 @@ function rollBack(parts: UpdateParts, base: PlaybookVersion, { change, score }: 
   const waiting = parts.journal.store(PlaybookStore).waiting();
   if (waiting && sameParams(clampParams(waiting.params, parts.setup.playbook.params), params)) return false;
 
-  const reason = `This undoes version ${change.version.version}. ${forwardText(score)}.`;
+  const words = reasonsFor(parts.setup);
+  const reason = words.undoes(change.version.version, forwardText(score, words));
   const pending = { source: 'auto_rollback', analyst: 'gate', base, asked: params, passed: params } as const;
   applyUpdate(
     parts,

@@ -1,9 +1,6 @@
 import type { Setup } from '../domain/setup.ts';
+import { isChinese } from '../lib/language.ts';
 import { chinese } from './chinese.ts';
 import { english, type Words } from './english.ts';
-
-/** Recognises the usual names for Chinese. The `language` setting is free text, because the model reads it too. */
-export const isChinese = (language: string): boolean =>
-  /^(?:zh|cn)(?:$|[-_ ])|chinese|中文|[汉漢][语語]/i.test(language);
 
 export const wordsFor = ({ language }: Pick<Setup, 'language'>): Words => (isChinese(language) ? chinese : english);

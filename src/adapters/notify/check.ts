@@ -1,6 +1,6 @@
 // The `doctor` checks of Telegram, the webhook and the heartbeat.
 import type { Settings } from '../../config/load.ts';
-import { setupOf } from '../../domain/setup.ts';
+import { setupOf } from '../../config/setup.ts';
 import type { CheckResult } from '../../lib/check.ts';
 import { InputError, messageOf } from '../../lib/errors.ts';
 import { redactor } from '../../lib/secrets.ts';

@@ -4,7 +4,7 @@ import { holds, parseCondition, whenText } from '../../domain/condition.ts';
 import type { Side } from '../../domain/position.ts';
 import type { RuleDraft } from '../../domain/rule.ts';
 import type { Briefing } from '../../learn/proposal.ts';
-import { isChinese } from '../../messages/words.ts';
+import { isChinese } from '../../lib/language.ts';
 
 const MIN_TRADES = 3;
 /** This share of the trades that met a condition must have ended the same way. */

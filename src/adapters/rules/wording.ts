@@ -1,6 +1,6 @@
 import type { Side } from '../../domain/position.ts';
 import type { Review } from '../../domain/review.ts';
-import { isChinese } from '../../messages/words.ts';
+import { isChinese } from '../../lib/language.ts';
 
 /** What the `rules` analyst says. */
 export interface Wording {

@@ -27,10 +27,10 @@ export interface Evaluator {
 /**
  * Keeps the parameters as they are. It accepts the first answer, since more tries would cost money and change nothing.
  */
-export function waitingEvaluator(incumbent: Params, why: string): Evaluator {
+export function waitingEvaluator(incumbent: Params, held: string): Evaluator {
   return {
     ranges: eachParam((name) => ({ min: incumbent[name], max: incumbent[name] })),
-    held: `The parameters cannot change yet: ${why}.`,
+    held,
     shownFrom: 0,
     shown: null,
     test: async () => ({ passed: true, feedback: '' }),

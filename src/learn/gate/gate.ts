@@ -5,10 +5,11 @@ import type { Params } from '../../domain/parameters.ts';
 import { atSizeOf, paramChanges, type Ranges, sameParams, stepRanges } from '../../domain/parameters.ts';
 import type { Comparison, GateEvidence, TrackRecord, Try } from '../../domain/playbook-records.ts';
 import type { Setup } from '../../domain/setup.ts';
-import { count, percent } from '../../lib/format.ts';
 import { DAY_MS } from '../../lib/time.ts';
+import { comparisonText } from '../reasons/english.ts';
+import { type Reasons, reasonsFor } from '../reasons/index.ts';
 import { type Evaluator, type GateResult, waitingEvaluator } from './evaluator.ts';
-import { compare, comparisonText, joined, type TrialRun, trackRecord, trialRun } from './measure.ts';
+import { compare, joined, type TrialRun, trackRecord, trialRun } from './measure.ts';
 import { type SignalHistory, WINDOW_MS } from './signal-history.ts';
 import { evaluateSize } from './size.ts';
 import { HistorySummary } from './summary.ts';
@@ -46,8 +47,8 @@ export async function openGate(input: GateInput): Promise<Evaluator> {
   const { signalHistory, incumbent, today } = input;
   const first = signalHistory.firstSignalTime(today - WINDOW_MS) ?? today;
   const days = Math.max(0, Math.floor((today - first) / DAY_MS));
-  const tooShort = (have: number) =>
-    waitingEvaluator(incumbent, `the gate needs ${GATE.minDays} days of this analyst's signals, and has ${have}`);
+  const words = reasonsFor(input.setup);
+  const tooShort = (have: number) => waitingEvaluator(incumbent, words.tooFewDays(GATE.minDays, have));
   if (days < GATE.minDays) return tooShort(days);
 
   const split = today - Math.floor(days * GATE.shownShare) * DAY_MS;
@@ -59,7 +60,7 @@ export async function openGate(input: GateInput): Promise<Evaluator> {
 
   const signals = Math.min(heldOut.summary.signals, shown.summary.signals);
   if (signals >= GATE.minDifferingTrades) return new Gate(input, shown, heldOut);
-  return waitingEvaluator(incumbent, `one part of the history has ${count(signals, 'usable signal')}, too few to tell`);
+  return waitingEvaluator(incumbent, words.tooFewSignals(signals));
 }
 
 async function partOf({ signalHistory, setup, incumbent }: GateInput, from: number, to: number): Promise<Part> {
@@ -131,9 +132,11 @@ class Gate implements Evaluator {
       overall: compare(overallRun, this.#incumbentOverall()),
     } satisfies Partial<GateEvidence>;
 
-    const fault = rejectionReason(evidence.held_out, evidence.overall) ?? this.#drawdownFault(overallRun);
-    const verdict = `${paramChanges(incumbent, candidate).join(', ')} ${fault ? `is rejected: ${fault}` : 'passed the gate'}.`;
-    const figures = `Held out ${comparisonText(evidence.held_out)}; overall ${comparisonText(evidence.overall)}.`;
+    const words = reasonsFor(this.#input.setup);
+    const changes = paramChanges(incumbent, candidate);
+    const fault = rejectionReason(evidence.held_out, evidence.overall, words) ?? this.#drawdownFault(overallRun);
+    const verdict = fault ? words.rejected(changes, fault) : words.passed(changes);
+    const figures = words.figures(evidence.held_out, evidence.overall);
     return { params: fault ? incumbent : candidate, reasons: [verdict, figures], evidence };
   }
 
@@ -142,7 +145,7 @@ class Gate implements Evaluator {
     const limitPct = this.#input.setup.limits.max_drawdown_pct;
     const drawdownPct = trackRecord(run).max_drawdown_pct;
     if (drawdownPct <= Math.max(limitPct, trackRecord(this.#incumbentOverall()).max_drawdown_pct)) return null;
-    return `its drawdown of ${percent(drawdownPct)} is past the limit of ${limitPct}%`;
+    return reasonsFor(this.#input.setup).faults.drawdown(drawdownPct, limitPct);
   }
 
   #incumbentOverall(): TrialRun {
@@ -163,8 +166,8 @@ class Gate implements Evaluator {
   }
 }
 
-function rejectionReason(heldOut: Comparison, overall: Comparison): string | null {
-  if (overall.differing_trades < GATE.minDifferingTrades) return 'too few trades differ to tell';
-  if (heldOut.t <= 0) return 'it is not ahead on the held-out days';
-  return overall.t > GATE.overallT ? null : `its lead overall could be chance (t must exceed ${GATE.overallT})`;
+function rejectionReason(heldOut: Comparison, overall: Comparison, { faults }: Reasons): string | null {
+  if (overall.differing_trades < GATE.minDifferingTrades) return faults.tooFewTrades;
+  if (heldOut.t <= 0) return faults.notAhead;
+  return overall.t > GATE.overallT ? null : faults.chance(GATE.overallT);
 }

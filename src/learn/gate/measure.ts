@@ -60,12 +60,6 @@ export const trackRecord = ({ returns, trades }: TrialRun): TrackRecord => ({
   max_drawdown_pct: round4(maxDrawdown(returns) * 100),
 });
 
-/** "+1.20% over 60 days (t +1.4, 23 trades differ)" */
-export function comparisonText({ ahead_pct, days, t, differing_trades }: Comparison): string {
-  const differ = `${count(differing_trades, 'trade')} ${differing_trades === 1 ? 'differs' : 'differ'}`;
-  return `${signed(ahead_pct)}% over ${count(days, 'day')} (t ${signed(t, 1)}, ${differ})`;
-}
-
 export function recordText({ return_pct, days, trades, t, sharpe, max_drawdown_pct }: TrackRecord): string {
   const risk = `t ${signed(t, 1)}, Sharpe ${sharpe.toFixed(1)}, drawdown ${max_drawdown_pct.toFixed(1)}%`;
   return `${signed(return_pct)}% over ${count(days, 'day')} and ${count(trades, 'trade')} (${risk})`;

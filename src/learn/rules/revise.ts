@@ -3,9 +3,9 @@
 import { parseCondition, whenText } from '../../domain/condition.ts';
 import type { RuleDraft } from '../../domain/rule.ts';
 import { emptyScore, type WrittenRule } from '../../domain/rule.ts';
-import { signed } from '../../lib/format.ts';
 import { oneLine, truncate } from '../../lib/text.ts';
 import { DAY_MS, YEAR_DAYS } from '../../lib/time.ts';
+import type { Reasons } from '../reasons/english.ts';
 import { edgeOf } from './score.ts';
 
 export const MAX_RULES = 10;
@@ -35,6 +35,8 @@ export interface Revision {
   dropped: WrittenRule[];
   /** Explanations for the log that a diff of the list would not show. */
   notes: string[];
+  /** The sentences that the notes are written in. */
+  words: Reasons['rules'];
 }
 
 export function reviseRules(
@@ -42,28 +44,29 @@ export function reviseRules(
   drafts: readonly RuleDraft[],
   banned: readonly WrittenRule[],
   now: number,
+  words: Reasons['rules'],
 ): Revision {
-  const revision: Revision = { rules: current.map((rule) => ({ ...rule })), dropped: [], notes: [] };
+  const revision: Revision = { rules: current.map((rule) => ({ ...rule })), dropped: [], notes: [], words };
   const fresh = newDrafts(drafts, revision, banned, now);
   for (const rule of [...revision.rules]) updateStatus(rule, revision, now);
 
   for (const { rule, fault } of fresh.slice(0, MAX_NEW_RULES)) {
     const vaguer = revision.rules.find((other) => other.id && !other.condition && repeats(other, rule));
-    if (vaguer) drop(vaguer, revision, now, 'it was written again with a condition');
+    if (vaguer) drop(vaguer, revision, now, words.rewritten);
     if (!makeRoom(revision, rule, now)) {
-      revision.notes.push(`${opening(rule)} is left out: the list is full.`);
+      revision.notes.push(words.listFull(opening(rule)));
       continue;
     }
     revision.rules.push(rule);
-    if (fault) revision.notes.push(`Code cannot check ${opening(rule)}, since ${fault}.`);
+    if (fault) revision.notes.push(words.unchecked(opening(rule), fault));
   }
 
   const surplus = fresh.slice(MAX_NEW_RULES).length + drafts.slice(MAX_DRAFTS).length;
-  if (surplus > 0) revision.notes.push(`An update adds at most ${MAX_NEW_RULES} rules, which leaves out ${surplus}.`);
+  if (surplus > 0) revision.notes.push(words.surplus(MAX_NEW_RULES, surplus));
   return revision;
 }
 
-const opening = ({ text }: WrittenRule): string => `"${truncate(text, 40)}"`;
+const opening = ({ text }: WrittenRule): string => truncate(text, 40);
 
 /** Returns the drafts that are new rules, and adds a note on what became of the others. */
 function newDrafts(
@@ -72,6 +75,7 @@ function newDrafts(
   banned: readonly WrittenRule[],
   now: number,
 ): Written[] {
+  const { words } = revision;
   const fresh: Written[] = [];
   const renewed = new Set<string>();
   for (const draft of drafts.slice(0, MAX_DRAFTS)) {
@@ -84,14 +88,11 @@ function newDrafts(
     if (known) {
       known.renewedAt = now;
       renewed.add(known.id);
-    } else if (!rule.text) revision.notes.push('A rule with no text is left out.');
-    else if (ban)
-      revision.notes.push(
-        `${opening(rule)} is left out: it was dropped as ${ban.id} less than ${BANNED_DAYS} days ago.`,
-      );
+    } else if (!rule.text) revision.notes.push(words.empty);
+    else if (ban) revision.notes.push(words.banned(opening(rule), ban.id, BANNED_DAYS));
     else if (!fresh.some((other) => same(other.rule))) fresh.push(written);
   }
-  if (renewed.size > 0) revision.notes.push(`Proposed again, and kept as first written: ${[...renewed].join(', ')}.`);
+  if (renewed.size > 0) revision.notes.push(words.renewed([...renewed]));
   return fresh;
 }
 
@@ -127,24 +128,25 @@ export function repeats(rule: WrittenRule, known: WrittenRule): boolean {
 }
 
 function updateStatus(rule: WrittenRule, revision: Revision, now: number): void {
+  const { words } = revision;
   if (!rule.condition) {
     const expired = now - rule.renewedAt >= UNCHECKED_DAYS * DAY_MS;
-    if (expired) drop(rule, revision, now, `it cannot be checked, and was not renewed in ${UNCHECKED_DAYS} days`);
+    if (expired) drop(rule, revision, now, words.expired(UNCHECKED_DAYS));
     return;
   }
 
   const { count } = rule.score;
   const t = count >= MIN_WINDOWS ? (edgeOf(rule)?.t ?? 0) : 0;
-  const figures = `t ${signed(t, 1)} over ${count} days`;
+  const figures = words.score(t, count);
   const supported = t >= (rule.supported ? KEEP_SUPPORT_T : SUPPORT_T);
   if (supported !== rule.supported) {
-    revision.notes.push(`Rule ${rule.id} is ${supported ? 'now supported' : 'on trial again'} (${figures}).`);
+    revision.notes.push(words.standing(rule.id, supported, figures));
   }
   rule.supported = supported;
 
-  if (t <= DROP_T) drop(rule, revision, now, `price went against it (${figures})`);
+  if (t <= DROP_T) drop(rule, revision, now, words.refuted(figures));
   else if (t < KEEP_SUPPORT_T && now - rule.createdAt > YEAR_DAYS * DAY_MS) {
-    drop(rule, revision, now, `a year on trial brought no support (${figures})`);
+    drop(rule, revision, now, words.unsupported(figures));
   }
 }
 
@@ -161,12 +163,12 @@ function makeRoom(revision: Revision, newcomer: WrittenRule, now: number): boole
   const weakest =
     revision.rules.find((rule) => !rule.condition && rule.id) ??
     tried.filter((rule) => tOf(rule) < PROMISING_T).sort((a, b) => tOf(a) - tOf(b))[0];
-  if (weakest) drop(weakest, revision, now, 'the list was full, and it had the least to show');
+  if (weakest) drop(weakest, revision, now, revision.words.displaced);
   return weakest !== undefined;
 }
 
 function drop(rule: WrittenRule, revision: Revision, now: number, reason: string): void {
   revision.rules = revision.rules.filter((other) => other !== rule);
   revision.dropped.push({ ...rule, droppedAt: now, dropReason: reason });
-  revision.notes.push(`Rule ${rule.id} is dropped: ${reason}.`);
+  revision.notes.push(revision.words.dropped(rule.id, reason));
 }

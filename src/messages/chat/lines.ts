@@ -3,12 +3,13 @@ import type { Alert } from '../../domain/events.ts';
 import type { Playbook } from '../../domain/playbook.ts';
 import type { Setup } from '../../domain/setup.ts';
 import type { PlaybookHistoryEntry } from '../../learn/history.ts';
+import { isChinese } from '../../lib/language.ts';
 import { oneLine } from '../../lib/text.ts';
 import { minuteText } from '../../lib/time.ts';
 import type { Status } from '../../report/views/status.ts';
 import type { TradeView } from '../../report/views/trades.ts';
 import { subjectOf } from '../describe.ts';
-import { isChinese, wordsFor } from '../words.ts';
+import { wordsFor } from '../words.ts';
 import { chinese } from './chinese.ts';
 import { type ChatWords, english } from './english.ts';
 

@@ -1,6 +1,6 @@
 import { PassThrough } from 'node:stream';
 import { parseConfig } from '../../../src/config/load.ts';
-import { setupOf } from '../../../src/domain/setup.ts';
+import { setupOf } from '../../../src/config/setup.ts';
 
 export const START = Date.UTC(2025, 2, 1, 14);
 export const setupWith = (given = {}, overrides = {}) => setupOf(parseConfig(given), overrides);

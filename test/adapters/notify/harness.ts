@@ -3,7 +3,7 @@ import { createChat } from '../../../sim/chat/index.ts';
 import { createLogger } from '../../../src/adapters/log/logger.ts';
 import { createNotifier } from '../../../src/adapters/notify/index.ts';
 import { parseConfig } from '../../../src/config/load.ts';
-import { setupOf } from '../../../src/domain/setup.ts';
+import { setupOf } from '../../../src/config/setup.ts';
 import { Journal } from '../../../src/journal/journal.ts';
 import { output, START } from './fixtures.ts';
 
