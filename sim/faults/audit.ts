@@ -1,9 +1,11 @@
 import { MINUTE_MS } from '../../src/lib/time.ts';
+import type { Loop } from '../../src/loop/loop.ts';
 import { statusOf } from '../../src/report/views/status.ts';
 import type { VenueRequest } from '../venue/index.ts';
-import { botStops, type Cause, checkFills, checkStops, demand, isCovered, Violation } from './invariants.ts';
+import { botStops, checkFills, checkStops, type EntryCause, ensure, isCovered, Violation } from './invariants.ts';
+import { isEntry, type PositionSplit, signed, splitOn } from './position-split.ts';
 import type { Rig } from './rig.ts';
-import { isEntry, type Shares, sharesOn } from './shares.ts';
+import type { OpenTrade, Strategy } from './strategy.ts';
 
 /** A little under the default `trail_giveback_pct`. */
 const GIVEBACK = 0.0099;
@@ -14,16 +16,21 @@ const isStop = ({ method, path }: VenueRequest) => method === 'POST' && /order-a
 
 /** Watches one run from the venue's side, and throws `Violation` when an invariant breaks. */
 export class Audit {
-  readonly causes = new Map<string, Cause>();
-  /** The longest that the bot's size had no stop while the daemon ran and the venue would have taken one. */
-  longestBareMs = 0;
-  /** Whether the venue or the wire spoiled or held back a request of this round's, or the world moved within it. */
+  readonly causes = new Map<string, EntryCause>();
+  /** The longest time that the bot's size had no stop while the daemon ran and the venue would have taken one. */
+  longestUnprotectedMs = 0;
+  /** Whether any request of this round was spoiled or held back, or the price or account changed within it. */
   disturbed = false;
+  /** Whether this round was disturbed by more than failed reads. */
+  writesDisturbed = false;
   /** Whether anything since the last undisturbed round could have led the bot to exit, or cost it its stop. */
   exitExcused = false;
   stopExcused = false;
-  /** What the run has made the venue do. */
+  /** When the writes that the network delayed will reach the venue. */
+  readonly lateWrites: number[] = [];
+  /** The refusals that the run has switched on at the venue, and when its last `Retry-After` ends. */
   refusesStops = false;
+  refusesSecondStop = false;
   deniesCancels = false;
   heldUntilMs = 0;
   /** Whether a person's pause is in force, and whether the account's money has changed other than by trading. */
@@ -31,20 +38,45 @@ export class Audit {
   fundsChanged = false;
   /** How much of a past loss a lower capital has written off, by the venue's records. */
   writtenOff = 0;
-  /** Set from a spoiled price being queued until an undisturbed round has taken it. */
+  /** True from when a wrong price is queued until an undisturbed round has read it. */
   priceSpoiled = false;
   /** Stops that the owner cancelled. */
   readonly cancelledByHand = new Set<string>();
-  /** Set from an entry that the venue accepted until the next request. */
+  /** True from an entry that the venue accepted until the next request. */
   awaitsStop = false;
   /** A violation seen inside a request, where throwing would only fail that request. */
   #found: unknown;
-  #bare: { at: number; ms: number } | null = null;
+  #unprotected: { at: number; ms: number } | null = null;
   #trade: { firstFill: string; best: number; gaveBack: boolean; stopId?: string | undefined } | null = null;
+  #round = { startMs: 0, wasCovered: true, sentProtection: false };
   readonly #rig: Rig;
+  /** The bot's open trade, and when its last one ended, by the venue's records. */
+  #open: OpenTrade | null = null;
+  #lastExitMs: number | undefined;
+  readonly #strategy: Strategy;
 
-  constructor(rig: Rig) {
+  constructor(rig: Rig, strategy: Strategy) {
+    this.#strategy = strategy;
     this.#rig = rig;
+  }
+
+  startRound(): void {
+    this.disturbed = false;
+    this.writesDisturbed = false;
+    this.#round = { startMs: this.#rig.timeMs, wasCovered: this.isCovered(), sentProtection: false };
+    if (this.refusesStops) this.disturb();
+  }
+
+  disturb({ readOnly = false } = {}): void {
+    this.disturbed = true;
+    this.writesDisturbed ||= !readOnly;
+    this.exitExcused = true;
+  }
+
+  /** Called when a rate limit stops a call of this broker method. */
+  heldBack(method: string): void {
+    if (this.awaitsStop) this.#found ??= new Violation('late stop', 'an entry went out under a known rate limit');
+    this.disturb({ readOnly: !/^(send|placeStop|amendStop|cancelStop)$/.test(method) });
   }
 
   /** Called as each request reaches the venue, before any fault. */
@@ -56,114 +88,169 @@ export class Audit {
     }
   }
 
-  #request(request: VenueRequest, { bot }: Shares): void {
+  #request(request: VenueRequest, { bot }: PositionSplit): void {
     const { venue, config } = this.#rig;
     const id = clientIdOf(request);
-    demand(!this.awaitsStop || isStop(request), 'late stop', `${request.path} came between an entry and its stop`);
+    ensure(!this.awaitsStop || isStop(request), 'late stop', `${request.path} came between an entry and its stop`);
     this.awaitsStop = false;
+    this.#round.sentProtection ||= request.method === 'POST';
     if (!isOrder(request)) return;
     if (/ex\d+$/.test(id)) {
-      const needed = this.exitExcused || this.disturbed || this.#trade?.gaveBack;
-      demand(Boolean(needed), 'needless exit', `${id} had no signal, crossed stop or refusal behind it`);
+      const needed = this.exitExcused || this.disturbed || this.#trade?.gaveBack || this.#exitDue();
+      ensure(Boolean(needed), 'needless exit', `${id} had no signal, crossed stop or refusal behind it`);
     }
     if (!isEntry(id)) return;
-    demand(!this.paused, 'entry in a pause', id);
-    demand(venue.leverage() === config.limits.leverage, 'leverage', `${id} went out at ${venue.leverage()}x`);
+    const side = /^buy$/i.test(String(request.params.side)) ? 'long' : 'short';
+    // An add may meet a position that has just closed, and no cooldown applies to it.
+    const opening = !this.#rig.daemon?.loop.store.account.position;
+    const rule = this.#strategy.forbidsEntry(side, this.#rig.timeMs, opening ? this.#lastExitMs : undefined);
+    ensure(rule === null, 'strategy', `${rule} forbids ${id}`);
+    ensure(!this.paused, 'entry in a pause', id);
+    ensure(venue.leverage() === config.limits.leverage, 'leverage', `${id} went out at ${venue.leverage()}x`);
     const strays = botStops(venue).length - Number(bot !== 0);
-    demand(!this.deniesCancels || strays <= 0, 'stop left behind', `${id} went out over ${strays} stray stops`);
+    ensure(!this.deniesCancels || strays <= 0, 'stop left behind', `${id} went out over ${strays} stray stops`);
   }
 
-  /** Follows the trade and times its bare spells. It is called at every request, price move and step. */
-  observe(): Shares {
+  /** Follows the trade, its stop and the time without one. It is called at every request, price move and step. */
+  observe(): PositionSplit {
     const { venue, timeMs, running } = this.#rig;
     let firstFill = '';
-    const shares = sharesOn(venue, (fill, before) => {
-      if (before.bot === 0) firstFill = fill.orderId;
+    let open = { sign: 0, openedMs: 0, entryPrice: 0 };
+    let lastFillMs: number | undefined;
+    const split = splitOn(venue, (fill, before) => {
+      const held = Math.abs(before.bot);
+      if (held === 0) {
+        firstFill = fill.orderId;
+        open = { sign: Math.sign(signed(fill)), openedMs: fill.timeMs, entryPrice: fill.price };
+      } else lastFillMs = fill.timeMs;
+      if (isEntry(fill.clientId))
+        open.entryPrice += ((fill.price - open.entryPrice) * fill.quantity) / (held + fill.quantity);
     });
+    this.#open = split.bot === 0 ? null : open;
+    this.#lastExitMs = split.bot === 0 ? lastFillMs : undefined;
     const price = venue.price();
-    if (shares.bot === 0) this.#trade = null;
+    if (split.bot === 0) this.#trade = null;
     else {
       if (this.#trade?.firstFill !== firstFill) this.#trade = { firstFill, best: price, gaveBack: false };
-      const fall = Math.sign(shares.bot) * (1 - price / this.#trade.best);
+      const fall = Math.sign(split.bot) * (1 - price / this.#trade.best);
       if (fall < 0) this.#trade.best = price;
       this.#trade.gaveBack ||= fall >= GIVEBACK;
     }
 
-    if (this.#bare) {
-      const ms = this.#bare.ms + Math.max(0, timeMs - Math.max(this.#bare.at, this.heldUntilMs));
-      this.longestBareMs = Math.max(this.longestBareMs, ms);
-      this.#bare = { at: timeMs, ms };
+    this.#checkNotLoosened(split);
+
+    if (this.#unprotected && running) {
+      const ms = this.#unprotected.ms + Math.max(0, timeMs - Math.max(this.#unprotected.at, this.heldUntilMs));
+      this.longestUnprotectedMs = Math.max(this.longestUnprotectedMs, ms);
+      this.#unprotected = { at: timeMs, ms };
     }
-    if (!running || this.refusesStops || isCovered(venue, shares)) this.#bare = null;
-    else this.#bare ??= { at: timeMs, ms: 0 };
-    return shares;
+    if (!running || this.refusesStops || isCovered(venue, split)) this.#unprotected = null;
+    else this.#unprotected ??= { at: timeMs, ms: 0 };
+    return split;
   }
 
   isCovered(): boolean {
-    return isCovered(this.#rig.venue, sharesOn(this.#rig.venue));
+    return isCovered(this.#rig.venue, splitOn(this.#rig.venue));
   }
 
-  /** Holds after every step. */
-  check(): Shares {
-    if (this.#found) throw this.#found;
+  /** Checks the invariants that hold after every step. */
+  check(): PositionSplit {
     this.observe();
+    if (this.#found) throw this.#found;
     return checkFills(this.#rig, this.causes);
   }
 
-  /** Holds after every guard round. Returns whether the round was undisturbed, and so could be held to everything. */
+  /** Checks the stop after a guard round. Returns whether the round was undisturbed, and so was checked in full. */
   checkRound(): boolean {
-    const shares = this.check();
-    this.#checkNotLoosened(shares);
-    if (this.disturbed || !this.#rig.running) return false;
+    const split = this.check();
+    const { timeMs, daemon } = this.#rig;
+    if (!daemon) return false;
+    const { loop } = daemon;
+    if (this.lateWrites.some((at) => at > this.#round.startMs && at <= timeMs)) this.disturb();
+    if (this.disturbed) {
+      this.#checkDisturbedRound(loop);
+      return false;
+    }
     this.priceSpoiled = false;
-    checkStops(this.#rig, shares, this.deniesCancels);
-    const loop = this.#rig.daemon?.loop;
-    if (!loop?.engine.settled()) return true;
+    // An entry of unknown outcome keeps its stop for as long as it could still arrive.
+    const entryMayArrive = loop.store.account.orders.some(
+      ({ role, status, sentAt }) =>
+        role === 'entry' && status === 'unknown' && this.#round.startMs - sentAt < loop.parts.broker.doubtMs,
+    );
+    checkStops(this.#rig, split, this.deniesCancels, entryMayArrive);
+    this.#checkBlockedExit(loop, split);
+    if (!loop.engine.settled()) return true;
+    ensure(!this.#exitDue(), 'strategy', `${this.#exitDue()} did not close the position`);
     this.exitExcused = false;
     this.stopExcused = false;
-    if (!loop.store.failing) this.#checkStatus(shares);
+    if (!loop.store.failing) this.#checkStatus(split);
     return true;
   }
 
-  /** Holds when the process ends on SIGTERM. */
+  /** Checks that a process which ends on SIGTERM leaves either a stop or an alert. */
   checkShutdown(saidSafe: boolean): void {
     const honest = !saidSafe || this.stopExcused || this.isCovered();
     if (!honest)
       this.#found ??= new Violation('silent shutdown', 'the process ended without a stop and without an alert');
   }
 
-  /** Whatever else went wrong in the round, the bot has not swapped its stop for a looser one. */
-  #checkNotLoosened({ bot }: Shares): void {
-    const trade = this.#trade;
-    const stop = this.#tightest(bot);
-    if (!trade || !stop) return;
-    const before = this.#rig.venue.stops('BTC').find(({ id }) => id === trade.stopId);
-    trade.stopId = stop.id;
-    if (before?.status !== 'canceled' || this.cancelledByHand.has(before.id)) return;
-    const kept = Math.sign(bot) * (stop.triggerPrice - before.triggerPrice) >= 0;
-    demand(kept, 'loosened stop', `it went from ${before.triggerPrice} to ${stop.triggerPrice}`);
+  /** Failed reads must neither cost a position its stop, nor keep the bot from placing one that it knows is missing. */
+  #checkDisturbedRound({ engine }: Loop): void {
+    if (this.writesDisturbed || this.isCovered()) return;
+    ensure(!this.#round.wasCovered, 'no stop', 'the stop was lost in a round in which only reads failed');
+    const missing = engine.exposed() && !this.stopExcused;
+    ensure(!missing || this.#round.sentProtection, 'no stop', 'the bot sent neither a stop nor an exit');
   }
 
-  #checkStatus({ bot, cash, shared }: Shares): void {
+  #checkBlockedExit({ store, parts }: Loop, { bot, owner }: PositionSplit): void {
+    const limit = this.#rig.venue.openOrders('BTC').find(({ origin }) => origin === 'hand');
+    if (!limit || bot === 0 || owner !== 0 || !store.account.exitWanted || !this.#round.sentProtection) return;
+    const named = parts.troubles.active().exit_blocked?.includes(limit.id) ?? false;
+    ensure(named, 'silent block', `no alert names order ${limit.id}, which blocks the exit`);
+  }
+
+  /** Checks that the bot has not replaced its stop with a looser one. */
+  #checkNotLoosened({ bot }: PositionSplit): void {
+    const trade = this.#trade;
+    const stop = this.#tightest(bot);
+    if (!trade) return;
+    const before = this.#rig.venue.stops('BTC').find(({ id }) => id === trade.stopId);
+    // No venue accepts a stop at a level that the price has passed.
+    if (before && Math.sign(bot) * (this.#rig.venue.price() - before.triggerPrice) <= 0) {
+      trade.stopId = undefined;
+      return;
+    }
+    if (!stop) return;
+    trade.stopId = stop.id;
+    if (before?.status !== 'canceled' || this.cancelledByHand.has(before.id)) return;
+    if (Math.sign(bot) * (stop.triggerPrice - before.triggerPrice) >= 0) return;
+    this.#found ??= new Violation('loosened stop', `it went from ${before.triggerPrice} to ${stop.triggerPrice}`);
+  }
+
+  #checkStatus({ bot, cash, shared }: PositionSplit): void {
     const { venue, journal, config, timeMs, daemon } = this.#rig;
     const status = daemon && statusOf(journal, daemon.loop.parts.setup, timeMs);
     const level = this.#tightest(bot)?.triggerPrice;
     const wanted = daemon?.loop.store.account.position?.stopPrice;
     if (level !== undefined && wanted !== undefined) {
-      demand(
+      ensure(
         status?.position?.stop_price === level,
         'stop level',
         `${level} rests, not ${status?.position?.stop_price}`,
       );
       const trails = this.deniesCancels || Math.sign(bot) * (level - wanted) > -0.01;
-      demand(trails, 'stop level', `${level} rests where ${wanted} is due`);
+      ensure(trails, 'stop level', `${level} rests where ${wanted} is due`);
     }
 
     const { wallet, netPnl } = venue.account();
     if (!status || bot !== 0 || shared || this.fundsChanged || timeMs - this.#lastFillMs() > MINUTE_MS) return;
     const lossPct = (Math.max(0, -cash) / Math.min(config.limits.capital ?? 0, wallet - netPnl)) * 100;
     const counted = status.daily_loss_pct >= lossPct * 0.8 - 0.05;
-    demand(counted, 'breaker', `a loss of ${lossPct}% is counted as ${status.daily_loss_pct}%`);
+    ensure(counted, 'breaker', `a loss of ${lossPct}% is counted as ${status.daily_loss_pct}%`);
+  }
+
+  #exitDue(): string | null {
+    return this.#open && this.#strategy.demandsExit(this.#open, this.#rig.timeMs, this.#rig.venue.price());
   }
 
   #lastFillMs(): number {

@@ -1,3 +1,4 @@
+// The fault simulation: the whole daemon on a simulated venue, under faults that a seed chooses.
 import { type Invariant, Violation } from './invariants.ts';
 import { emptyTally, Run, type RunOptions, type Tally, venueOf } from './run.ts';
 

@@ -1,18 +1,18 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { simulate } from './index.ts';
-import { SABOTAGE, type Safeguard } from './sabotage.ts';
+import { type Safeguard, WITHOUT } from './safeguards.ts';
 
 function count(text: string): number {
   if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
-  throw new InvalidArgumentError('It must be a whole number from 1 to 999999999.');
+  throw new InvalidArgumentError('It must be a integer number from 1 to 999999999.');
 }
 
 const { trace, ...options } = new Command('faults')
-  .description('Runs the whole daemon through seeded faults on both simulated venues.')
+  .description('Runs the integer daemon through seeded faults on both simulated venues.')
   .option('--runs <n>', 'how many seeds', count, 200)
   .option('--from <seed>', 'the first seed', count, 1)
   .option('--trace', 'print every request, fault and log line')
-  .addOption(new Option('--without <safeguard>', 'take a safeguard out').choices(Object.keys(SABOTAGE)))
+  .addOption(new Option('--without <safeguard>', 'take a safeguard out').choices(Object.keys(WITHOUT)))
   .exitOverride(({ exitCode }) => process.exit(exitCode && 2))
   .parse()
   .opts<{ runs: number; from: number; trace?: true; without?: Safeguard }>();
@@ -34,6 +34,8 @@ console.log(
   `${tally.byHand} acts by the owner or the venue; the owner held size of their own in ${tally.shared} runs.`,
 );
 console.log(`${tally.byOperator} acts by the operator or the machine; ${tally.shutdowns} shutdowns by SIGTERM.`);
-console.log(`Stops were checked after ${tally.rounds} guard rounds, ${tally.calmRounds} of them undisturbed.`);
-console.log(`The longest time with no stop, while the venue would have taken one, was ${tally.longestBareMs} ms.`);
+console.log(`Stops were checked after ${tally.rounds} guard rounds, ${tally.undisturbedRounds} of them undisturbed.`);
+console.log(
+  `The longest time with no stop, while the venue would have taken one, was ${tally.longestUnprotectedMs} ms (seed ${tally.longestSeed}).`,
+);
 process.exitCode = failed > 0 ? 1 : 0;

@@ -3,32 +3,33 @@ import { createLogger } from '../../src/adapters/log/logger.ts';
 import { checkedBroker, exchangeFor, wire } from '../../src/app/daemon.ts';
 import { parseConfig } from '../../src/config/load.ts';
 import type { Config } from '../../src/config/schema.ts';
+import { setupOf } from '../../src/config/setup.ts';
 import { sideOf } from '../../src/domain/entry-rules.ts';
-import { setupOf } from '../../src/domain/setup.ts';
 import type { DecisionInput, Signal } from '../../src/domain/signal.ts';
 import { WARM_UP_CANDLES } from '../../src/domain/snapshot.ts';
 import { Journal } from '../../src/journal/journal.ts';
 import { floorTo, MINUTE_MS, SECOND_MS } from '../../src/lib/time.ts';
 import type { Daemon } from '../../src/loop/daemon.ts';
 import { createVenue, type Venue, type VenueOptions } from '../venue/index.ts';
-import { Life, type Reaper } from './life.ts';
-import type { Sabotage } from './sabotage.ts';
+import { type KillHook, SimulatedProcess } from './process.ts';
+import type { Patch } from './safeguards.ts';
 
 export const START_PRICE = 50_000;
 export const ROUND_MS = 5 * SECOND_MS;
 export const KEYS = { EXCHANGE_API_KEY: 'test', EXCHANGE_SECRET: 'test', EXCHANGE_PASSPHRASE: 'test' };
 
-/** A few minutes before a funding time. */
+/** Runs start a few minutes before a funding time. */
 const START_MS = Date.UTC(2025, 5, 2, 7, 56, 30);
 
 export interface RigOptions {
   exchange: VenueOptions['exchange'];
   venue?: Partial<VenueOptions>;
   limits?: object;
+  playbook?: object;
   /** Makes this a second machine, on that rig's venue and time. */
   beside?: Rig;
   /** Changes the parts of each process as they are built, in this order. */
-  changes?: Sabotage[];
+  changes?: Patch[];
   /** Gets each line of the daemon's log. */
   onLog?: ((line: string) => void) | undefined;
 }
@@ -39,7 +40,9 @@ export function signalFor(action: Signal['action'], confidence = 100): Signal {
   return { action, direction, confidence, technical_view: view, news_view: 'no_data', reason: 'Scripted.' };
 }
 
-/** The daemon as `run` wires it, in live mode, on a simulated venue and a clock that moves only when told. */
+/**
+ * A test rig: the daemon as `run` wires it in live mode, on a simulated venue and a clock that moves only when told.
+ */
 export class Rig {
   timeMs = START_MS;
   readonly clock = { now: (): number => (this.#options.beside ?? this).timeMs };
@@ -49,19 +52,19 @@ export class Rig {
   journal = new Journal();
   readonly venue: Venue;
   readonly config: Config;
-  reaper: Reaper = () => false;
+  shouldKill: KillHook = () => false;
   /** Makes every transaction that changes something fail. */
   diskFull = false;
   /** Makes every read and write of the loop's tables fail, as on a damaged file. */
   journalDamaged = false;
   analyst: (input: DecisionInput) => Signal | Promise<Signal> = () => signalFor('hold');
-  #life: Life | null = null;
+  #process: SimulatedProcess | null = null;
   #daemon: Daemon | null = null;
   readonly #options: RigOptions;
 
   constructor(options: RigOptions) {
     this.#options = options;
-    const { exchange, limits } = options;
+    const { exchange, limits, playbook = {} } = options;
     this.venue =
       options.beside?.venue ??
       createVenue({ exchange, now: this.clock.now, candles: warmUpCandles(), ...options.venue });
@@ -75,27 +78,28 @@ export class Rig {
       analyst: { kind: 'rules' },
       news: { feeds: [] },
       limits: { capital: 10_000, ...limits },
+      playbook,
     });
   }
 
   get running(): boolean {
-    return this.#daemon !== null && !this.#life?.dead;
+    return this.#daemon !== null && !this.#process?.dead;
   }
 
   /** Starts a new process, which shares nothing with the last but the journal. Throws what start-up throws. */
   async start({ exitsOnly = false } = {}): Promise<void> {
     this.kill();
     this.#daemon = null;
-    const life = new Life(this.journal, this.venue.fetch, this);
-    this.#life = life;
-    this.#daemon = (await life.run(this.#boot(life, exitsOnly))) ?? null;
+    const proc = new SimulatedProcess(this.journal, this.venue.fetch, this);
+    this.#process = proc;
+    this.#daemon = (await proc.run(this.#boot(proc, exitsOnly))) ?? null;
   }
 
   kill(): void {
-    this.#life?.kill();
+    this.#process?.kill();
   }
 
-  /** A second machine with the same settings, on the same venue, with an empty journal. */
+  /** Returns a second machine with the same settings and venue, and an empty journal. */
   twin(): Rig {
     return new Rig({ ...this.#options, beside: this });
   }
@@ -131,9 +135,9 @@ export class Rig {
     return this.running ? this.#daemon : null;
   }
 
-  /** Does nothing unless a process is running. */
+  /** Runs a job in the current process, and does nothing if none is running. */
   async run(job: (daemon: Daemon) => Promise<void>): Promise<void> {
-    if (this.#daemon && this.running) await this.#life?.run(job(this.#daemon));
+    if (this.#daemon && this.running) await this.#process?.run(job(this.#daemon));
   }
 
   async guard(afterMs = ROUND_MS): Promise<void> {
@@ -147,33 +151,33 @@ export class Rig {
     await this.run((daemon) => daemon.cycle());
   }
 
-  async #boot(life: Life, exitsOnly: boolean): Promise<Daemon> {
+  async #boot(proc: SimulatedProcess, exitsOnly: boolean): Promise<Daemon> {
     const { journal } = this;
     const config = structuredClone(this.config);
     const { changes = [], onLog } = this.#options;
     const clock = { now: () => this.clock.now() + this.wallAheadMs, monotonic: () => this.clock.now() - this.sleptMs };
     const env = { ...KEYS, LOOPTRADER_LIVE: 'yes', LOG_LEVEL: onLog ? 'info' : 'silent' };
-    const out = { write: (line: string) => life.dead || onLog?.(line), on() {}, writableLength: 0 };
+    const out = { write: (line: string) => proc.dead || onLog?.(line), on() {}, writableLength: 0 };
     const log = createLogger({ env, config, out: out as unknown as typeof process.stdout });
-    const around = { config, env, clock, log, fetch: life.fetch };
+    const context = { config, env, clock, log, fetch: proc.fetch };
 
-    for (const change of changes) change.machine?.(around, journal);
-    const exchange = await exchangeFor(around, () => journal);
-    for (const change of changes) change.exchange?.(exchange, around);
+    for (const change of changes) change.machine?.(context, journal);
+    const exchange = await exchangeFor(context, () => journal);
+    for (const change of changes) change.exchange?.(exchange, context);
     const checked = exitsOnly ? { broker: await exchange.exitBroker() } : await checkedBroker(exchange, journal);
     const broker = changes.reduce((real, change) => change.broker?.(real) ?? real, checked.broker);
     const setup = setupOf(config, { contract: broker.contract });
-    const { daemon } = await wire(around, journal, exchange, { ...checked, setup, broker });
+    const { daemon } = await wire(context, journal, exchange, { ...checked, setup, broker });
     for (const change of changes) change.loop?.(daemon.loop);
     daemon.loop.parts.analyst.decide = async (input) => {
       const value = await this.analyst(input);
-      return life.dead ? life.hang() : { ok: true, value, costUsd: 0, callId: null };
+      return proc.dead ? proc.hang() : { ok: true, value, costUsd: 0, callId: null };
     };
     return daemon;
   }
 }
 
-/** Just enough history to decide on, since every restart reads all of it again. */
+/** Returns just enough candles for a decision, since every restart reads them all again. */
 function warmUpCandles() {
   const count = WARM_UP_CANDLES + 1;
   return Array.from({ length: count }, (_, index) => ({

@@ -9,7 +9,7 @@ import { createOkx } from './okx/protocol.ts';
 import { defaultSettings, type Settings } from './settings.ts';
 import { Venue } from './venue.ts';
 
-export type { Coin, Fill, Order, Origin, Stop } from './engine/books.ts';
+export type { Coin, Fill, Order, Origin, Stop } from './engine/records.ts';
 export type { Candle } from './market/rows.ts';
 export type { Settings } from './settings.ts';
 export type { HandOrder, Venue } from './venue.ts';

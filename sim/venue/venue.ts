@@ -1,7 +1,7 @@
-import { type Coin, type MarginMode, openOrders, openPositions, restingStops, type Side } from './engine/books.ts';
 import { setLeverage, transfer } from './engine/ledger.ts';
-import { balances, exhaustion } from './engine/margin.ts';
+import { balances, liquidationLevel } from './engine/margin.ts';
 import { forceClose, placeOrder } from './engine/orders.ts';
+import { type Coin, type MarginMode, openOrders, openPositions, restingStops, type Side } from './engine/records.ts';
 import type { Listing } from './engine/rules.ts';
 import { placeStop } from './engine/stops.ts';
 import { advance, applyMove, liquidate } from './engine/timeline.ts';
@@ -88,7 +88,7 @@ export class Venue {
 
   /** The next ticker reply gives the price times `factor`. Nothing trades there. */
   spoilNextPrice(factor: number): void {
-    this.synced().priceSpoilers.push(factor);
+    this.synced().priceErrors.push(factor);
   }
 
   /** Changes a contract's rules. Positions and resting orders stay as they are. */
@@ -142,8 +142,8 @@ export class Venue {
   /** Cancels an open order or a resting stop, whoever placed it. */
   cancelByHand(id: string): void {
     const world = this.synced();
-    const order = openOrders(world.books).find((candidate) => candidate.id === id);
-    const stop = restingStops(world.books).find((candidate) => candidate.id === id);
+    const order = openOrders(world.records).find((candidate) => candidate.id === id);
+    const stop = restingStops(world.records).find((candidate) => candidate.id === id);
     if (order) world.updateOrder(order, { status: 'canceled' });
     else if (stop) world.updateStop(stop, { status: 'canceled' });
     else throw new Error(`no open order or resting stop has the id ${id}`);
@@ -179,7 +179,7 @@ export class Venue {
   }
 
   marginMode(coin: Coin = 'BTC'): MarginMode {
-    return this.synced().books.marginMode[coin] ?? 'cross';
+    return this.synced().records.marginMode[coin] ?? 'cross';
   }
 
   leverage(coin: Coin = 'BTC'): number {
@@ -193,44 +193,44 @@ export class Venue {
 
   /** Lists all positions in a coin. There can be several in hedge mode, or with OKX's cross and isolated margin. */
   positions(coin?: Coin) {
-    const { books } = this.synced();
-    return inCoin(openPositions(books), coin).map((position) => ({
+    const { records } = this.synced();
+    return inCoin(openPositions(records), coin).map((position) => ({
       ...position,
       side: position.trip.direction,
       quantity: Math.abs(position.size),
-      liquidationPrice: exhaustion(books, position).price,
+      liquidationPrice: liquidationLevel(records, position).price,
     }));
   }
 
   restingStops(coin?: Coin) {
-    return inCoin(restingStops(this.synced().books), coin);
+    return inCoin(restingStops(this.synced().records), coin);
   }
 
   openOrders(coin?: Coin) {
-    return inCoin(openOrders(this.synced().books), coin);
+    return inCoin(openOrders(this.synced().records), coin);
   }
 
   /** Every stop ever placed, oldest first; likewise `orders` and `fills`. */
   stops(coin?: Coin) {
-    return inCoin(this.synced().books.stops, coin);
+    return inCoin(this.synced().records.stops, coin);
   }
 
   orders(coin?: Coin) {
-    return inCoin(this.synced().books.orders, coin);
+    return inCoin(this.synced().records.orders, coin);
   }
 
   fills(coin?: Coin) {
-    return inCoin(this.synced().books.fills, coin);
+    return inCoin(this.synced().records.fills, coin);
   }
 
   /** Funding payments and transfers. */
   payments() {
-    return this.synced().books.payments;
+    return this.synced().records.payments;
   }
 
   /** `realizedPnl` is before costs; `fees` and `funding` are positive when paid. */
   account() {
-    const { fills, payments } = this.synced().books;
+    const { fills, payments } = this.synced().records;
     const { wallet, equity, available, unrealizedPnl } = balances(this.world);
     const realizedPnl = sum(fills, (fill) => fill.realizedPnl);
     const fees = sum(fills, (fill) => fill.fee);
@@ -260,6 +260,6 @@ export class Venue {
   }
 }
 
-function inCoin<T extends { coin: Coin }>(records: readonly T[], coin: Coin | undefined): T[] {
-  return records.filter((record) => coin === undefined || record.coin === coin);
+function inCoin<T extends { coin: Coin }>(rows: readonly T[], coin: Coin | undefined): T[] {
+  return rows.filter((row) => coin === undefined || row.coin === coin);
 }

@@ -7,16 +7,18 @@ import { notifySettings } from '../adapters/notify/settings.ts';
 import { useProxy } from '../adapters/proxy.ts';
 import { loadEnv } from '../config/env.ts';
 import { DEFAULT_CONFIG_PATH, loadSettings, parseConfig, type Settings } from '../config/load.ts';
+import { setupOf } from '../config/setup.ts';
 import { readYaml } from '../config/yaml.ts';
 import { ACCOUNT } from '../domain/account.ts';
 import type { VenueError } from '../domain/broker.ts';
-import { setupOf } from '../domain/setup.ts';
+import { coinOf } from '../domain/setup.ts';
 import { Journal } from '../journal/journal.ts';
 import { daemonRuns } from '../journal/lock.ts';
 import { Failure, InputError, messageOf } from '../lib/errors.ts';
 import { SECOND_MS } from '../lib/time.ts';
 import { command, readControl } from '../loop/control.ts';
 import { carryOutFlatten } from '../loop/flatten.ts';
+import { leftoverText } from '../messages/alerts.ts';
 import { type Status, statusOf } from '../report/views/status.ts';
 import { type DaemonContext, openCopy, openDaemon, systemClock, type Wired } from './daemon.ts';
 import { journalPath } from './journal.ts';
@@ -100,7 +102,7 @@ async function finish({ daemon, notifier, journal, setup, close }: Wired, { cloc
   try {
     const left = await carryOutFlatten(daemon, secondsUpTo(45));
     await notifier.deliver();
-    if (left) throw new Failure(left);
+    if (left) throw new Failure(leftoverText(left, coinOf(setup.symbol)));
     return statusOf(journal, setup, clock.now());
   } finally {
     close();

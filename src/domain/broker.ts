@@ -87,17 +87,17 @@ export interface RestingOrder {
   reduceOnly: boolean;
 }
 
-/** What stands on our symbol right now, whoever put it there. */
+/** The position and orders on the symbol now, whoever placed them. */
 export interface VenueState {
   /** Signed: short is negative. */
   position: number;
-  /** The client id of every resting stop and open order; empty for one that has none. */
-  restingIds: string[];
   /** Every resting stop and open order. */
-  orders?: RestingOrder[];
-  /** The position's average entry price, or null when flat. */
-  entryPrice?: number | null;
+  orders: RestingOrder[];
+  /** How many positions the account holds in another margin mode, where the bot's orders cannot reach. */
+  otherPositions: number;
 }
+
+export const isListed = ({ orders }: VenueState, clientId: string): boolean => orders.some(({ id }) => id === clientId);
 
 export interface VenueFill extends Fill {
   kind: 'fill';
@@ -140,23 +140,22 @@ export interface Broker {
   book(): Promise<VenueState>;
   /**
    * Every fill and funding payment on our symbol from `since` on, oldest first, whoever caused it. `since` and the
-   * entries' times are on the clock of `venueTime`, where the broker has one.
+   * entries' times are on the venue's clock.
    */
   ledger(since: number): Promise<LedgerEntry[]>;
   /** In the quote currency: the account's worth with open profit, and what it can still post as margin. */
   balance(): Promise<{ total: number; free: number }>;
 
-  /** The time on the venue's clock, with no request. A step of the machine's clock does not move it. */
-  venueTime?(): number;
   /**
    * Reads the contract rules, position mode, margin mode and leverage again, and restores the last two if they have
-   * changed. Call it before sizing an entry. It throws if the entry must not be sent.
+   * changed. Call it before sizing an entry. It throws if the entry must not be sent, as when a rate limit could
+   * hold back its stop.
    */
-  checkEntry?(): Promise<void>;
+  checkEntry(): Promise<void>;
   /** Moves or resizes the resting stop with this id, on a venue that can. If it is refused, the old stop stays. */
   amendStop?(stop: StopOrder): Promise<void>;
-  /** Only where others can trade too: the client id of an order, empty for none, and null if it cannot be found yet. */
-  clientIdOf?(venueId: string): Promise<string | null>;
+  /** Returns the client id of an order: empty if it has none, and null if the order cannot be found yet. */
+  clientIdOf(venueId: string): Promise<string | null>;
   /** Only on a broker that has no market of its own and must be shown ours. */
   readonly simulation?: {
     /** True if the price filled a stop, liquidated the position or brought a funding payment. */

@@ -1,7 +1,7 @@
 import type { OrderSide } from './position.ts';
 import type { ExitReason } from './trade.ts';
 
-/** An intent, stored before it is sent, and what has since been learned of it. */
+/** One of the bot's orders. It is stored before it is sent, and updated with what the venue says of it. */
 export interface Order {
   id: number;
   clientId: string;
@@ -11,7 +11,7 @@ export interface Order {
   /** A stop's level, or the quote behind a market order. */
   price: number;
   createdAt: number;
-  /** When we last sent, cancelled or saw the end of it. Only a stop is ever sent twice. */
+  /** When the order was last sent, cancelled or seen to end. Only a stop is ever sent twice. */
   sentAt: number;
   /**
    * `unknown`: it may or may not have reached the venue. `working`: the venue has it. `ended`: it can fill no more,
@@ -20,7 +20,7 @@ export interface Order {
   status: 'unknown' | 'working' | 'ended' | 'done' | 'failed';
   /** The id that its fills carry. For a stop, that of the market order it fired. */
   venueId: string | null;
-  /** How much the venue says has filled, and how much of that is in our books. */
+  /** How much the venue says has filled, and how much of that the bot has booked. */
   filled: number;
   booked: number;
   exitReason: ExitReason | null;

@@ -15,50 +15,53 @@ import { type AtRisk, atRisk, ownOnVenue } from './exposure.ts';
 import { OrderManager } from './order-manager.ts';
 import { Reconciler } from './reconcile.ts';
 import { StopManager } from './stop-manager.ts';
-import { Strays } from './strays.ts';
+import { StrayStops } from './stray-stops.ts';
 
-/** Beside someone else's size a second exit would close theirs, so a crossed stop gets this long to fire by itself. */
+/**
+ * The venue nets positions, so an exit sent after the stop has fired could close the owner's manual position. While the
+ * owner holds one, a crossed stop gets this long to fire by itself.
+ */
 const STOP_HEAD_START_MS = 10 * SECOND_MS;
-/** Books last confirmed longer ago than this may have missed a fired stop, and a person's trade after it. */
-const FRESH_BOOKS_MS = MINUTE_MS;
-/** Once price is past the level no venue takes the stop. While the exit is held up, one rests this far behind instead. */
-const LAST_DITCH_PCT = 0.5;
+/** If the venue was last reconciled longer ago than this, the stop may have fired and the owner traded since. */
+const FRESH_READ_MS = MINUTE_MS;
+/** No venue accepts a stop that the price has passed. While the exit is delayed, a stop rests this far away instead. */
+const FALLBACK_STOP_PCT = 0.5;
 const MAX_EXITS_IN_A_ROW = 3;
-/** While the venue cannot be read, every exit sent stays in doubt, and must be looked up when it is back. */
+/** Each exit sent while the venue cannot be read must be looked up later, so their number is limited. */
 const MAX_EXITS_IN_DOUBT = 5;
 
 export interface ExecutionEngineParts {
-  books: AccountStore;
+  store: AccountStore;
   broker: Broker;
   setup: Setup;
   clock: Clock;
-  troubles: Alerts;
+  alerts: Alerts;
   params(): Params;
 }
 
-/** Makes the venue match what the books want: one stop on the position, or no position. */
+/** Reconciles with the venue, and sends the orders that leave the position either covered by one stop or closed. */
 export class ExecutionEngine {
-  readonly intents: OrderManager;
+  readonly orderManager: OrderManager;
   readonly reconciler: Reconciler;
-  readonly #strays: Strays;
-  readonly #protector: StopManager;
+  readonly #strays: StrayStops;
+  readonly #stopManager: StopManager;
   #error: VenueError | null = null;
-  /** The size of this pass's last exit. The same one is not tried twice in a pass. */
+  /** The size of the last exit in this call of `settle`, which does not try the same exit twice. */
   #triedQuantity = 0;
   readonly #parts: ExecutionEngineParts;
 
   constructor(parts: ExecutionEngineParts) {
     this.#parts = parts;
-    const { books, broker, clock, troubles } = parts;
-    this.intents = new OrderManager(books, broker, clock);
-    const bookkeeper = new Bookkeeper(books, parts.setup, parts.params);
-    this.reconciler = new Reconciler(books, bookkeeper, this.intents, broker, clock, troubles);
-    this.#strays = new Strays(books, this.intents, broker, clock, troubles);
-    this.#protector = new StopManager(books, this.intents, this.#strays, broker, troubles);
+    const { store, broker, clock, alerts } = parts;
+    this.orderManager = new OrderManager(store, broker, clock);
+    const bookkeeper = new Bookkeeper(store, parts.setup, parts.params);
+    this.reconciler = new Reconciler(store, bookkeeper, this.orderManager, broker, clock, alerts);
+    this.#strays = new StrayStops(store, this.orderManager, broker, clock, alerts);
+    this.#stopManager = new StopManager(store, this.orderManager, this.#strays, broker, alerts);
   }
 
   wantExit(reason: ExitReason): void {
-    const { account } = this.#parts.books;
+    const { account } = this.#parts.store;
     account.exitWanted ??= { reason, since: this.#parts.clock.now() };
     // Any other exit ends with its trade. A flatten stands until the venue has been read flat.
     if (reason === 'flatten') account.exitWanted.reason = reason;
@@ -66,32 +69,34 @@ export class ExecutionEngine {
 
   /** Places the stop for an entry that was just sent, with no read in between. The next `settle` corrects its size. */
   async protectEntry(): Promise<void> {
-    const risk = atRisk(this.#parts.books.account, null, this.#parts.params(), true);
-    if (risk) await this.#protector.place(risk);
+    const risk = atRisk(this.#parts.store.account, null, this.#parts.params(), true);
+    if (risk) await this.#stopManager.place(risk);
   }
 
   /** True if size may be on the venue with no confirmed stop, or an exit is still owed. */
   exposed(): boolean {
-    const { account } = this.#parts.books;
+    const { account } = this.#parts.store;
     const risk = atRisk(account, null, this.#parts.params(), true);
-    return risk !== null && (account.exitWanted !== null || !this.#protector.covering(risk));
+    return risk !== null && (account.exitWanted !== null || !this.#stopManager.covering(risk));
   }
 
-  /** True if the venue's last answer listed a stop of ours that is not wanted. */
+  /** True if the venue's last answer listed a stop of the bot's that should not be there. */
   straysRest(): boolean {
-    const { book } = this.reconciler;
-    return book !== null && this.#strays.on(book).length > 0;
+    const { venue } = this.reconciler;
+    return venue !== null && this.#strays.listed(venue).length > 0;
   }
 
-  /** True when no order is in doubt, the venue holds what the books say, and a position has exactly one stop. */
+  /** True if every order's outcome is known, the venue matches the account, and a position has exactly one stop. */
   settled(): boolean {
-    const { orders, position, exitWanted } = this.#parts.books.account;
+    const { orders, position, exitWanted } = this.#parts.store.account;
     const stops = orders.filter(isResting);
     const guarded = stops.length === (position ? 1 : 0) && stops.every(({ status }) => status === 'working');
     return this.reconciler.agreed && guarded && !exitWanted;
   }
 
-  /** One pass. A step that the venue fails does not keep the next from being tried; the first error is returned. */
+  /**
+   * Reconciles, exits and places the stop. A step that the venue fails does not skip the next. Returns the first error.
+   */
   async settle(): Promise<VenueError | null> {
     this.#error = null;
     this.#triedQuantity = 0;
@@ -103,41 +108,45 @@ export class ExecutionEngine {
     const closed = await this.#close();
     const left = this.#atRisk();
     if (closed && !left) await this.#protect(null);
-    else if (left && refused === left.stopReason) await this.#protect(this.#lastDitch(left));
-    if (!this.#parts.books.account.exitWanted) this.#parts.troubles.clear('exit_blocked');
+    else if (left && refused === left.stopReason) await this.#protect(this.#fallbackStop(left));
+    if (!this.#parts.store.account.exitWanted) this.#parts.alerts.clear('exit_blocked');
     return this.#error;
   }
 
-  /** Books from a backup must not move the stop of a later trade, or close it. A stop on the venue guards meanwhile. */
+  /**
+   * An account restored from a backup must not close a later trade or move its stop, so nothing is sent until it has
+   * caught up. The stop on the venue protects the position meanwhile.
+   */
   #mayBeOutdated(): boolean {
-    const { exitWanted, orders } = this.#parts.books.account;
-    if (this.reconciler.current || exitWanted?.reason === 'flatten') return false;
-    return this.reconciler.book !== null || orders.some(({ role, status }) => role === 'stop' && status === 'working');
+    const { exitWanted, orders } = this.#parts.store.account;
+    const { current, showsClosed } = this.reconciler;
+    if (current || showsClosed || exitWanted?.reason === 'flatten') return false;
+    return this.reconciler.venue !== null || orders.some(({ role, status }) => role === 'stop' && status === 'working');
   }
 
-  /** An exit goes out before any read, unless the stop may have fired and left a position that is not ours. */
+  /** An exit is sent before any read, unless the stop may have fired so that what is held is the owner's. */
   #mayExitUnread(): boolean {
-    const { exitWanted, foreignSize, orders } = this.#parts.books.account;
+    const { exitWanted, foreignSize, orders } = this.#parts.store.account;
     const { ledgerChanged, agreedAt } = this.reconciler;
-    if (!exitWanted || foreignSize !== 0 || ledgerChanged || this.#stopDue()) return false;
-    return this.#parts.clock.now() - agreedAt < FRESH_BOOKS_MS && !orders.some(({ role }) => role === 'exit');
+    if (!exitWanted || foreignSize !== 0 || ledgerChanged || this.#stopCrossed()) return false;
+    return this.#parts.clock.now() - agreedAt < FRESH_READ_MS && !orders.some(({ role }) => role === 'exit');
   }
 
-  #stopDue(): boolean {
-    const { orders, price } = this.#parts.books.account;
+  #stopCrossed(): boolean {
+    const { orders, price } = this.#parts.store.account;
     return orders.some(
       (stop) => isResting(stop) && crosses(stop.side === 'sell' ? 'long' : 'short', stop.price, price),
     );
   }
 
-  #lastDitch(risk: AtRisk): AtRisk {
-    return { ...risk, stopPrice: stopPriceAt(risk.side, this.#parts.books.account.price, LAST_DITCH_PCT) };
+  #fallbackStop(risk: AtRisk): AtRisk {
+    return { ...risk, stopPrice: stopPriceAt(risk.side, this.#parts.store.account.price, FALLBACK_STOP_PCT) };
   }
 
-  /** Goes on while each exit leaves a different size, as after a partial fill. True if any was sent. */
+  /** Sends exits for as long as each leaves a different size, as a partial fill does. True if any was sent. */
   async #close(): Promise<boolean> {
     let sent = 0;
-    while (sent < MAX_EXITS_IN_A_ROW && this.#parts.books.account.exitWanted && (await this.#exit())) {
+    while (sent < MAX_EXITS_IN_A_ROW && this.#parts.store.account.exitWanted && (await this.#exit())) {
       sent++;
       await this.#reconcile();
     }
@@ -145,59 +154,59 @@ export class ExecutionEngine {
   }
 
   #atRisk(assumeFilled = false): AtRisk | null {
-    const { book, emptied } = this.reconciler;
-    return emptied ? null : atRisk(this.#parts.books.account, book, this.#parts.params(), assumeFilled);
+    const { venue, showsClosed } = this.reconciler;
+    return showsClosed ? null : atRisk(this.#parts.store.account, venue, this.#parts.params(), assumeFilled);
   }
 
   async #reconcile(): Promise<void> {
-    const { account } = this.#parts.books;
+    const { account } = this.#parts.store;
     await this.reconciler.run().catch(this.#note);
-    const { book, agreed } = this.reconciler;
-    if (book) this.#strays.watch(book);
+    const { venue, agreed } = this.reconciler;
+    if (venue) this.#strays.watch(venue);
     const holding = account.position || account.orders.some(({ role }) => role === 'entry');
     if (!holding && (agreed || account.exitWanted?.reason !== 'flatten')) account.exitWanted = null;
   }
 
   /** Returns why the position must be closed, if its stop was refused. */
   async #protect(risk: AtRisk | null): Promise<ExitReason | null> {
-    const reason = await this.#protector.run(risk, this.reconciler.book).catch(this.#note);
+    const reason = await this.#stopManager.run(risk, this.reconciler.venue).catch(this.#note);
     if (reason) this.wantExit(reason);
     return reason;
   }
 
   /** True if an exit was sent. */
   async #exit(): Promise<boolean> {
-    const { exitWanted, price } = this.#parts.books.account;
+    const { exitWanted, price } = this.#parts.store.account;
     const risk = exitWanted && this.#atRisk();
     const quantity = risk ? this.#exitQuantity(risk, exitWanted.since) : 0;
     if (!risk || quantity <= 0 || quantity === this.#triedQuantity) return false;
     this.#triedQuantity = quantity;
-    const { error } = await this.intents.submit({
+    const { error } = await this.orderManager.submit({
       role: 'exit',
       side: exitSide(risk.side),
       quantity,
       price,
       exitReason: exitWanted.reason,
     });
-    if (error instanceof ExitBlocked) this.#parts.troubles.raise('exit_blocked', error.message);
+    if (error instanceof ExitBlocked) this.#parts.alerts.raise('exit_blocked', error.message);
     else this.#error ??= error;
     return true;
   }
 
   #exitQuantity(risk: AtRisk, wantedAt: number): number {
-    const { account } = this.#parts.books;
-    const { book } = this.reconciler;
+    const { account } = this.#parts.store;
+    const { venue } = this.reconciler;
     const exits = account.orders.filter(({ role }) => role === 'exit');
-    if (exits.some(({ status }) => status === 'working') || (!book && exits.length >= MAX_EXITS_IN_DOUBT)) return 0;
+    if (exits.some(({ status }) => status === 'working') || (!venue && exits.length >= MAX_EXITS_IN_DOUBT)) return 0;
     const remaining = roundFloatError(
       exits.reduce((left, exit) => left - Math.max(0, exit.filled - exit.booked), risk.quantity),
     );
-    const shown = book ? ownOnVenue(account, book, risk.side) : 0;
-    // With only our size there, a reduce-only order can do no harm, even after one whose outcome is unknown.
-    // OKX refuses one that is larger than the position, so a smaller size on the venue counts before its fill does.
+    const shown = venue ? ownOnVenue(account, venue, risk.side) : 0;
+    // If the owner holds nothing, a reduce-only order does no harm, even after one of unknown outcome. OKX refuses one
+    // that is larger than the position, so a smaller size on the venue is used before its fill is booked.
     if (account.foreignSize === 0) return shown > 0 ? Math.min(remaining, shown) : remaining;
 
-    if (this.#stopDue() && this.#parts.clock.now() - wantedAt < STOP_HEAD_START_MS) return 0;
+    if (this.#stopCrossed() && this.#parts.clock.now() - wantedAt < STOP_HEAD_START_MS) return 0;
     return this.reconciler.agreed ? Math.min(remaining, shown) : 0;
   }
 

@@ -5,38 +5,41 @@ import type { Clock } from '../domain/ports.ts';
 import { signOf } from '../domain/position.ts';
 import type { OrderManager, Ownership } from './order-manager.ts';
 
-/** A fill this near a stop's level, or past it, may be that stop's. */
+/** A fill within this fraction of a stop's level, or past it, may have come from that stop. */
 const NEAR_STOP = 0.003;
 
-/** Decides whose each ledger entry is. Look-ups lag, and taking our own fill for a stranger's would leave it unguarded. */
+/**
+ * Decides whether each fill in the ledger is the bot's or someone else's. Look-ups can lag, so it waits when unsure: a
+ * fill of the bot's that was taken for the owner's would get no stop.
+ */
 export class FillAttribution {
-  /** By the venue's order id, for fills that none of our orders claims. */
+  /** The look-up results for fills that match no known order, by the venue's order id. */
   readonly #traced = new Map<string, Ownership>();
   readonly #account: Account;
-  readonly #intents: OrderManager;
+  readonly #orderManager: OrderManager;
   readonly #clock: Clock;
   readonly #doubtMs: number;
 
-  constructor(account: Account, intents: OrderManager, clock: Clock, doubtMs: number) {
+  constructor(account: Account, orderManager: OrderManager, clock: Clock, doubtMs: number) {
     this.#account = account;
-    this.#intents = intents;
+    this.#orderManager = orderManager;
     this.#clock = clock;
     this.#doubtMs = doubtMs;
   }
 
-  ownerOf(fill: VenueFill): Order | undefined {
+  orderOf(fill: VenueFill): Order | undefined {
     return this.#account.orders.find((order) => order.venueId === fill.venueId);
   }
 
-  ownerless(entries: LedgerEntry[]): VenueFill[] {
-    return entries.filter((entry) => entry.kind === 'fill').filter((fill) => !this.ownerOf(fill));
+  unmatched(entries: LedgerEntry[]): VenueFill[] {
+    return entries.filter((entry) => entry.kind === 'fill').filter((fill) => !this.orderOf(fill));
   }
 
-  /** What it learns is kept, so that a rate limit in the middle of many fills does not send it back to the first. */
+  /** Looks up who sent each unmatched fill. Results are kept, so a rate limit does not restart a long list. */
   async trace(entries: LedgerEntry[]): Promise<void> {
-    for (const fill of this.ownerless(entries)) {
-      if (fill.forced || this.ownerOf(fill) || this.#traced.get(fill.venueId) === 'theirs') continue;
-      this.#traced.set(fill.venueId, await this.#intents.trace(fill));
+    for (const fill of this.unmatched(entries)) {
+      if (fill.forced || this.orderOf(fill) || this.#traced.get(fill.venueId) === 'theirs') continue;
+      this.#traced.set(fill.venueId, await this.#orderManager.trace(fill));
     }
   }
 
@@ -46,7 +49,7 @@ export class FillAttribution {
 
   /** True if the entry cannot be booked yet. */
   mustWait(entry: LedgerEntry, among: LedgerEntry[]): boolean {
-    if (entry.kind === 'fill') return !entry.forced && !this.ownerOf(entry) && this.#mayBeOurs(entry);
+    if (entry.kind === 'fill') return !entry.forced && !this.orderOf(entry) && this.#mayBeOurs(entry);
     // A payment can show before the fill that opened the position which owed it.
     const { orders, position } = this.#account;
     const opening = !position && orders.some(({ role, createdAt }) => role === 'entry' && createdAt < entry.time);
@@ -55,10 +58,10 @@ export class FillAttribution {
 
   #mayBeOurs(fill: VenueFill): boolean {
     const young = this.#clock.now() - fill.time < this.#doubtMs;
-    const unclaimed = this.#account.orders.filter(({ venueId, side }) => venueId === null && side === fill.side);
-    if (this.#traced.get(fill.venueId) === 'unknown') return young || unclaimed.some(({ role }) => role !== 'stop');
+    const unfilled = this.#account.orders.filter(({ venueId, side }) => venueId === null && side === fill.side);
+    if (this.#traced.get(fill.venueId) === 'unknown') return young || unfilled.some(({ role }) => role !== 'stop');
     // The order that a stop fires need not carry the stop's client id.
     const reached = (stop: Order) => stop.filled > 0 || signOf(stop.side) * (fill.price / stop.price - 1) > -NEAR_STOP;
-    return young && unclaimed.some((order) => order.role === 'stop' && reached(order));
+    return young && unfilled.some((order) => order.role === 'stop' && reached(order));
   }
 }

@@ -1,7 +1,7 @@
 import { type Broker, VenueError, type VenueFill } from '../domain/broker.ts';
 import type { Order } from '../domain/order.ts';
 import type { Clock } from '../domain/ports.ts';
-import { onStep } from '../domain/stops.ts';
+import { onStep, stopReason } from '../domain/stops.ts';
 import { venueError } from '../domain/venue-error.ts';
 import { HOUR_MS } from '../lib/time.ts';
 import type { AccountStore } from './account-store.ts';
@@ -12,79 +12,91 @@ export type OrderIntent = Pick<Order, 'role' | 'side' | 'quantity' | 'price'> &
 
 export type Ownership = 'ours' | 'theirs' | 'unknown';
 
-/** How long to keep asking after an order that the venue accepted and then cannot find. */
+/** How long to keep looking up an order that the venue accepted and then cannot find. */
 const ACCEPTED_DOUBT_MS = HOUR_MS;
 
-/** Each order's life: stored, sent once, and looked up by its id until its outcome is sure. */
+/** Stores each order, sends it once, and looks it up by its client id until its outcome is certain. */
 export class OrderManager {
   /** The client id of an order that a second daemon sent from a copy of this journal, once one has been seen. */
   rivalOrder: string | null = null;
-  readonly #startedAt: number;
+  /** Another process's orders from before this time are leftovers, and no sign that it still runs. */
+  #aloneSince: number;
   readonly #tag: string;
-  readonly #books: AccountStore;
+  readonly #store: AccountStore;
   readonly #broker: Broker;
   readonly #clock: Clock;
 
-  constructor(books: AccountStore, broker: Broker, clock: Clock) {
-    this.#books = books;
+  constructor(store: AccountStore, broker: Broker, clock: Clock) {
+    this.#store = store;
     this.#broker = broker;
     this.#clock = clock;
-    this.#startedAt = clock.now();
-    this.#tag = tagAt(this.#startedAt);
+    this.#aloneSince = clock.now();
+    this.#tag = tagAt(this.#aloneSince);
+  }
+
+  /** A person says that the second daemon is stopped, so the stop that it left is cancelled like any other stray. */
+  forgetRival(): void {
+    if (this.rivalOrder) this.#aloneSince = this.#clock.now();
+    this.rivalOrder = null;
   }
 
   isOurs(clientId: string): boolean {
-    return clientId.startsWith(this.#books.account.idPrefix);
+    return clientId.startsWith(this.#store.account.idPrefix);
   }
 
-  /** Whether another process wrote this id of ours while this one was running. A person's `flatten` is no rival. */
-  isRivals(clientId: string): boolean {
+  /** Whether a second daemon wrote this client id while this process was running. The `flatten` command is not one. */
+  isFromRival(clientId: string): boolean {
     const id = parseClientId(clientId);
-    return id !== null && id.tag !== undefined && id.tag !== this.#tag && id.time > this.#startedAt && !id.flatten;
+    return id !== null && id.tag !== undefined && id.tag !== this.#tag && id.time > this.#aloneSince && !id.flatten;
+  }
+
+  /** Whether this very process wrote the client id. */
+  isFromThisProcess(clientId: string): boolean {
+    return parseClientId(clientId)?.tag === this.#tag;
   }
 
   noticeRival(clientId: string): void {
-    if (this.isRivals(clientId)) this.rivalOrder = clientId;
+    if (this.isFromRival(clientId)) this.rivalOrder = clientId;
   }
 
-  /** Takes into the books an order of ours that rests on the venue. */
+  /** Starts to track an order of the bot's that rests on the venue and is missing from the journal. */
   adopt(clientId: string, intent: OrderIntent): void {
-    this.#books.orderChanged(this.#draft(intent), { clientId, status: 'working' });
+    this.#store.orderChanged(this.#create(intent), { clientId, status: 'working' });
   }
 
-  /** Stores the intent, then sends it. The order's status tells what is known; the error, why it is not `working`. */
+  /** Stores the order and then sends it. If its status is not `working` afterwards, the error says why. */
   async submit(intent: OrderIntent): Promise<{ order: Order; error: VenueError | null }> {
-    const order = this.#draft(intent);
+    const order = this.#create(intent);
     // An order that can only reduce risk goes out even when the disk is full.
-    if (!this.#books.save('durably') && order.role === 'entry') {
-      this.#books.orderChanged(order, { status: 'failed' });
+    if (!this.#store.save('durably') && order.role === 'entry') {
+      this.#store.orderChanged(order, { status: 'failed' });
       return { order, error: new VenueError('retry', 'The journal cannot be written.') };
     }
     const error = await this.#send(order);
-    if (error && error.kind !== 'unknown') this.#books.orderChanged(order, { status: 'failed' });
+    if (error && error.kind !== 'unknown') this.#store.orderChanged(order, { status: 'failed' });
     return { order, error };
   }
 
-  /** Safe only for a stop: the venue keeps one resting order for an id, where a market order would fill again. */
+  /** Only a stop is safe to resend. The venue keeps one resting order per id, but would fill a market order twice. */
   async resendStop(stop: Order): Promise<VenueError | null> {
-    this.#books.orderChanged(stop, { sentAt: this.#clock.now() });
+    this.#store.orderChanged(stop, { sentAt: this.#clock.now() });
     const error = await this.#send(stop);
-    // The first attempt may have rested and fired, so its fills must still find it.
+    // The first attempt may have rested and fired, so the stop stays tracked until its fills could have arrived.
     if (error?.kind === 'rejected' || error?.kind === 'would_trigger')
-      this.#books.orderChanged(stop, { status: 'ended' });
+      this.#store.orderChanged(stop, { status: 'ended' });
     return error;
   }
 
   async cancelStop(stop: Order): Promise<VenueError | null> {
     const error = await venueError(this.#broker.cancelStop(stop.clientId));
-    if (!error) this.#books.orderChanged(stop, { status: 'ended', sentAt: this.#clock.now() });
+    if (!error) this.#store.orderChanged(stop, { status: 'ended', sentAt: this.#clock.now() });
     return error;
   }
 
   async amendStop(stop: Order, changes: Pick<Order, 'price' | 'quantity' | 'exitReason'>): Promise<VenueError | null> {
     const { price, quantity } = changes;
     const error = await venueError(this.#broker.amendStop?.({ id: stop.clientId, side: stop.side, price, quantity }));
-    if (!error) this.#books.orderChanged(stop, { ...changes, price: this.#asHeld(stop, price) });
+    if (!error) this.#store.orderChanged(stop, { ...changes, price: this.#onPriceStep(stop, price) });
     return error;
   }
 
@@ -93,9 +105,9 @@ export class OrderManager {
     const found = await this.#broker.findOrder(order.clientId);
     if (found) {
       const { venueId, filled } = found;
-      this.#books.orderChanged(order, { venueId, filled, status: found.working ? 'working' : 'ended' });
+      this.#store.orderChanged(order, { venueId, filled, status: found.working ? 'working' : 'ended' });
     } else if (askedAt - order.sentAt >= (order.status === 'working' ? ACCEPTED_DOUBT_MS : this.#broker.doubtMs)) {
-      this.#books.orderChanged(order, { status: 'failed' });
+      this.#store.orderChanged(order, { status: 'failed' });
     }
   }
 
@@ -103,46 +115,46 @@ export class OrderManager {
     const found = await this.#broker.findStop(stop.clientId);
     if (found?.state === 'fired') {
       const sentAt = stop.filled > 0 ? stop.sentAt : this.#clock.now();
-      this.#books.orderChanged(stop, { status: 'ended', venueId: found.venueId, filled: stop.quantity, sentAt });
+      this.#store.orderChanged(stop, { status: 'ended', venueId: found.venueId, filled: stop.quantity, sentAt });
     } else if (found?.state === 'gone') {
-      this.#books.orderChanged(stop, { status: 'done' });
+      this.#store.orderChanged(stop, { status: 'done' });
     } else if (stop.status !== 'ended') {
-      // "Not found" is no proof that a stop is gone. It stays ours, and is sent again under the same id.
-      this.#books.orderChanged(stop, { status: found || listed ? 'working' : 'unknown' });
+      // "Not found" does not prove that a stop is gone, so it stays tracked and is resent under the same id.
+      this.#store.orderChanged(stop, { status: found || listed ? 'working' : 'unknown' });
     }
   }
 
   /**
-   * Asks whose order made a fill that none of ours claims. One of ours that the journal lacks, as after a full disk or
-   * a restored backup, is taken back in.
+   * Asks the venue who sent the order behind a fill that matches no known order. If it was the bot, and the journal
+   * lost it to a full disk or a restored backup, the order is tracked again.
    */
   async trace({ venueId, side, quantity, price }: VenueFill): Promise<Ownership> {
-    const clientId = this.#broker.clientIdOf ? await this.#broker.clientIdOf(venueId) : '';
+    const clientId = await this.#broker.clientIdOf(venueId);
     if (clientId === null) return 'unknown';
     const id = this.isOurs(clientId) && parseClientId(clientId);
     if (!id) return 'theirs';
     const { role, flatten } = id;
 
-    const known = this.#books.account.orders.find((order) => order.clientId === clientId && order.venueId === null);
+    const known = this.#store.account.orders.find((order) => order.clientId === clientId && order.venueId === null);
     if (!known) this.noticeRival(clientId);
     // A `flatten` that could not write to the journal has closed the position itself, and it also means a pause.
-    if (!known && flatten) this.#books.account.pauseUnstored = true;
-    const exitReason = flatten ? 'flatten' : this.#lostReason(role);
-    const order = known ?? this.#draft({ role, side, quantity, price, exitReason });
-    if (known && role !== 'stop') this.#books.orderChanged(order, { venueId, status: 'working' });
+    if (!known && flatten) this.#store.account.pauseUnstored = true;
+    const exitReason = flatten ? 'flatten' : this.#guessExitReason(role);
+    const order = known ?? this.#create({ role, side, quantity, price, exitReason });
+    if (known && role !== 'stop') this.#store.orderChanged(order, { venueId, status: 'working' });
     else
-      this.#books.orderChanged(order, { venueId, status: 'ended', filled: order.quantity, sentAt: this.#clock.now() });
+      this.#store.orderChanged(order, { venueId, status: 'ended', filled: order.quantity, sentAt: this.#clock.now() });
     return 'ours';
   }
 
-  #lostReason(role: Order['role']): Order['exitReason'] {
-    const { position, exitWanted } = this.#books.account;
-    if (role === 'stop') return position?.trailing ? 'trailing_stop' : 'hard_stop';
+  #guessExitReason(role: Order['role']): Order['exitReason'] {
+    const { position, exitWanted } = this.#store.account;
+    if (role === 'stop') return position ? stopReason(position) : 'hard_stop';
     return role === 'exit' ? (exitWanted?.reason ?? 'signal') : null;
   }
 
-  #draft(intent: OrderIntent): Order {
-    const { account } = this.#books;
+  #create(intent: OrderIntent): Order {
+    const { account } = this.#store;
     const now = this.#clock.now();
     const id = ++account.orderCount;
     const { role } = intent;
@@ -165,7 +177,7 @@ export class OrderManager {
       decisionTime: intent.decisionTime ?? null,
     };
     account.orders.push(order);
-    this.#books.orderChanged(order, {});
+    this.#store.orderChanged(order, {});
     return order;
   }
 
@@ -178,12 +190,15 @@ export class OrderManager {
       if (error instanceof VenueError) return error;
       throw error;
     }
-    this.#books.orderChanged(order, { status: 'working', price: role === 'stop' ? this.#asHeld(order, price) : price });
+    this.#store.orderChanged(order, {
+      status: 'working',
+      price: role === 'stop' ? this.#onPriceStep(order, price) : price,
+    });
     return null;
   }
 
-  /** The broker may have met a wider price step while it placed the stop, and moved the level onto it. */
-  #asHeld({ side }: Order, level: number): number {
+  /** Rounds a level as the broker did, which may have learned of a wider price step while it placed the stop. */
+  #onPriceStep({ side }: Order, level: number): number {
     return onStep(side === 'sell' ? 'long' : 'short', level, this.#broker.contract.priceStep);
   }
 }

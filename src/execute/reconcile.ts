@@ -1,128 +1,131 @@
-import type { Broker, LedgerEntry, VenueState } from '../domain/broker.ts';
+import { type Broker, isListed, type LedgerEntry, type VenueState } from '../domain/broker.ts';
 import type { Alerts } from '../domain/events.ts';
 import { isResting, type Order } from '../domain/order.ts';
 import type { Clock } from '../domain/ports.ts';
 import { signOf } from '../domain/position.ts';
-import { formatNumber } from '../lib/format.ts';
-import { roundFloatError } from '../lib/numbers.ts';
+import { ceilToStep, roundFloatError } from '../lib/numbers.ts';
 import { MINUTE_MS, SECOND_MS } from '../lib/time.ts';
 import type { AccountStore } from './account-store.ts';
 import type { Bookkeeper } from './bookkeeper.ts';
 import { FillAttribution } from './fill-attribution.ts';
 import type { OrderManager } from './order-manager.ts';
 
-/** The ledger costs the venue most to serve, so while nothing seems to have happened it is read only this often. */
+/** The ledger uses the most of the rate limit, so it is read only this often while nothing seems to have happened. */
 const LEDGER_EVERY_MS = MINUTE_MS;
-/** And this often for a difference that the last read did not explain, which would otherwise use up the rate limit. */
+/** While a difference in size stays unexplained, the ledger is read this often. */
 const LEDGER_AGAIN_MS = 5 * SECOND_MS;
 /** Entries can appear late, so each read goes back this far over what is already booked. */
 const LEDGER_OVERLAP_MS = 15 * MINUTE_MS;
-/** A difference that no fill explains is reported after the first time, and taken as a trade by hand after the second. */
+/** A difference in size that no fill explains raises an alert after this long. */
 const DISAGREE_ALERT_MS = MINUTE_MS;
+/** After this long, the difference is booked as a manual trade. */
 const DISAGREE_LIMIT_MS = 10 * MINUTE_MS;
 
-/** Brings the books into line with the venue, which is the truth. */
+/** Reads the venue's orders, position and ledger, and updates the bot's account to match them. */
 export class Reconciler {
-  /** What the venue last showed; null if this round could not read it. */
-  book: VenueState | null = null;
-  /** True when the last round explained the venue's position, and left no market order in doubt. */
+  /** The state that the venue last showed, or null if the last attempt to read it failed. */
+  venue: VenueState | null = null;
+  /** Whether the last run explained the venue's position, and left no market order of unknown outcome. */
   agreed = false;
   agreedAt = Number.NEGATIVE_INFINITY;
-  /** True when position and ledger both show that nothing is held, though the closing fills await their owner. */
-  emptied = false;
+  /** Whether position and ledger both show a flat account, although the closing fills are not attributed yet. */
+  showsClosed = false;
   /**
-   * False from the start of the process until the books are known to describe the trade that is on the venue. Those
-   * of a restored backup may describe an earlier one.
+   * Whether the account is known to describe the trade that is on the venue. It is false after a start, because a
+   * restored backup may describe an earlier trade.
    */
-  current: boolean;
+  current = false;
   /** Set when the broker is known to have new entries. */
   ledgerChanged = false;
   #ledgerReadAt = Number.NEGATIVE_INFINITY;
   #disagreeSince: number | null = null;
-  /** A difference that every round has shown unchanged, with nothing left to book or look up. */
+  /** A difference in size that every run has shown unchanged, with nothing left to book or look up. */
   #unexplained: Unexplained | null = null;
-  readonly #claims: FillAttribution;
-  readonly #books: AccountStore;
+  readonly #attribution: FillAttribution;
+  readonly #store: AccountStore;
   readonly #bookkeeper: Bookkeeper;
-  readonly #intents: OrderManager;
+  readonly #orderManager: OrderManager;
   readonly #broker: Broker;
   readonly #clock: Clock;
-  readonly #troubles: Alerts;
+  readonly #alerts: Alerts;
 
   constructor(
-    books: AccountStore,
+    store: AccountStore,
     bookkeeper: Bookkeeper,
-    intents: OrderManager,
+    orderManager: OrderManager,
     broker: Broker,
     clock: Clock,
-    troubles: Alerts,
+    alerts: Alerts,
   ) {
-    this.#books = books;
+    this.#store = store;
     this.#bookkeeper = bookkeeper;
-    this.#intents = intents;
+    this.#orderManager = orderManager;
     this.#broker = broker;
     this.#clock = clock;
-    this.#troubles = troubles;
-    this.current = broker.simulation !== undefined;
-    this.#claims = new FillAttribution(books.account, intents, clock, broker.doubtMs);
+    this.#alerts = alerts;
+    this.#attribution = new FillAttribution(store.account, orderManager, clock, broker.doubtMs);
   }
 
   async run(): Promise<void> {
-    const { account } = this.#books;
+    const { account } = this.#store;
     this.agreed = false;
-    this.emptied = false;
-    this.book = null;
+    this.showsClosed = false;
+    this.venue = null;
     const unexplained = this.#unexplained;
     this.#unexplained = null;
-    const book = await this.#broker.book();
-    this.book = book;
-    account.foreignOrders = book.restingIds.filter((id) => !this.#intents.isOurs(id)).length;
-    this.current ||= this.#knowsEveryStop(book);
-    account.ledger ??= await this.#baseline(book);
+    const venue = await this.#broker.book();
+    this.venue = venue;
+    account.foreignOrders =
+      venue.otherPositions + venue.orders.filter(({ id }) => !this.#orderManager.isOurs(id)).length;
+    this.current ||= this.#knowsEveryStop(venue);
+    account.ledger ??= await this.#baseline(venue);
 
-    const read = this.#ledgerDue(book, unexplained);
+    const read = this.#ledgerDue(venue, unexplained);
     let entries: LedgerEntry[] = [];
     try {
       if (read) entries = await this.#newEntries(account.ledger);
     } finally {
-      // After the ledger, so that they know of every order in it; and even if it failed, so that the stop is kept up.
-      await this.#lookUp(book, entries);
+      // Orders are looked up after the ledger, so that the look-ups cover every fill in it. They run even if the ledger
+      // failed, because the stop depends on them.
+      await this.#lookUp(venue, entries);
     }
-    if (entries.length > 0) await this.#claims.trace(entries);
-    const waiting = this.#book(entries, account.ledger);
+    if (entries.length > 0) await this.#attribution.trace(entries);
+    const waiting = this.#bookEntries(entries, account.ledger);
     const complete = waiting.length === 0;
     this.current ||= read && complete;
-    this.#retire(complete && this.#difference(book) === 0);
+    this.#retire(complete && this.#difference(venue) === 0);
 
-    this.agreed = complete && this.#difference(book) === 0 && !this.#inFlight();
-    this.emptied = !complete && this.#showsFlat(book, waiting);
+    this.agreed = complete && this.#difference(venue) === 0 && !this.#inFlight();
+    this.showsClosed = !complete && this.#showsFlat(venue, waiting);
     if (this.agreed && read) this.#advance(account.ledger);
-    this.#watchDisagreement(book);
-    if (!this.agreed && complete && !this.#inFlight()) this.#outwait(this.#difference(book), unexplained);
+    this.#watchDisagreement(venue);
+    if (!this.agreed && complete && !this.#inFlight()) this.#bookIfUnexplained(this.#difference(venue), unexplained);
   }
 
-  #knowsEveryStop({ restingIds }: VenueState): boolean {
-    const { orders } = this.#books.account;
-    return restingIds.every((id) => !this.#intents.isOurs(id) || orders.some(({ clientId }) => clientId === id));
+  #knowsEveryStop(venue: VenueState): boolean {
+    const { orders } = this.#store.account;
+    return venue.orders.every(
+      ({ id }) => !this.#orderManager.isOurs(id) || orders.some(({ clientId }) => clientId === id),
+    );
   }
 
-  /** Whatever is there before our first order is someone else's. */
-  async #baseline(book: VenueState): Promise<Cursor> {
+  /** Starts the ledger of a new journal. Any size held before the bot's first order is the owner's. */
+  async #baseline(venue: VenueState): Promise<LedgerCursor> {
     const from = this.#clock.now() - LEDGER_OVERLAP_MS;
     const booked = (await this.#broker.ledger(from)).map(({ id, time }) => ({ id, time }));
-    this.#books.account.foreignSize = book.position;
+    this.#store.account.foreignSize = venue.position;
     return { from, booked, onVenueTime: true };
   }
 
-  #ledgerDue(book: VenueState, unexplained: Unexplained | null): boolean {
+  #ledgerDue(venue: VenueState, unexplained: Unexplained | null): boolean {
     const ageMs = this.#clock.now() - this.#ledgerReadAt;
     if (!this.current || this.ledgerChanged || ageMs >= LEDGER_EVERY_MS || this.#inFlight()) return true;
-    const difference = this.#difference(book);
+    const difference = this.#difference(venue);
     if (difference !== 0) return difference !== unexplained?.size || ageMs >= LEDGER_AGAIN_MS;
-    return this.#books.account.orders.some((order) => isResting(order) && !book.restingIds.includes(order.clientId));
+    return this.#store.account.orders.some((order) => isResting(order) && !isListed(venue, order.clientId));
   }
 
-  async #newEntries(ledger: Cursor): Promise<LedgerEntry[]> {
+  async #newEntries(ledger: LedgerCursor): Promise<LedgerEntry[]> {
     const entries = await this.#broker.ledger(ledger.from);
     this.#ledgerReadAt = this.#clock.now();
     this.ledgerChanged = false;
@@ -134,28 +137,36 @@ export class Reconciler {
     });
   }
 
-  async #lookUp(book: VenueState, entries: LedgerEntry[]): Promise<void> {
-    const { orders } = this.#books.account;
+  async #lookUp(venue: VenueState, entries: LedgerEntry[]): Promise<void> {
+    const { orders } = this.#store.account;
     for (const order of orders) {
-      if (order.role !== 'stop' && order.status !== 'ended') await this.#intents.lookUpOrder(order);
+      if (order.role !== 'stop' && order.status !== 'ended') await this.#orderManager.lookUpOrder(order);
     }
-    const ownerless = this.#claims.ownerless(entries).length > 0;
+    const unmatched = this.#attribution.unmatched(entries).length > 0;
     for (const stop of orders) {
       if (stop.role !== 'stop' || stop.venueId !== null) continue;
-      const listed = book.restingIds.includes(stop.clientId);
-      // The venue may hold a stop at another level than the books do, as when it was amended after a backup.
-      const level = book.orders?.find(({ id }) => id === stop.clientId)?.price;
-      if (level && level !== stop.price) this.#books.orderChanged(stop, { price: level });
-      if (ownerless || (isResting(stop) && !listed)) await this.#intents.lookUpStop(stop, listed);
-      else if (listed && stop.status === 'unknown') this.#books.orderChanged(stop, { status: 'working' });
+      const listed = isListed(venue, stop.clientId);
+      this.#followAmendment(stop, venue);
+      if (unmatched || (isResting(stop) && !listed)) await this.#orderManager.lookUpStop(stop, listed);
+      else if (listed && stop.status === 'unknown') this.#store.orderChanged(stop, { status: 'working' });
     }
   }
 
-  /** Books entries in order, and returns the rest from the first that cannot be placed yet. */
-  #book(entries: LedgerEntry[], ledger: Cursor): LedgerEntry[] {
+  /** An amendment that arrived late, or after the backup was taken, leaves a stop at another level or size. */
+  #followAmendment(stop: Order, venue: VenueState): void {
+    const { price, quantity } = venue.orders.find(({ id }) => id === stop.clientId) ?? {};
+    if (price && price !== stop.price) this.#store.orderChanged(stop, { price });
+    if (!quantity || quantity === stop.quantity) return;
+    // The broker rounds a stop's size up to the step, which is no amendment.
+    if (quantity !== ceilToStep(stop.quantity, this.#broker.contract.quantityStep))
+      this.#store.orderChanged(stop, { quantity });
+  }
+
+  /** Books entries in order, up to the first that cannot be attributed yet, and returns the rest. */
+  #bookEntries(entries: LedgerEntry[], ledger: LedgerCursor): LedgerEntry[] {
     for (const [index, entry] of entries.entries()) {
-      if (this.#claims.mustWait(entry, entries)) return entries.slice(index);
-      const owner = entry.kind === 'fill' ? this.#claims.ownerOf(entry) : undefined;
+      if (this.#attribution.mustWait(entry, entries)) return entries.slice(index);
+      const owner = entry.kind === 'fill' ? this.#attribution.orderOf(entry) : undefined;
       if (entry.kind === 'funding') this.#bookkeeper.funding(entry);
       else if (owner) this.#bookkeeper.ownFill(entry, owner);
       else this.#bookkeeper.foreignFill(entry);
@@ -164,21 +175,22 @@ export class Reconciler {
     return [];
   }
 
-  /** An empty position alone may be an old read. It is believed once the fills that emptied it are in hand. */
-  #showsFlat(book: VenueState, waiting: LedgerEntry[]): boolean {
+  /** A position of zero may be a stale read, so it is believed only together with the fills that closed it. */
+  #showsFlat(venue: VenueState, waiting: LedgerEntry[]): boolean {
     const fills = waiting.filter((entry) => entry.kind === 'fill');
     const net = fills.reduce((size, fill) => size + signOf(fill.side) * fill.quantity, 0);
-    const inHand = ({ venueId, booked }: Order) =>
+    const filledSoFar = ({ venueId, booked }: Order) =>
       fills.reduce((size, fill) => (fill.venueId === venueId ? size + fill.quantity : size), booked);
-    const growing = this.#books.account.orders.some(
+    const growing = this.#store.account.orders.some(
       (order) =>
-        order.role === 'entry' && (order.status === 'working' || roundFloatError(inHand(order)) < order.filled),
+        order.role === 'entry' && (order.status === 'working' || roundFloatError(filledSoFar(order)) < order.filled),
     );
-    return book.position === 0 && this.#difference(book) === roundFloatError(net) && !growing;
+    return venue.position === 0 && this.#difference(venue) === roundFloatError(net) && !growing;
   }
 
+  /** Stops tracking the orders that can fill no more and whose fills are all booked. */
   #retire(sizeAgrees: boolean): void {
-    for (const order of this.#books.account.orders) {
+    for (const order of this.#store.account.orders) {
       if (order.status !== 'ended') continue;
       const allBooked = order.booked >= order.filled;
       // A cancelled stop may have fired first, and a fired one may have filled less than its size.
@@ -187,46 +199,49 @@ export class Reconciler {
           ? order.booked >= order.quantity || (sizeAgrees && this.#clock.now() - order.sentAt >= this.#broker.doubtMs)
           : allBooked;
       if (finished)
-        this.#books.orderChanged(order, { status: order.role === 'stop' || order.booked > 0 ? 'done' : 'failed' });
+        this.#store.orderChanged(order, { status: order.role === 'stop' || order.booked > 0 ? 'done' : 'failed' });
     }
   }
 
-  #difference(book: VenueState): number {
-    const { position, foreignSize } = this.#books.account;
-    return roundFloatError(book.position - foreignSize - (position ? signOf(position.side) * position.quantity : 0));
+  /** Returns the signed size on the venue that neither the bot's position nor the owner's accounts for. */
+  #difference(venue: VenueState): number {
+    const { position, foreignSize } = this.#store.account;
+    return roundFloatError(venue.position - foreignSize - (position ? signOf(position.side) * position.quantity : 0));
   }
 
   #inFlight(): boolean {
-    return this.#books.account.orders.some((order) => order.role !== 'stop');
+    return this.#store.account.orders.some((order) => order.role !== 'stop');
   }
 
-  #advance(ledger: Cursor): void {
-    // While missed candles are being walked, a paper broker's time is theirs and not the clock's.
-    const now = Math.min(this.#clock.now(), this.#books.account.priceAt);
+  #advance(ledger: LedgerCursor): void {
+    // While a paper broker catches up on missed candles, its fills carry their times and not the clock's.
+    const now = Math.min(this.#clock.now(), this.#store.account.priceAt);
     ledger.from = Math.max(ledger.from, now - LEDGER_OVERLAP_MS);
     ledger.booked = ledger.booked.filter(({ time }) => time >= ledger.from);
   }
 
-  #watchDisagreement(book: VenueState): void {
+  #watchDisagreement(venue: VenueState): void {
     const now = this.#clock.now();
     if (this.agreed) {
       this.agreedAt = now;
-      this.#claims.forget();
+      this.#attribution.forget();
       this.#disagreeSince = null;
-      this.#troubles.clear('books_disagree');
+      this.#alerts.clear('books_disagree');
       return;
     }
     this.#disagreeSince ??= now;
     if (now - this.#disagreeSince < DISAGREE_ALERT_MS) return;
-    const detail = `The venue shows ${formatNumber(book.position)}; ${formatNumber(this.#difference(book))} of that has no fill.`;
-    this.#troubles.raise('books_disagree', detail);
+    const unexplained = this.#difference(venue);
+    this.#alerts.raise('books_disagree', { kind: 'sizes', venueSize: venue.position, unexplained });
   }
 
-  /** In the end a difference is booked as a trade by hand at the last price, or it would block the bot for ever. */
-  #outwait(size: number, before: Unexplained | null): void {
+  /**
+   * Books a lasting difference as a manual trade at the last price, since it would otherwise block the bot for ever.
+   */
+  #bookIfUnexplained(size: number, before: Unexplained | null): void {
     const time = this.#clock.now();
     const since = before?.size === size ? before.since : time;
-    const { price } = this.#books.account;
+    const { price } = this.#store.account;
     if (time - since < DISAGREE_LIMIT_MS || price === 0) {
       this.#unexplained = { size, since };
       return;
@@ -237,4 +252,4 @@ export class Reconciler {
 }
 
 type Unexplained = { size: number; since: number };
-type Cursor = NonNullable<AccountStore['account']['ledger']>;
+type LedgerCursor = NonNullable<AccountStore['account']['ledger']>;

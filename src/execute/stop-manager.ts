@@ -1,15 +1,15 @@
 import type { Broker, VenueError, VenueState } from '../domain/broker.ts';
 import type { Alerts } from '../domain/events.ts';
 import { isResting, type Order } from '../domain/order.ts';
-import { exitSide } from '../domain/position.ts';
+import { exitSide, signOf } from '../domain/position.ts';
 import { onStep, tighter } from '../domain/stops.ts';
 import type { ExitReason } from '../domain/trade.ts';
 import type { AccountStore } from './account-store.ts';
 import { type AtRisk, ownOnVenue } from './exposure.ts';
 import type { OrderManager } from './order-manager.ts';
-import type { Strays } from './strays.ts';
+import type { StrayStops } from './stray-stops.ts';
 
-/** How many times in a row a first stop may fail to go through, on a venue that otherwise answers. */
+/** After this many failed placements in a row, on a venue that otherwise answers, an uncovered position is closed. */
 const MAX_FAILED_PLACEMENTS = 3;
 /** While this many old stops cannot be cancelled, the resting stop is not moved, since each move would add another. */
 const MAX_STRAYS = 3;
@@ -17,76 +17,102 @@ const MAX_STRAYS = 3;
 /** Keeps exactly one reduce-only stop resting on the venue, at the position's size and level. */
 export class StopManager {
   #failures = 0;
-  readonly #books: AccountStore;
-  readonly #intents: OrderManager;
-  readonly #strays: Strays;
+  #tookOver = false;
+  readonly #store: AccountStore;
+  readonly #orderManager: OrderManager;
+  readonly #strays: StrayStops;
   readonly #broker: Broker;
-  readonly #troubles: Alerts;
+  readonly #alerts: Alerts;
 
-  constructor(books: AccountStore, intents: OrderManager, strays: Strays, broker: Broker, troubles: Alerts) {
-    this.#books = books;
-    this.#intents = intents;
+  constructor(store: AccountStore, orderManager: OrderManager, strays: StrayStops, broker: Broker, alerts: Alerts) {
+    this.#store = store;
+    this.#orderManager = orderManager;
     this.#strays = strays;
     this.#broker = broker;
-    this.#troubles = troubles;
+    this.#alerts = alerts;
   }
 
-  /** Returns a reason if the position has to be closed instead. A new stop rests before the old one is cancelled. */
-  async run(risk: AtRisk | null, book: VenueState | null): Promise<ExitReason | null> {
-    const { account } = this.#books;
+  /**
+   * Places the stop that is due, and only then cancels the others. Returns an exit reason if the position has to be
+   * closed instead.
+   */
+  async run(risk: AtRisk | null, venue: VenueState | null): Promise<ExitReason | null> {
+    const { account } = this.#store;
     if (!risk) {
       this.#succeeded();
-      // Size that the books cannot explain yet may be ours, and a stray may be all that protects it.
-      await this.#strays.cancelAllBut(null, book?.position === account.foreignSize ? book : null);
+      // Unexplained size on the venue may be the bot's, and a stray stop may be all that protects it.
+      await this.#strays.cancelAllBut(null, venue?.position === account.foreignSize ? venue : null);
       return null;
     }
-    if (this.#closing(risk, book)) return null;
-    if (book) this.#strays.adopt(risk, book);
+    if (this.#isClosed(risk, venue)) return null;
+    if (venue) this.#strays.adopt(risk, venue);
 
-    const held = this.#strays.lingering >= MAX_STRAYS ? this.covering(risk) : undefined;
-    let { stop, error } = held ? { stop: held, error: null } : await this.place(risk);
-    if (error?.kind === 'rejected' && book && ownOnVenue(account, book, risk.side) > 0)
+    const kept = this.#strays.lingering >= MAX_STRAYS && this.covering(risk);
+    if (kept) {
+      this.#succeeded();
+      // This throws for as long as the venue denies a cancellation.
+      await this.#strays.cancelAllBut(kept, venue);
+    }
+    let { stop, error } = await this.place(risk);
+    if (error?.kind === 'rejected' && venue && ownOnVenue(account, venue, risk.side) > 0)
       ({ stop, error } = await this.#moveOld(risk, { stop, error }));
-    if (error) return this.#failed(error, risk, book);
+    if (error) return this.#failed(error, risk, venue);
     this.#succeeded();
+    if (venue) stop = await this.#takeOver(stop, risk, venue);
     const { position } = account;
     if (position) {
       position.stopPrice = tighter(position.side, position.stopPrice, stop.price);
-      if (stop.tradeId === null) this.#books.orderChanged(stop, { tradeId: position.tradeId });
+      if (stop.tradeId === null) this.#store.orderChanged(stop, { tradeId: position.tradeId });
     }
-    // OKX refuses a stop that fires for more than is held, so the old one stays until the venue has shown the size.
-    if (book || !account.orders.some(({ role }) => role === 'entry')) await this.#strays.cancelAllBut(stop, book);
+    // OKX refuses a stop that fires for more than is held, so the old stop stays until the venue has shown an entry's
+    // size.
+    if (venue || !account.orders.some(({ role }) => role === 'entry')) await this.#strays.cancelAllBut(stop, venue);
     return null;
   }
 
-  /** The newest stop that the venue has confirmed, and that covers the whole size. */
+  /** Returns the tightest stop that the venue has confirmed and that covers the whole size. */
   covering({ side, quantity }: AtRisk): Order | undefined {
-    return this.#working().findLast((stop) => stop.side === exitSide(side) && stop.quantity >= quantity);
+    const stops = this.#working().filter((stop) => stop.side === exitSide(side) && stop.quantity >= quantity);
+    return stops.sort((a, b) => signOf(side) * (a.price - b.price)).at(-1);
   }
 
-  /** Makes sure of a stop at the right size and level. It reads nothing and cancels nothing. */
+  /** Places a stop of the right size and level, unless one rests already. It reads nothing and cancels nothing. */
   async place(risk: AtRisk): Promise<Placement> {
     const side = exitSide(risk.side);
     const { quantity } = risk;
-    const resting = this.#books.account.orders.filter((order) => isResting(order) && order.side === side);
+    const resting = this.#store.account.orders.filter((order) => isResting(order) && order.side === side);
     const tightest = resting.reduce((level, stop) => tighter(risk.side, level, stop.price), risk.stopPrice);
 
     const sized = resting.filter((stop) => stop.quantity === quantity);
     const level = this.#onStep(risk, tightest);
     const tightEnough = sized.findLast(({ price }) => price === level || tighter(risk.side, price, tightest) === price);
     if (tightEnough?.status === 'working') return { stop: tightEnough, error: null };
-    // One that is in doubt is settled first, so that a flaky venue cannot make them pile up.
-    const doubtful = tightEnough ?? sized.findLast((stop) => stop.status === 'unknown');
-    if (doubtful) {
-      const error = await this.#intents.resendStop(doubtful);
-      if (error || tightEnough) return { stop: doubtful, error };
+    // A stop of unknown outcome is resent before a new one is made, so that an unreliable venue cannot pile them up.
+    const unconfirmed = tightEnough ?? sized.findLast((stop) => stop.status === 'unknown');
+    if (unconfirmed) {
+      const error = await this.#orderManager.resendStop(unconfirmed);
+      if (error || tightEnough) return { stop: unconfirmed, error };
     }
     return this.#submit(risk, level);
   }
 
+  /**
+   * Replaces, once after a start, the stop that an earlier process placed. If that process is still running, each then
+   * sees an order of the other's, and both alert without waiting for a trade.
+   */
+  async #takeOver(stop: Order, risk: AtRisk, venue: VenueState): Promise<Order> {
+    const quiet = venue.orders.length === 1 && !this.#store.account.exitWanted && !this.#broker.simulation;
+    if (this.#tookOver || !quiet || this.#orderManager.isFromThisProcess(stop.clientId)) return stop;
+    this.#tookOver = true;
+    const placed = await this.#submit(risk, stop.price);
+    // If the new stop may be resting, neither is cancelled until the venue has shown which is.
+    if (placed.error?.kind === 'unknown') throw placed.error;
+    return placed.error ? stop : placed.stop;
+  }
+
   async #submit({ side, quantity, stopReason }: AtRisk, price: number): Promise<Placement> {
     const intent = { role: 'stop', side: exitSide(side), quantity, price, exitReason: stopReason } as const;
-    const { order, error } = await this.#intents.submit(intent);
+    const { order, error } = await this.#orderManager.submit(intent);
     return { stop: order, error };
   }
 
@@ -97,10 +123,10 @@ export class StopManager {
     const price = this.#onStep(risk, tighter(risk.side, risk.stopPrice, refused.stop.price));
     if (this.#broker.amendStop) {
       const changes = { price, quantity: risk.quantity, exitReason: risk.stopReason };
-      return { stop: old, error: await this.#intents.amendStop(old, changes) };
+      return { stop: old, error: await this.#orderManager.amendStop(old, changes) };
     }
     // A cancellation of unknown outcome may have left no stop at all, so the new one follows it too.
-    const failure = await this.#intents.cancelStop(old);
+    const failure = await this.#orderManager.cancelStop(old);
     if (failure && failure.kind !== 'unknown') return refused;
     const replaced = await this.#submit(risk, price);
     if (replaced.error && replaced.error.kind !== 'would_trigger') await this.#submit(risk, old.price);
@@ -112,29 +138,30 @@ export class StopManager {
   }
 
   #working(): Order[] {
-    return this.#books.account.orders.filter(({ role, status }) => role === 'stop' && status === 'working');
+    return this.#store.account.orders.filter(({ role, status }) => role === 'stop' && status === 'working');
   }
 
-  /** The position is gone from the venue for a reason we know, and only its fills are still to come. */
-  #closing(risk: AtRisk, book: VenueState | null): boolean {
-    const { account } = this.#books;
+  /** Whether an exit or a stop has closed the position on the venue, and only its fills are still to be booked. */
+  #isClosed(risk: AtRisk, venue: VenueState | null): boolean {
+    const { account } = this.#store;
     const closed = account.orders.some((order) => order.role !== 'entry' && order.filled > order.booked);
-    return closed && book !== null && ownOnVenue(account, book, risk.side) <= 0;
+    return closed && venue !== null && ownOnVenue(account, venue, risk.side) <= 0;
   }
 
-  #failed(error: VenueError, risk: AtRisk, book: VenueState | null): ExitReason | null {
+  /** Alerts on a stop that could not be placed, and returns an exit reason if the position has to be closed. */
+  #failed(error: VenueError, risk: AtRisk, venue: VenueState | null): ExitReason | null {
     if (error.kind === 'would_trigger') return risk.stopReason;
-    if (book && ownOnVenue(this.#books.account, book, risk.side) <= 0) return null;
+    if (venue && ownOnVenue(this.#store.account, venue, risk.side) <= 0) return null;
     // An older stop that covers the whole size still protects, and the guard watches the tighter level itself.
     const covered = this.covering(risk) !== undefined;
-    const givenUp = book !== null && (error.kind === 'rejected' || ++this.#failures >= MAX_FAILED_PLACEMENTS);
-    if (givenUp || !covered) this.#troubles.raise('stop_failed', error.message);
+    const givenUp = venue !== null && (error.kind === 'rejected' || ++this.#failures >= MAX_FAILED_PLACEMENTS);
+    if (givenUp || !covered) this.#alerts.raise('stop_failed', error.message);
     return givenUp && !covered ? 'unprotected' : null;
   }
 
   #succeeded(): void {
     this.#failures = 0;
-    this.#troubles.clear('stop_failed');
+    this.#alerts.clear('stop_failed');
   }
 }
 

@@ -1,15 +1,16 @@
 import { equityBase, ownProfit } from '../domain/account.ts';
 import { VenueError } from '../domain/broker.ts';
-import type { Alert } from '../domain/events.ts';
+import type { Alert, AlertFigures } from '../domain/events.ts';
 import { restingLevel } from '../domain/order.ts';
 import type { News } from '../domain/ports.ts';
 import { isJournalError } from '../journal/database.ts';
-import { durationText, floorTo, MINUTE_MS, minuteText } from '../lib/time.ts';
+import { durationText, floorTo, MINUTE_MS } from '../lib/time.ts';
 import { DAEMON_HEALTH, type JobTimes } from './health.ts';
 import { Loop } from './loop.ts';
 import type { LoopParts } from './parts.ts';
 import { recordBalance, recordFunding, recordMinutes } from './recorder.ts';
 
+/** The longest that a cycle waits for the venue to serve a closed candle. */
 const PATIENCE_MS = 5 * MINUTE_MS;
 
 export interface DaemonParts extends LoopParts {
@@ -18,7 +19,7 @@ export interface DaemonParts extends LoopParts {
   changes?: string[];
 }
 
-/** The loop's jobs as the daemon runs them. The scheduler calls them, or a test does. */
+/** The jobs that a running bot repeats, with their alerts and health times. The scheduler or a test calls them. */
 export class Daemon {
   readonly loop: Loop;
   readonly pulse: JobTimes;
@@ -43,22 +44,22 @@ export class Daemon {
     emit({ type: 'started', mode, venue, symbol, timeframe: durationText(timeframeMs), analyst, equity, changes });
   }
 
-  /** Every few seconds. */
+  /** Runs one guard round and stores the health record. It is called every few seconds. */
   guard(): Promise<void> {
     const { journal, learner, troubles, clock } = this.#parts;
-    const { guard, cycle, store: books } = this.loop;
+    const { guard, cycle, store } = this.loop;
     return guard.exclusive(async () => {
-      books.read(() => learner.refresh());
+      store.read(() => learner.refresh());
       await guard.round();
-      const doubt = guard.feed.outage() ?? cycle.doubt ?? this.#clockDoubt();
-      if (doubt) troubles.raise('market_data', doubt);
+      const staleReason = guard.feed.outage() ?? cycle.doubt ?? this.#clockBehind();
+      if (staleReason) troubles.raise('market_data', staleReason);
       else troubles.clear('market_data');
 
       const guardAt = clock.now();
       this.pulse.guardAt = guardAt;
-      if (books.failing) return;
-      books.write(() => journal.state.set(DAEMON_HEALTH, { guardAt, troubles: troubles.active() }));
-      books.save();
+      if (store.failing) return;
+      store.write(() => journal.state.set(DAEMON_HEALTH, { guardAt, troubles: troubles.active() }));
+      store.save();
     });
   }
 
@@ -67,8 +68,8 @@ export class Daemon {
   }
 
   /**
-   * Just after each candle closes. Calling it more often costs nothing, and retries a candle that the venue has not
-   * given yet, until `patienceMs` after the first try.
+   * Decides on the last closed candle, unless that is done. A candle that the venue has not served yet is retried on
+   * each call, until `patienceMs` after the first try.
    */
   async cycle(patienceMs = Math.min(this.#parts.setup.timeframeMs / 2, PATIENCE_MS)): Promise<void> {
     const { clock, news } = this.#parts;
@@ -83,13 +84,13 @@ export class Daemon {
     this.pulse.cycleAt = clock.now();
   }
 
-  /** Whenever it is idle: queued reviews, then the playbook. */
+  /** Runs the queued reviews and then the playbook update, if any is due. */
   async learn(): Promise<void> {
     // An answer that cannot be stored would be paid for again and again.
     if (!this.loop.store.failing && this.loop.learningDue()) await this.loop.learn().catch(this.#journalFailed);
   }
 
-  /** Every minute. */
+  /** Records funding rates, one-minute candles and the balance. It is called every minute. */
   async chronicle(): Promise<void> {
     for (const record of [recordFunding, recordMinutes, recordBalance]) {
       await record(this.loop).catch((error) => {
@@ -98,29 +99,29 @@ export class Daemon {
     }
   }
 
-  /** Every minute, so that a headline's first sight is close to when it appeared. */
+  /** Fetches the news. It is called every minute, so that a headline is first seen soon after it appears. */
   refreshNews(): Promise<void> {
     return this.#parts.news.refresh().catch(this.#journalFailed);
   }
 
-  /** Lets no new entry start, waits for an order in progress, and guards what is exposed for as long as `wait` allows. */
+  /** Blocks new entries, waits for an order in progress, and retries a missing stop for as long as `wait` allows. */
   windDown(wait: () => Promise<boolean>): Promise<void> {
-    const { guard, engine: desk, execution } = this.loop;
+    const { guard, engine, execution } = this.loop;
     execution.stopping = true;
     return guard.exclusive(async () => {
-      for (let more = true; more && desk.exposed(); more = desk.exposed() && (await wait())) await guard.settle();
+      for (let more = true; more && engine.exposed(); more = engine.exposed() && (await wait())) await guard.settle();
     });
   }
 
-  /** Tells what the process leaves behind as it ends. Returns false, after an alert, if that may not be safe. */
+  /** Announces what the process leaves on the venue as it ends. If that may be unsafe, it alerts and returns false. */
   signOff(): boolean {
-    const { engine: desk, store: books } = this.loop;
-    const { position, orders } = books.account;
-    const safe = !desk.exposed();
+    const { engine, store } = this.loop;
+    const { position, orders } = store.account;
+    const safe = !engine.exposed();
     const stopPrice = restingLevel(orders) ?? 0;
-    if (safe) books.tell({ type: 'stopped', position: position && { ...position, stopPrice } });
+    if (safe) store.tell({ type: 'stopped', position: position && { ...position, stopPrice } });
     else this.alert('unsafe_shutdown', '');
-    books.save();
+    store.save();
     return safe;
   }
 
@@ -128,16 +129,15 @@ export class Daemon {
     this.#parts.troubles.raise(trouble, detail);
   }
 
-  /** Whichever job meets a fault in the journal, a person hears of it and no new risk is taken. */
+  /** Turns a journal error in any job into an alert and a block on new risk. */
   readonly #journalFailed = (error: unknown): void => {
     if (!isJournalError(error)) throw error;
     this.loop.store.fail(error);
   };
 
-  /** After a clock that ran ahead is put right, no candle is new until it has caught up. */
-  #clockDoubt(): string | null {
+  /** After a fast clock is corrected, no candle counts as new until the time has caught up with the last decision. */
+  #clockBehind(): AlertFigures | null {
     const { decidedAt } = this.loop.cycle;
-    if (decidedAt <= this.#parts.clock.now() + MINUTE_MS) return null;
-    return `The clock is behind the last decision, and nothing is decided until ${minuteText(decidedAt)} UTC.`;
+    return decidedAt > this.#parts.clock.now() + MINUTE_MS ? { kind: 'clock_behind', decidedAt } : null;
   }
 }

@@ -80,8 +80,8 @@ export class Execution {
     const state = this.#ownState(decision);
     state.driftPct = driftPct(decision.input?.snapshot.price ?? account.price, account.price);
     state.staleData = priceFault !== null;
-    state.foreignActivity = hasForeignActivity(account) || engine.intents.rivalOrder !== null;
-    state.venueDown = !engine.reconciler.book;
+    state.foreignActivity = hasForeignActivity(account) || engine.orderManager.rivalOrder !== null;
+    state.venueDown = !engine.reconciler.venue;
     state.unsettled = this.#stopFault() !== undefined || (!state.venueDown && !engine.settled());
     return state;
   }
@@ -124,7 +124,7 @@ export class Execution {
     const { position, price } = store.account;
     let balance: Awaited<ReturnType<typeof broker.balance>>;
     try {
-      await broker.checkEntry?.();
+      await broker.checkEntry();
       balance = await broker.balance();
     } catch (error) {
       if (!(error instanceof VenueError)) throw error;
@@ -155,7 +155,7 @@ export class Execution {
   async #enter({ time }: Decision, side: Side, { quantity, price }: EntryPlan): Promise<Block | null> {
     const { engine, venue } = this.#parts;
     const intent = { role: 'entry', side: entrySide(side), quantity, price, decisionTime: time } as const;
-    const { error } = await engine.intents.submit(intent);
+    const { error } = await engine.orderManager.submit(intent);
     if (!error || error.kind === 'unknown') await venue.protectEntry();
     if (!error || error.kind === 'config') this.#guard.entryRefusal = error;
     if (!error) return null;

@@ -1,56 +1,50 @@
 import { VenueError, type VenueState } from '../domain/broker.ts';
-import { coinOf } from '../domain/setup.ts';
 import { venueError } from '../domain/venue-error.ts';
 import { closeOrphan, looptraderStops } from '../execute/orphan.ts';
-import { formatNumber } from '../lib/format.ts';
 import { roundFloatError } from '../lib/numbers.ts';
 import type { Daemon } from './daemon.ts';
 
 /** How often the venue is read again after a failed read, or while an exit that was just sent has yet to show. */
 const MAX_READS = 4;
 
+/** What keeps a `flatten` from reporting success. Sizes are negative when short. */
+export type Leftover =
+  | { kind: 'entry_in_doubt' }
+  | { kind: 'other_margin_mode' }
+  | { kind: 'own'; size: number; obstacle: string | undefined }
+  | { kind: 'foreign'; size: number }
+  | { kind: 'unconfirmed'; error: string };
+
 /**
- * Runs guard rounds until a flatten that has been commanded is carried out, and then reads the venue. Returns null if
- * the venue is flat, and otherwise a sentence that says what is left. `wait` pauses between tries, and resolves to
- * false when it is time to give up.
+ * Runs guard rounds until a commanded flatten is carried out, and then reads the venue. Returns null if the venue is
+ * flat. `wait` pauses between tries, and resolves to false when it is time to give up.
  */
-export async function carryOutFlatten(daemon: Daemon, wait: () => Promise<boolean>): Promise<string | null> {
-  const { engine: desk, store: books, parts } = daemon.loop;
+export async function carryOutFlatten(daemon: Daemon, wait: () => Promise<boolean>): Promise<Leftover | null> {
+  const { engine, store, parts } = daemon.loop;
   const obstacle = () => parts.troubles.active().exit_blocked ?? parts.troubles.active().venue_config;
   do await daemon.guard();
-  while (!desk.settled() && !obstacle() && (await wait()));
+  while (!engine.settled() && !obstacle() && (await wait()));
 
-  if (books.account.orders.some(({ role }) => role === 'entry'))
-    return 'The outcome of an entry is still unknown, so the account may not stay flat. Check it on the venue.';
+  if (store.account.orders.some(({ role }) => role === 'entry')) return { kind: 'entry_in_doubt' };
   try {
-    const book = await closeWhatIsLeft(daemon, wait);
-    const size = `${book.position > 0 ? 'long' : 'short'} of ${formatNumber(Math.abs(book.position))} ${coinOf(parts.setup.symbol)}`;
-    if (book.position === 0) return holdsUnreachable(book) ? UNREACHABLE : null;
-    if (books.account.position || !desk.reconciler.agreed)
-      return `The ${size} is still open. ${obstacle() ?? 'Check it on the venue.'}`;
-    return `A ${size} is still open. It is not known to be this bot's, so it was left alone. Close it on the venue.`;
+    const { position: size, otherPositions } = await closeWhatIsLeft(daemon, wait);
+    if (size === 0) return otherPositions > 0 ? { kind: 'other_margin_mode' } : null;
+    const own = store.account.position || !engine.reconciler.agreed;
+    return own ? { kind: 'own', size, obstacle: obstacle() } : { kind: 'foreign', size };
   } catch (error) {
     if (!(error instanceof VenueError)) throw error;
-    return `The venue did not confirm that the position is closed. Check it there now. ${error.message}`;
+    return { kind: 'unconfirmed', error: error.message };
   }
 }
 
-const UNREACHABLE = "A position in another margin mode is still open. It is not this bot's, so it was left alone.";
-
-const holdsUnreachable = ({ restingIds, orders }: VenueState) =>
-  orders !== undefined && restingIds.length > orders.length;
-
 /** Closes what an earlier journal left, if anything, and returns the venue's last answer. */
-async function closeWhatIsLeft(
-  { loop: { parts, store: books } }: Daemon,
-  wait: () => Promise<boolean>,
-): Promise<VenueState> {
+async function closeWhatIsLeft({ loop: { parts, store } }: Daemon, wait: () => Promise<boolean>): Promise<VenueState> {
   const { broker, clock } = parts;
-  async function read(done: (book: VenueState) => boolean): Promise<VenueState> {
+  async function read(done: (venue: VenueState) => boolean): Promise<VenueState> {
     for (let reads = 1; ; reads++) {
       try {
-        const book = await broker.book();
-        if (done(book) || reads === MAX_READS) return book;
+        const venue = await broker.book();
+        if (done(venue) || reads === MAX_READS) return venue;
       } catch (error) {
         if (reads === MAX_READS) throw error;
       }
@@ -59,9 +53,9 @@ async function closeWhatIsLeft(
   }
 
   const before = await read(() => true);
-  const orphaned = looptraderStops(before).filter(({ id }) => !id.startsWith(books.account.idPrefix));
+  const orphaned = looptraderStops(before).filter(({ id }) => !id.startsWith(store.account.idPrefix));
   if (orphaned.length === 0) return before;
-  const error = await venueError(closeOrphan(broker, before, books.account.idPrefix, clock.now()));
+  const error = await venueError(closeOrphan(broker, before, store.account.idPrefix, clock.now()));
   if (error && error.kind !== 'unknown') throw error;
   const covered = Math.min(Math.abs(before.position), Math.max(...orphaned.map(({ quantity }) => quantity ?? 0)));
   const closed = ({ position }: VenueState) =>

@@ -5,7 +5,6 @@ import { plannedExit, stopExit } from '../domain/exits.ts';
 import type { Tick } from '../domain/fills.ts';
 import type { AccountStore } from '../execute/account-store.ts';
 import type { ExecutionEngine } from '../execute/execution-engine.ts';
-import { formatNumber } from '../lib/format.ts';
 import { command, controlEvents, readControl } from './control.ts';
 import type { TradingParts } from './parts.ts';
 import { OUTAGE_MS, PriceFeed } from './price-feed.ts';
@@ -124,7 +123,7 @@ export class Guard {
     if (asked.resumes > done.resumes) {
       liftDrawdown(account.breakers);
       this.entryRefusal = null;
-      this.#engine.intents.rivalOrder = null;
+      this.#engine.orderManager.forgetRival();
     }
     for (const event of controlEvents(done, asked)) this.#store.tell(event);
     account.obeyed = asked;
@@ -134,10 +133,10 @@ export class Guard {
     const { troubles, clock } = this.#parts;
     const { foreignSize, foreignOrders } = this.#store.account;
     if (foreignSize === 0 && foreignOrders === 0) troubles.clear('foreign_activity');
-    else troubles.raise('foreign_activity', `Size ${formatNumber(foreignSize)}, open orders ${foreignOrders}.`);
+    else troubles.raise('foreign_activity', { kind: 'foreign', size: foreignSize, orders: foreignOrders });
 
-    const { rivalOrder } = this.#engine.intents;
-    if (rivalOrder) troubles.raise('second_daemon', `It sent the order ${rivalOrder}.`);
+    const { rivalOrder } = this.#engine.orderManager;
+    if (rivalOrder) troubles.raise('second_daemon', { kind: 'rival_order', clientId: rivalOrder });
     else troubles.clear('second_daemon');
 
     if (this.entryRefusal) troubles.raise('venue_config', this.entryRefusal.message);

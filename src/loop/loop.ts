@@ -43,7 +43,12 @@ export class Loop {
       priceIntervalMs: market.priceIntervalMs ?? 0,
     };
     this.store = new Store({ ...parts, emit });
-    this.engine = new ExecutionEngine({ ...parts, books: this.store, params: () => rules.params });
+    this.engine = new ExecutionEngine({
+      ...parts,
+      store: this.store,
+      alerts: parts.troubles,
+      params: () => rules.params,
+    });
     this.venue = venueOf(parts.broker, this.store.account, this.engine);
     const trading = { ...parts, rules, store: this.store, engine: this.engine, venue: this.venue };
     this.guard = new Guard(trading);

@@ -94,7 +94,7 @@ export class PriceFeed {
       if (lastTry && error instanceof VenueError) return [];
       throw error;
     };
-    // The minute in which we stopped looking counts only if the stop stood all through it.
+    // The minute of the last price seen is replayed only if a stop rested all through it.
     const minute = floorTo(account.priceAt, MINUTE_MS);
     const stood = account.orders.some((order) => isResting(order) && order.createdAt <= minute);
     const candles = await market.candles(MINUTE_MS, stood ? minute : minute + MINUTE_MS).catch(doWithout);

@@ -1,9 +1,10 @@
+import { blackoutText } from '../domain/blackouts.ts';
 import type { Setup } from '../domain/setup.ts';
 import { durationText } from '../lib/time.ts';
 
 const DURATIONS = new Set(['timeframe', 'limits.loss_streak.pause', 'playbook.update.every']);
 
-/** One line for each setting that bears on trading and differs, named as in the configuration. */
+/** Lists the trading settings that differ between two runs, one a line, named as in the configuration. */
 export function changedSettings(before: Setup, after: Setup): string[] {
   const [old, now] = [settingsOf(before), settingsOf(after)];
   return [...new Set([...old.keys(), ...now.keys()])]
@@ -13,7 +14,8 @@ export function changedSettings(before: Setup, after: Setup): string[] {
 
 function settingsOf({ mode, capital, timeframeMs, analyst, limits, playbook }: Setup): Map<string, string> {
   const paper = mode === 'paper' ? { equity: capital } : undefined;
-  return new Map(leaves({ timeframe: timeframeMs, analyst, paper, limits, playbook }, ''));
+  const blackouts = limits.blackouts.map(blackoutText).join(', ') || 'none';
+  return new Map(leaves({ timeframe: timeframeMs, analyst, paper, limits: { ...limits, blackouts }, playbook }, ''));
 }
 
 function* leaves(section: object, prefix: string): Generator<[string, string]> {

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { signalFor } from '../../sim/faults/rig.ts';
 import { HOUR_MS, MINUTE_MS } from '../../src/lib/time.ts';
 import { command } from '../../src/loop/control.ts';
 import { VENUE_IDS } from '../support/exchange.ts';
@@ -79,6 +80,32 @@ describe.each(VENUE_IDS)('a position on %s', (id) => {
     expect((await first.say('add_long')).block.rule).toBe('foreign_activity');
   });
 
+  it('shows a second daemon to both before either trades, and keeps one stop once it is gone', async () => {
+    const first = await holding(id);
+    const second = first.copy();
+    first.timeMs += 1234;
+    await second.start();
+    for (const live of [second, first, second]) {
+      first.timeMs += 1000;
+      await live.guard(0);
+    }
+    expect([first.alerts(), second.alerts()]).toEqual([['second_daemon'], ['second_daemon']]);
+    command(first.journal, 'resume');
+    await first.rounds(2);
+    first.expectGuarded(0.04, 49_000);
+    expect(first.status().troubles).toEqual({});
+  });
+
+  it('is not opened while a rate limit would hold back its stop', async () => {
+    const live = await started(id);
+    live.once(isStop, { kind: 'status', status: 429, retryAfterSeconds: 200 });
+    await live.say('open_long');
+    live.venue.closeByHand();
+    await live.say('open_long');
+    await live.say('open_long');
+    expect(live.sent(isOrder).filter(({ body, query }) => /en\d+\b/.test(body + query))).toHaveLength(1);
+  });
+
   it('is opened at the configured leverage after 75x was set in the app', async () => {
     const live = await started(id);
     live.venue.setLeverageByHand(75);
@@ -134,6 +161,15 @@ describe.each(VENUE_IDS)('a position on %s', (id) => {
 });
 
 describe('on Binance', () => {
+  it('a position has a stop from the moment that a delayed entry arrives', async () => {
+    const live = await started('binance');
+    live.once(isOrder, { kind: 'delay', ms: 3000 });
+    await live.say('open_long');
+    live.timeMs += 3000;
+    expect(live.venue.position().quantity).toBe(0.04);
+    expect(live.venue.restingStops()).toMatchObject([{ quantity: 0.04 }]);
+  });
+
   it('stops that cannot be cancelled bring an alert, stay few, and block the next entry', async () => {
     const live = await holding('binance');
     live.venue.configure({ denyCancels: true });
@@ -148,6 +184,19 @@ describe('on Binance', () => {
     await live.guard();
     live.expectGuarded(0.038);
     expect(live.status().troubles).toEqual({});
+  });
+
+  it("no entry is sent once another program has nearly used up the address's request weight", async () => {
+    const live = await started('binance');
+    live.analyst = async () => {
+      const { venue } = live;
+      let used = 0;
+      while (used < 2200) used = (await venue.fetch('http://venue/fapi/v1/time')).headers.get('x-mbx-used-weight-1m');
+      return signalFor('open_long');
+    };
+    await live.cycle();
+    expect(live.sent(isOrder)).toEqual([]);
+    expect((await live.say('open_long')).executed).toBe(true);
   });
 
   it('an exit that a limit order blocks brings an urgent alert that names the order', async () => {

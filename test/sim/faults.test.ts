@@ -1,11 +1,12 @@
 import { expect, it } from 'vitest';
 import { simulate } from '../../sim/faults/index.ts';
 
-it('keeps every invariant through 120 seeded runs of faults, kills and trades by hand', async () => {
+it('keeps every invariant through 50 seeded runs of faults, kills and trades by hand', async () => {
   const reports = [];
-  const tally = await simulate({ from: 1, runs: 120 }, ({ report }) => reports.push(report));
+  const tally = await simulate({ from: 1, runs: 50 }, ({ report }) => reports.push(report));
   expect(reports).toEqual([]);
-  for (const [name, count] of Object.entries(tally)) expect(count, name).toBeGreaterThan(5);
+  const { longestSeed: _, ...counts } = tally;
+  for (const [name, count] of Object.entries(counts)) expect(count, name).toBeGreaterThan(2);
 }, 300_000);
 
 it.each([

@@ -1,6 +1,13 @@
-import { type Books, type Coin, openOrders, openPositions, type Position, restingStops } from '../engine/books.ts';
 import { setLeverage } from '../engine/ledger.ts';
-import { balances, exhaustion, valuation } from '../engine/margin.ts';
+import { balances, liquidationLevel, valuation } from '../engine/margin.ts';
+import {
+  type AccountRecords,
+  type Coin,
+  openOrders,
+  openPositions,
+  type Position,
+  restingStops,
+} from '../engine/records.ts';
 import { MAINTENANCE_RATE, MAX_POSITION_VALUE } from '../engine/rules.ts';
 import type { View } from '../engine/world.ts';
 import { decimal, round8 } from '../numbers.ts';
@@ -19,7 +26,7 @@ function positionRow(view: View, position: Position) {
     entryPrice: decimal(position.entryPrice),
     markPrice: decimal(now.markPrice),
     unRealizedProfit: money(now.unrealizedPnl),
-    liquidationPrice: decimal(exhaustion(view.books, position).price),
+    liquidationPrice: decimal(liquidationLevel(view.records, position).price),
     isolatedMargin: isolated ? money(position.isolatedMargin + now.unrealizedPnl) : '0',
     isolatedWallet: decimal(position.isolatedMargin),
     notional: money(Math.sign(position.size) * now.value),
@@ -53,7 +60,7 @@ function usdtRow(view: View) {
 
 function account(view: View) {
   const usdt = usdtRow(view);
-  const positions = openPositions(view.books).map((position) => {
+  const positions = openPositions(view.records).map((position) => {
     const { unRealizedProfit, entryPrice, markPrice, liquidationPrice, ...kept } = positionRow(view, position);
     return { ...kept, unrealizedProfit: unRealizedProfit };
   });
@@ -75,10 +82,10 @@ function account(view: View) {
 }
 
 /** Modes are locked while there are orders or positions, in one coin or in any. */
-function requireIdle(books: Books, codes: { orders: number; position: number }, coin?: Coin): void {
+function requireIdle(records: AccountRecords, codes: { orders: number; position: number }, coin?: Coin): void {
   const counts = (record: { coin: Coin }) => coin === undefined || record.coin === coin;
-  if ([...openOrders(books), ...restingStops(books)].some(counts)) throw new ApiError(codes.orders);
-  if (openPositions(books).some(counts)) throw new ApiError(codes.position);
+  if ([...openOrders(records), ...restingStops(records)].some(counts)) throw new ApiError(codes.orders);
+  if (openPositions(records).some(counts)) throw new ApiError(codes.position);
 }
 
 export const accountRoutes: Routes = {
@@ -88,7 +95,7 @@ export const accountRoutes: Routes = {
     return [{ ...usdt, balance: walletBalance }];
   },
   'GET v3/positionRisk': (view, params) =>
-    inSymbol(view.world, params, openPositions(view.books)).map((position) => positionRow(view, position)),
+    inSymbol(view.world, params, openPositions(view.records)).map((position) => positionRow(view, position)),
   'GET v1/leverageBracket': ({ world }, params) =>
     inSymbol(world, params, world.listings).map(({ id, maxLeverage }) => {
       const range = { notionalFloor: 0, notionalCap: MAX_POSITION_VALUE };
@@ -101,12 +108,12 @@ export const accountRoutes: Routes = {
       };
       return { symbol: id, brackets: [bracket] };
     }),
-  'GET v1/symbolConfig': ({ world, books }, params) =>
+  'GET v1/symbolConfig': ({ world, records }, params) =>
     inSymbol(world, params, world.listings).map(({ id, coin }) => ({
       symbol: id,
-      marginType: marginModeOf(books, coin) === 'cross' ? 'CROSSED' : 'ISOLATED',
+      marginType: marginModeOf(records, coin) === 'cross' ? 'CROSSED' : 'ISOLATED',
       isAutoAddMargin: false,
-      leverage: world.leverage({ coin, marginMode: 'cross' }, books),
+      leverage: world.leverage({ coin, marginMode: 'cross' }, records),
       maxNotionalValue: String(MAX_POSITION_VALUE),
     })),
   'GET v1/accountConfig': ({ world: { settings } }) => ({
@@ -122,28 +129,28 @@ export const accountRoutes: Routes = {
   }),
   'GET v1/multiAssetsMargin': ({ world }) => ({ multiAssetsMargin: world.settings.multiAssetsMargin }),
   'GET v1/positionSide/dual': ({ world }) => ({ dualSidePosition: world.settings.hedgeMode }),
-  'POST v1/positionSide/dual': ({ world, books }, params) => {
+  'POST v1/positionSide/dual': ({ world, records }, params) => {
     if (!params.text('dualSidePosition')) params.missing('dualSidePosition');
     if (params.flag('dualSidePosition') === world.settings.hedgeMode) throw new ApiError(-4059);
-    requireIdle(books, { orders: -4067, position: -4068 });
+    requireIdle(records, { orders: -4067, position: -4068 });
     world.settings.hedgeMode = params.flag('dualSidePosition');
     return SUCCESS;
   },
-  'POST v1/marginType': ({ world, books }, params) => {
+  'POST v1/marginType': ({ world, records }, params) => {
     const { coin } = listingIn(world, params);
     const mode =
       params.choice('marginType', { ISOLATED: 'isolated', CROSSED: 'cross' }) ?? params.missing('marginType');
-    if (mode === marginModeOf(books, coin)) throw new ApiError(-4046);
+    if (mode === marginModeOf(records, coin)) throw new ApiError(-4046);
     if (mode === 'isolated' && world.settings.multiAssetsMargin) throw new ApiError(-4168);
-    requireIdle(books, { orders: -4047, position: -4048 }, coin);
-    world.commit({ marginMode: { ...books.marginMode, [coin]: mode } });
+    requireIdle(records, { orders: -4047, position: -4048 }, coin);
+    world.commit({ marginMode: { ...records.marginMode, [coin]: mode } });
     return SUCCESS;
   },
-  'POST v1/leverage': ({ world, books }, params) => {
+  'POST v1/leverage': ({ world, records }, params) => {
     const { id, coin, maxLeverage } = listingIn(world, params);
     const leverage = params.number('leverage') ?? params.missing('leverage');
     if (!Number.isInteger(leverage) || leverage < 1 || leverage > maxLeverage) throw new ApiError(-4028);
-    const isolated = openPositions(books).find((held) => held.coin === coin && held.marginMode === 'isolated');
+    const isolated = openPositions(records).find((held) => held.coin === coin && held.marginMode === 'isolated');
     if (isolated && leverage < world.leverage(isolated)) throw new ApiError(-4161);
     // A symbol has one leverage, whichever margin mode it is in.
     setLeverage(world, coin, 'cross', leverage);

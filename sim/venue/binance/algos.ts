@@ -1,4 +1,4 @@
-import { averagePrice, fillsOf, restingStops, type Stop, type StopRequest } from '../engine/books.ts';
+import { averagePrice, fillsOf, restingStops, type Stop, type StopRequest } from '../engine/records.ts';
 import { placeStop } from '../engine/stops.ts';
 import type { View, World } from '../engine/world.ts';
 import { decimal, sum } from '../numbers.ts';
@@ -63,9 +63,9 @@ function receipt(stop: Stop) {
   };
 }
 
-function stopRow({ books }: View, stop: Stop) {
-  const fills = fillsOf(books, stop.childOrderId);
-  const working = books.orders.some(({ id, status }) => id === stop.childOrderId && status === 'open');
+function stopRow({ records }: View, stop: Stop) {
+  const fills = fillsOf(records, stop.childOrderId);
+  const working = records.orders.some(({ id, status }) => id === stop.childOrderId && status === 'open');
   return {
     ...receipt(stop),
     algoStatus: working ? 'TRIGGERED' : STATUSES[stop.status],
@@ -85,23 +85,23 @@ function find(stops: readonly Stop[], params: Params, notFoundCode: number): Sto
 
 export const algoRoutes: Routes = {
   'POST v1/algoOrder': ({ world }, params) => receipt(placeStop(world, readStop(world, params))),
-  'GET v1/algoOrder': (view, params) => stopRow(view, find(view.books.stops, params, -2013)),
-  'DELETE v1/algoOrder': ({ world, books }, params) => {
+  'GET v1/algoOrder': (view, params) => stopRow(view, find(view.records.stops, params, -2013)),
+  'DELETE v1/algoOrder': ({ world, records }, params) => {
     if (world.settings.denyCancels) throw new ApiError(-2011);
-    const stop = find(restingStops(books), params, -2011);
+    const stop = find(restingStops(records), params, -2011);
     world.updateStop(stop, { status: 'canceled' });
     return { algoId: stop.id, clientAlgoId: clientIdOf(stop), code: '200', msg: 'success' };
   },
-  'DELETE v1/algoOpenOrders': ({ world, books }, params) => {
+  'DELETE v1/algoOpenOrders': ({ world, records }, params) => {
     listingIn(world, params);
-    for (const stop of inSymbol(world, params, restingStops(books))) world.updateStop(stop, { status: 'canceled' });
+    for (const stop of inSymbol(world, params, restingStops(records))) world.updateStop(stop, { status: 'canceled' });
     return { code: 200, msg: 'The operation of cancel all open order is done.' };
   },
   'GET v1/openAlgoOrders': (view, params) =>
-    inSymbol(view.world, params, restingStops(view.books)).map((stop) => stopRow(view, stop)),
+    inSymbol(view.world, params, restingStops(view.records)).map((stop) => stopRow(view, stop)),
   'GET v1/allAlgoOrders': (view, params) => {
     listingIn(view.world, params);
-    const stops = weekOf(view, params, inSymbol(view.world, params, view.books.stops), (stop) => stop.createdMs);
+    const stops = weekOf(view, params, inSymbol(view.world, params, view.records.stops), (stop) => stop.createdMs);
     return stops.map((stop) => stopRow(view, stop));
   },
 };

@@ -1,4 +1,4 @@
-import { type Refusal, Refused } from '../engine/books.ts';
+import { OrderRefused, type RefusalReason } from '../engine/records.ts';
 import { ApiError, type Reply } from '../wire/protocol.ts';
 
 /** Keyed by the code without its minus sign. */
@@ -51,7 +51,7 @@ const MESSAGES: Record<number, string> = {
   5000: 'Path or method is invalid.',
 };
 
-const REFUSAL_CODES: Record<Refusal, number> = {
+const REFUSAL_CODES: Record<RefusalReason, number> = {
   'market-closed': -4140,
   'position-mode': -4061,
   'size-not-positive': -4003,
@@ -83,14 +83,14 @@ const STATUSES: Record<number, number> = {
   5000: 404,
 };
 
-export function complain(name: string, problem: 'missing' | 'invalid'): ApiError {
+export function paramError(name: string, problem: 'missing' | 'invalid'): ApiError {
   if (problem === 'invalid') return new ApiError(-1130, `Data sent for parameter '${name}' is not valid.`);
   return new ApiError(-1102, `Mandatory parameter '${name}' was not sent, was empty/null, or malformed.`);
 }
 
 /** Anything but a venue error is a bug in the simulator, and is thrown on. */
 export function errorReply(thrown: unknown): Reply {
-  const error = thrown instanceof Refused ? new ApiError(REFUSAL_CODES[thrown.reason]) : thrown;
+  const error = thrown instanceof OrderRefused ? new ApiError(REFUSAL_CODES[thrown.reason]) : thrown;
   if (!(error instanceof ApiError)) throw error;
   const msg = error.message || (MESSAGES[-error.code] ?? 'Request failed.');
   return { status: STATUSES[-error.code] ?? 400, body: JSON.stringify({ code: error.code, msg }) };

@@ -1,4 +1,4 @@
-import type { Fill, Payment } from '../engine/books.ts';
+import type { Fill, Payment } from '../engine/records.ts';
 import { DAY_MS, decimal } from '../numbers.ts';
 import { ApiError } from '../wire/protocol.ts';
 import { listingIn, money, POSITION_SIDES, type Routes, symbolOf, WEEK_MS, weekOf } from './route.ts';
@@ -43,7 +43,7 @@ function paymentIncome({ id, kind, timeMs, amount, position }: Payment) {
 export const historyRoutes: Routes = {
   'GET v1/userTrades': (view, params) => {
     const { coin } = listingIn(view.world, params);
-    const fills = view.books.fills.filter((fill) => fill.coin === coin && params.admits('orderId', fill.orderId));
+    const fills = view.records.fills.filter((fill) => fill.coin === coin && params.admits('orderId', fill.orderId));
     const rowOf = (fill: Fill) => tradeRow(fill, view.world.settings.blankFees);
     const fromId = params.number('fromId');
     if (fromId === undefined) return weekOf(view, params, fills, (fill) => fill.timeMs).map(rowOf);
@@ -51,12 +51,12 @@ export const historyRoutes: Routes = {
     const later = fills.filter((fill) => Number(fill.id) >= fromId);
     return later.slice(0, params.limit(500, 1000)).map(rowOf);
   },
-  'GET v1/income': ({ books, timeMs }, params) => {
+  'GET v1/income': ({ records, timeMs }, params) => {
     const endMs = params.number('endTime') ?? timeMs;
     const startMs = Math.max(params.number('startTime') ?? endMs - WEEK_MS, timeMs - INCOME_KEPT_MS);
     const limit = params.limit(100, 1000);
     const skipped = ((params.number('page') ?? 1) - 1) * limit;
-    return [...books.fills.flatMap(fillIncome), ...books.payments.map(paymentIncome)]
+    return [...records.fills.flatMap(fillIncome), ...records.payments.map(paymentIncome)]
       .filter((row) => params.admits('symbol', row.symbol) && params.admits('incomeType', row.incomeType))
       .filter((row) => row.time >= startMs && row.time <= endMs)
       .sort((a, b) => a.tranId.localeCompare(b.tranId))

@@ -19,7 +19,7 @@ export function readInstruction(world: World, params: Params, clientIdName: stri
     leg,
     coin: listing.coin,
     origin: 'api',
-    marginMode: marginModeOf(world.books, listing.coin),
+    marginMode: marginModeOf(world.records, listing.coin),
     side: params.choice('side', { BUY: 'buy', SELL: 'sell' } as const) ?? params.missing('side'),
     reduceOnly: params.flag('reduceOnly'),
   } as const;

@@ -1,5 +1,5 @@
-import { averagePrice, fillsOf, type Order, type OrderRequest, openOrders, reducible } from '../engine/books.ts';
 import { amendOrder, placeOrder } from '../engine/orders.ts';
+import { averagePrice, fillsOf, type Order, type OrderRequest, openOrders, reducible } from '../engine/records.ts';
 import type { View, World } from '../engine/world.ts';
 import { DAY_MS, decimal, sum } from '../numbers.ts';
 import type { Params } from '../wire/params.ts';
@@ -20,13 +20,13 @@ function readOrder(world: World, params: Params): OrderRequest {
   return { ...order, timeInForce, limitPrice: params.number('price') ?? params.missing('price') };
 }
 
-function checkNotBlocked({ books, settings }: World, order: OrderRequest): void {
+function checkNotBlocked({ records, settings }: World, order: OrderRequest): void {
   if (!settings.limitsBlockCloses || !order.reduceOnly) return;
-  const rivals = openOrders(books).filter(
+  const rivals = openOrders(records).filter(
     ({ coin, side, reduceOnly, limitPrice }) => coin === order.coin && side === order.side && reduceOnly && limitPrice,
   );
   const claimed = sum(rivals, ({ quantity, filledQuantity }) => quantity - filledQuantity);
-  if (claimed > 0 && claimed + order.quantity > reducible(books, order) + 1e-9) throw new ApiError(-2022);
+  if (claimed > 0 && claimed + order.quantity > reducible(records, order) + 1e-9) throw new ApiError(-2022);
 }
 
 function statusOf({ status, filledQuantity }: Order): string {
@@ -59,16 +59,16 @@ function receipt(order: Order) {
   };
 }
 
-function orderRow({ books }: View, order: Order) {
-  const fills = fillsOf(books, order.id);
+function orderRow({ records }: View, order: Order) {
+  const fills = fillsOf(records, order.id);
   const cost = sum(fills, (fill) => fill.quantity * fill.price);
   return { ...receipt(order), avgPrice: decimal(averagePrice(fills)), cumQuote: money(cost), time: order.createdMs };
 }
 
 /** Binance keeps an order for 90 days, or for three if it ended without a fill. */
-function remembered({ books, timeMs }: View): Order[] {
+function remembered({ records, timeMs }: View): Order[] {
   const keptMs = (order: Order) => (order.filledQuantity > 0 ? 90 : 3) * DAY_MS;
-  return books.orders.filter((order) => order.status === 'open' || order.createdMs > timeMs - keptMs(order));
+  return records.orders.filter((order) => order.status === 'open' || order.createdMs > timeMs - keptMs(order));
 }
 
 /** A client id that was used twice finds only the later order. */
@@ -95,26 +95,26 @@ export const orderRoutes: Routes = {
     const reply = receipt(acknowledged ? { ...order, status: 'open', filledQuantity: 0 } : order);
     return { ...reply, cumQty: reply.executedQty };
   },
-  'PUT v1/order': ({ world, books }, params) => {
-    const order = find(world, openOrders(books), params, -2013);
+  'PUT v1/order': ({ world, records }, params) => {
+    const order = find(world, openOrders(records), params, -2013);
     const quantity = params.number('quantity') ?? params.missing('quantity');
     return receipt(amendOrder(world, order, quantity, params.number('price') ?? params.missing('price')));
   },
-  'DELETE v1/order': ({ world, books }, params) => {
-    const order = find(world, openOrders(books), params, -2011);
+  'DELETE v1/order': ({ world, records }, params) => {
+    const order = find(world, openOrders(records), params, -2011);
     world.updateOrder(order, { status: 'canceled' });
     return receipt(world.current(order));
   },
   // Leaves the stops, which live in the algo book.
-  'DELETE v1/allOpenOrders': ({ world, books }, params) => {
+  'DELETE v1/allOpenOrders': ({ world, records }, params) => {
     listingIn(world, params);
-    for (const order of inSymbol(world, params, openOrders(books))) world.updateOrder(order, { status: 'canceled' });
+    for (const order of inSymbol(world, params, openOrders(records))) world.updateOrder(order, { status: 'canceled' });
     return { code: 200, msg: 'The operation of cancel all open order is done.' };
   },
   'GET v1/order': (view, params) => orderRow(view, find(view.world, remembered(view), params, -2013)),
-  'GET v1/openOrder': (view, params) => orderRow(view, find(view.world, openOrders(view.books), params, -2013)),
+  'GET v1/openOrder': (view, params) => orderRow(view, find(view.world, openOrders(view.records), params, -2013)),
   'GET v1/openOrders': (view, params) =>
-    inSymbol(view.world, params, openOrders(view.books)).map((order) => orderRow(view, order)),
+    inSymbol(view.world, params, openOrders(view.records)).map((order) => orderRow(view, order)),
   'GET v1/allOrders': (view, params) => {
     listingIn(view.world, params);
     const fromId = params.text('orderId')?.padStart(19, '0') ?? '';
@@ -122,7 +122,7 @@ export const orderRoutes: Routes = {
     return recent(view, params, orders);
   },
   'GET v1/forceOrders': (view, params) => {
-    const forced = view.books.orders.filter(({ origin }) => origin === 'liquidation' || origin === 'adl');
+    const forced = view.records.orders.filter(({ origin }) => origin === 'liquidation' || origin === 'adl');
     const asked = forced.filter(({ origin }) => params.admits('autoCloseType', origin.toUpperCase()));
     return recent(view, params, asked);
   },

@@ -5,7 +5,7 @@ import { Params } from '../wire/params.ts';
 import { ApiError, Meter, type Protocol, type Reply, type VenueRequest } from '../wire/protocol.ts';
 import { accountRoutes } from './account.ts';
 import { algoRoutes } from './algos.ts';
-import { complain, errorReply } from './errors.ts';
+import { errorReply, paramError } from './errors.ts';
 import { historyRoutes } from './history.ts';
 import { marketRoutes } from './market.ts';
 import { orderRoutes } from './orders.ts';
@@ -52,7 +52,7 @@ function dispatch(route: string, request: VenueRequest, view: View): Reply {
     const handler = ROUTES[route];
     // The demo service has no spot API.
     if (!handler || (route.includes('/sapi/') && view.world.settings.environment === 'demo')) throw new ApiError(-5000);
-    const params = new Params(request.params, complain);
+    const params = new Params(request.params, paramError);
     if (!(route in marketRoutes)) authenticate(request, params, view.world);
     return { status: 200, body: toJson(handler(view, params)) };
   } catch (error) {

@@ -1,4 +1,4 @@
-import type { Books, Coin, MarginMode } from '../engine/books.ts';
+import type { AccountRecords, Coin, MarginMode } from '../engine/records.ts';
 import type { Listing } from '../engine/rules.ts';
 import type { View, World } from '../engine/world.ts';
 import { DAY_MS } from '../numbers.ts';
@@ -28,8 +28,8 @@ export function inSymbol<T extends { coin: Coin }>(world: World, params: Params,
   return records.filter((record) => !coin || record.coin === coin);
 }
 
-export function marginModeOf(books: Books, coin: Coin): MarginMode {
-  return books.marginMode[coin] ?? 'cross';
+export function marginModeOf(records: AccountRecords, coin: Coin): MarginMode {
+  return records.marginMode[coin] ?? 'cross';
 }
 
 export function money(value: number): string {

@@ -1,19 +1,19 @@
 import { HOUR_MS, round8 } from '../numbers.ts';
+import { balances } from './margin.ts';
 import {
   type Coin,
   type Fill,
   type MarginMode,
   type Order,
+  OrderRefused,
   openPositions,
   type Payment,
   type Position,
-  Refused,
   restingStops,
   type Slot,
   sameSlot,
   signOf,
-} from './books.ts';
-import { balances } from './margin.ts';
+} from './records.ts';
 import type { World } from './world.ts';
 
 interface Trade {
@@ -24,12 +24,12 @@ interface Trade {
 }
 
 function storePosition(world: World, position: Position): void {
-  const others = world.books.positions.filter((other) => !sameSlot(other, position));
+  const others = world.records.positions.filter((other) => !sameSlot(other, position));
   world.commit({ positions: [...others, position] });
 }
 
 function heldIn(world: World, slot: Slot): Position | undefined {
-  return openPositions(world.books).find((position) => sameSlot(position, slot));
+  return openPositions(world.records).find((position) => sameSlot(position, slot));
 }
 
 function emptyPosition(world: World, { coin, marginMode, leg, side, origin }: Order): Position {
@@ -91,13 +91,13 @@ function decrease(world: World, held: Position, { order, quantity, price, feeRat
 }
 
 function retire(world: World, position: Position): void {
-  world.commit({ closedPositions: [...world.books.closedPositions, position] });
-  for (const stop of restingStops(world.books)) {
+  world.commit({ closedPositions: [...world.records.closedPositions, position] });
+  for (const stop of restingStops(world.records)) {
     if (stop.cancelWhenFlat && sameSlot(stop, position)) world.updateStop(stop, { status: 'expired' });
   }
 }
 
-/** Books one fill row: position, profit, fee and the order's progress. */
+/** AccountRecords one fill row: position, profit, fee and the order's progress. */
 export function bookFill(world: World, order: Order, quantity: number, price: number, maker: boolean): void {
   const feeRate = (maker ? world.settings.makerFeePct : world.settings.takerFeePct) / 100;
   const held = heldIn(world, order);
@@ -106,7 +106,7 @@ export function bookFill(world: World, order: Order, quantity: number, price: nu
   if (quantity > closed) increase(world, { order, quantity: round8(quantity - closed), price, feeRate });
 
   const fee = round8(quantity * price * feeRate);
-  const wallet = round8(world.books.wallet + realizedPnl - fee);
+  const wallet = round8(world.records.wallet + realizedPnl - fee);
   const fill: Fill = {
     id: world.nextId('fill'),
     billId: world.nextId('bill'),
@@ -128,26 +128,26 @@ export function bookFill(world: World, order: Order, quantity: number, price: nu
     closing: closed > 0,
     walletAfter: wallet,
   };
-  world.commit({ wallet, fills: [...world.books.fills, fill] });
+  world.commit({ wallet, fills: [...world.records.fills, fill] });
   const filledQuantity = round8(world.current(order).filledQuantity + quantity);
   world.updateOrder(order, { filledQuantity, status: filledQuantity >= order.quantity ? 'filled' : 'open' });
 }
 
 function pay(world: World, payment: Pick<Payment, 'kind' | 'amount' | 'position'>): void {
-  const wallet = round8(world.books.wallet + payment.amount);
+  const wallet = round8(world.records.wallet + payment.amount);
   const record = { ...payment, id: world.nextId('bill'), timeMs: world.timeMs, walletAfter: wallet };
-  world.commit({ wallet, payments: [...world.books.payments, record] });
+  world.commit({ wallet, payments: [...world.records.payments, record] });
 }
 
 /** Positive for a deposit. */
 export function transfer(world: World, amount: number): void {
-  if (-amount > balances(world).available) throw new Refused('margin');
+  if (-amount > balances(world).available) throw new OrderRefused('margin');
   pay(world, { kind: 'transfer', amount });
 }
 
 /** Charges each position whose funding falls due at this very moment. */
 export function settleFunding(world: World): void {
-  for (const position of openPositions(world.books)) {
+  for (const position of openPositions(world.records)) {
     if (world.timeMs % (world.listing(position.coin).fundingHours * HOUR_MS) !== 0) continue;
     const amount = round8(-position.size * world.markOf(world.price) * world.settings.fundingRate);
     if (amount === 0) continue;
@@ -162,5 +162,5 @@ export function settleFunding(world: World): void {
 
 /** Applies to later orders; margin already posted to an isolated position stays as it is. */
 export function setLeverage(world: World, coin: Coin, marginMode: MarginMode, leverage: number): void {
-  world.commit({ leverage: { ...world.books.leverage, [`${coin}-${marginMode}`]: leverage } });
+  world.commit({ leverage: { ...world.records.leverage, [`${coin}-${marginMode}`]: leverage } });
 }

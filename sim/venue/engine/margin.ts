@@ -1,13 +1,13 @@
 import { round8, sum } from '../numbers.ts';
-import { type Books, onlyReduces, openOrders, openPositions, type Position } from './books.ts';
+import { type AccountRecords, onlyReduces, openOrders, openPositions, type Position } from './records.ts';
 import { MAINTENANCE_RATE } from './rules.ts';
 import type { View } from './world.ts';
 
 /** A position's figures at the mark price. */
-export function valuation({ world, books, price }: View, position: Position) {
+export function valuation({ world, records, price }: View, position: Position) {
   const markPrice = world.markOf(price);
   const value = round8(Math.abs(position.size) * markPrice);
-  const leverage = world.leverage(position, books);
+  const leverage = world.leverage(position, records);
   return {
     markPrice,
     value,
@@ -19,22 +19,23 @@ export function valuation({ world, books, price }: View, position: Position) {
 }
 
 export function balances(view: View) {
-  const { world, books } = view;
-  const positions = openPositions(books).map((position) => ({ ...position, ...valuation(view, position) }));
+  const { world, records } = view;
+  const positions = openPositions(records).map((position) => ({ ...position, ...valuation(view, position) }));
   const cross = positions.filter((position) => position.marginMode === 'cross');
   const unrealizedPnl = sum(positions, (position) => position.unrealizedPnl);
   const crossUnrealizedPnl = sum(cross, (position) => position.unrealizedPnl);
   const orderMargin = sum(
-    openOrders(books).filter((order) => !onlyReduces(order)),
-    (order) => ((order.quantity - order.filledQuantity) * (order.limitPrice ?? 0)) / world.leverage(order, books),
+    openOrders(records).filter((order) => !onlyReduces(order)),
+    (order) => ((order.quantity - order.filledQuantity) * (order.limitPrice ?? 0)) / world.leverage(order, records),
   );
-  const free = crossWallet(books) + crossUnrealizedPnl - sum(cross, (position) => position.initialMargin) - orderMargin;
+  const free =
+    crossWallet(records) + crossUnrealizedPnl - sum(cross, (position) => position.initialMargin) - orderMargin;
   return {
-    wallet: books.wallet,
-    equity: round8(books.wallet + unrealizedPnl),
+    wallet: records.wallet,
+    equity: round8(records.wallet + unrealizedPnl),
     available: Math.max(0, round8(free)),
     unrealizedPnl,
-    crossWallet: crossWallet(books),
+    crossWallet: crossWallet(records),
     crossUnrealizedPnl,
     orderMargin,
     positionMargin: sum(positions, (position) => position.initialMargin),
@@ -42,23 +43,23 @@ export function balances(view: View) {
   };
 }
 
-function crossWallet(books: Books): number {
-  return round8(books.wallet - sum(books.positions, (position) => position.isolatedMargin));
+function crossWallet(records: AccountRecords): number {
+  return round8(records.wallet - sum(records.positions, (position) => position.isolatedMargin));
 }
 
 /** Returns the positions that share margin with this one, and so are liquidated with it. */
-export function sharingMargin(books: Books, position: Position): Position[] {
+export function sharingMargin(records: AccountRecords, position: Position): Position[] {
   if (position.marginMode === 'isolated') return [position];
-  return openPositions(books).filter(({ marginMode }) => marginMode === 'cross');
+  return openPositions(records).filter(({ marginMode }) => marginMode === 'cross');
 }
 
 /**
  * Returns the mark price at which a position's margin shrinks to `rate` of its value, and whether that price is above
  * or below. Every coin follows one price path, so cross positions can be summed.
  */
-export function exhaustion(books: Books, position: Position, rate = MAINTENANCE_RATE) {
-  const group = sharingMargin(books, position);
-  const collateral = position.marginMode === 'isolated' ? position.isolatedMargin : crossWallet(books);
+export function liquidationLevel(records: AccountRecords, position: Position, rate = MAINTENANCE_RATE) {
+  const group = sharingMargin(records, position);
+  const collateral = position.marginMode === 'isolated' ? position.isolatedMargin : crossWallet(records);
   const cost = group.reduce((total, { size, entryPrice }) => total + size * entryPrice, 0);
   const slope = group.reduce((total, { size }) => total + size - rate * Math.abs(size), 0);
   const price = slope === 0 ? 0 : Math.max(0, (cost - collateral) / slope);

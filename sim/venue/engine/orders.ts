@@ -1,25 +1,25 @@
 import { floorToStep, round8, roundToStep } from '../numbers.ts';
+import { checkOrder, checkPrice, checkQuantity } from './checks.ts';
+import { bookFill } from './ledger.ts';
 import {
   type Order,
+  OrderRefused,
   type OrderRequest,
   onlyReduces,
   openOrders,
   type Position,
-  Refused,
   reducible,
   type Stop,
   signOf,
   type Trigger,
-} from './books.ts';
-import { checkOrder, checkPrice, checkQuantity } from './checks.ts';
-import { bookFill } from './ledger.ts';
+} from './records.ts';
 import { checkTriggers, restStop } from './stops.ts';
 import type { World } from './world.ts';
 
 function record(world: World, request: OrderRequest): Order {
   const stamps = { id: world.nextId('order'), createdMs: world.timeMs, updatedMs: world.timeMs };
   const order: Order = { ...request, ...stamps, status: 'open', filledQuantity: 0 };
-  world.commit({ orders: [...world.books.orders, order] });
+  world.commit({ orders: [...world.records.orders, order] });
   return order;
 }
 
@@ -54,7 +54,7 @@ export function fillRest(world: World, placed: Order, role: 'maker' | 'taker'): 
   const order = world.current(placed);
   if (order.status !== 'open') return;
   const rest = round8(order.quantity - order.filledQuantity);
-  const quantity = onlyReduces(order) ? Math.min(rest, reducible(world.books, order)) : rest;
+  const quantity = onlyReduces(order) ? Math.min(rest, reducible(world.records, order)) : rest;
   if (role === 'taker') take(world, order, quantity);
   else if (quantity > 0) bookFill(world, order, quantity, order.limitPrice ?? world.price, true);
   dropRest(world, order);
@@ -78,7 +78,7 @@ export function placeOrder(world: World, request: OrderRequest): Order {
   const expectedPrice = marketable ? takerPrice(world, request) : (request.limitPrice ?? world.price);
   const quantity = checkOrder(world, request, expectedPrice);
   if (request.attached) checkTriggers(world, request.attached);
-  if (request.attached && world.settings.rejectStops) throw new Refused('too-many-stops');
+  if (request.attached && world.settings.rejectStops) throw new OrderRefused('too-many-stops');
 
   const order = record(world, { ...request, quantity });
   const { timeInForce = 'gtc' } = order;
@@ -99,18 +99,18 @@ export function amendOrder(world: World, order: Order, quantity: number, limitPr
 export function fireStop(world: World, stop: Stop, trigger: Trigger): void {
   world.updateStop(stop, { status: 'triggered' });
   try {
-    if (world.settings.failTriggeredStops) throw new Refused('margin');
+    if (world.settings.failTriggeredStops) throw new OrderRefused('margin');
     const { coin, marginMode, leg, side, origin, clientId } = stop;
     const child = placeOrder(world, {
       ...{ coin, marginMode, leg, side, origin, clientId },
-      quantity: stop.wholePosition ? reducible(world.books, stop) : stop.quantity,
+      quantity: stop.wholePosition ? reducible(world.records, stop) : stop.quantity,
       reduceOnly: stop.reduceOnly || stop.wholePosition,
       limitPrice: trigger.limitPrice,
       stopId: stop.id,
     });
     world.updateStop(stop, { childOrderId: child.id });
   } catch (error) {
-    if (!(error instanceof Refused)) throw error;
+    if (!(error instanceof OrderRefused)) throw error;
     world.updateStop(stop, { status: 'failed', failure: error.reason });
   }
 }
@@ -118,7 +118,7 @@ export function fireStop(world: World, stop: Stop, trigger: Trigger): void {
 /** Force-closes a position and cancels its plain orders. Its stops are treated as after any other close. */
 export function forceClose(world: World, position: Position, price: number, origin: 'liquidation' | 'adl'): void {
   const { coin, marginMode, leg, size } = position;
-  for (const order of openOrders(world.books)) {
+  for (const order of openOrders(world.records)) {
     if (order.coin === coin) world.updateOrder(order, { status: 'expired' });
   }
   const side = size > 0 ? 'sell' : 'buy';

@@ -1,5 +1,5 @@
 import { tickFor } from '../market/rows.ts';
-import type { Coin } from './books.ts';
+import type { Coin } from './records.ts';
 
 /** One perpetual. Sizes are in coins, even where the venue counts contracts. */
 export interface Listing {

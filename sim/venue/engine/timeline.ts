@@ -1,9 +1,9 @@
 import type { Move } from '../market/path.ts';
 import { HOUR_MS, roundToStep } from '../numbers.ts';
-import { type Books, openOrders, openPositions, type Position, restingStops, signOf } from './books.ts';
 import { settleFunding } from './ledger.ts';
-import { exhaustion, sharingMargin } from './margin.ts';
+import { liquidationLevel, sharingMargin } from './margin.ts';
 import { fillRest, fireStop, forceClose } from './orders.ts';
+import { type AccountRecords, openOrders, openPositions, type Position, restingStops, signOf } from './records.ts';
 import { levelOf } from './stops.ts';
 import type { World } from './world.ts';
 
@@ -19,26 +19,26 @@ const FUNDING_GRID_MS = 4 * HOUR_MS;
 
 /** Liquidates at the price where loss and fee use up the margin, so a gap cannot cost more than the margin. */
 export function liquidate(world: World, position: Position): void {
-  const bankruptcy = exhaustion(world.books, position, world.settings.takerFeePct / 100).price;
+  const bankruptcy = liquidationLevel(world.records, position, world.settings.takerFeePct / 100).price;
   const price = bankruptcy > 0 ? roundToStep(bankruptcy, world.path.rows.tick) : world.price;
-  for (const doomed of sharingMargin(world.books, position)) forceClose(world, doomed, price, 'liquidation');
+  for (const doomed of sharingMargin(world.records, position)) forceClose(world, doomed, price, 'liquidation');
 }
 
 /** Liquidations come first: after a gap past both, the venue takes the position before its stop can. */
 function tripwires(world: World): Tripwire[] {
   const wires: Tripwire[] = [];
-  for (const position of openPositions(world.books)) {
-    const { price, onRise } = exhaustion(world.books, position);
+  for (const position of openPositions(world.records)) {
+    const { price, onRise } = liquidationLevel(world.records, position);
     wires.push({ level: price / world.markRatio, onRise, trip: () => liquidate(world, position) });
   }
-  for (const stop of restingStops(world.books)) {
+  for (const stop of restingStops(world.records)) {
     const { alternative, firesOnRise } = stop;
     wires.push({ level: levelOf(world, stop), onRise: firesOnRise, trip: () => fireStop(world, stop, stop) });
     if (!alternative) continue;
     const trip = () => fireStop(world, stop, alternative);
     wires.push({ level: levelOf(world, alternative), onRise: !firesOnRise, trip });
   }
-  for (const order of openOrders(world.books)) {
+  for (const order of openOrders(world.records)) {
     if (order.limitPrice === undefined || order.filledQuantity > 0) continue;
     wires.push({
       level: order.limitPrice,
@@ -70,13 +70,13 @@ export function applyMove(world: World, move: Move, armed = tripwires(world)): v
 }
 
 function walk(world: World, toMs: number): void {
-  let armedFor: Books = world.books;
+  let armedFor: AccountRecords = world.records;
   let wires = tripwires(world);
   for (const move of world.path.moves(world.timeMs, toMs)) {
     if (wires.length === 0) break;
     applyMove(world, move, wires);
-    if (world.books === armedFor) continue;
-    armedFor = world.books;
+    if (world.records === armedFor) continue;
+    armedFor = world.records;
     wires = tripwires(world);
   }
   world.timeMs = toMs;

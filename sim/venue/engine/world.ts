@@ -3,7 +3,7 @@ import { PricePath } from '../market/path.ts';
 import type { RowSource } from '../market/rows.ts';
 import { roundToStep } from '../numbers.ts';
 import type { Settings } from '../settings.ts';
-import type { Books, Coin, MarginMode, Order, Stop } from './books.ts';
+import type { AccountRecords, Coin, MarginMode, Order, Stop } from './records.ts';
 import { fitListing, type IdKind, type Listing, type Rules } from './rules.ts';
 
 export interface PartialFill {
@@ -15,7 +15,7 @@ export interface PartialFill {
 /** The account and the market as a request sees them: now, or a moment ago when the read is stale. */
 export interface View {
   readonly world: World;
-  readonly books: Books;
+  readonly records: AccountRecords;
   readonly timeMs: number;
   readonly price: number;
 }
@@ -31,17 +31,17 @@ export class World implements View {
   readonly chart: Chart;
   listings: readonly Listing[];
   /** Each of the next ticker replies has its price multiplied by one of these. */
-  readonly priceSpoilers: number[] = [];
+  readonly priceErrors: number[] = [];
   readonly partialFills: PartialFill[] = [];
   /** Soonest first. */
   readonly agenda: { timeMs: number; run: () => void }[] = [];
   readonly pastFundingRates: { untilMs: number; rate: number }[] = [];
-  books: Books;
+  records: AccountRecords;
   timeMs: number;
   price: number;
   fundedUntilMs: number;
   private serial = 0;
-  private readonly versions: { untilMs: number; books: Books }[] = [];
+  private readonly versions: { untilMs: number; records: AccountRecords }[] = [];
 
   constructor(rules: Rules, settings: Settings, rows: RowSource, timeMs: number, wallet: number) {
     this.rules = rules;
@@ -53,15 +53,15 @@ export class World implements View {
     this.price = this.path.priceAt(timeMs);
     this.listings = Object.values(rules.listings).map((listing) => fitListing(listing, this.price));
     const records = { positions: [], closedPositions: [], orders: [], stops: [], fills: [], payments: [] };
-    this.books = { wallet, ...records, leverage: {}, marginMode: {} };
+    this.records = { wallet, ...records, leverage: {}, marginMode: {} };
   }
 
   listing(coin: Coin): Listing {
     return this.listings.find((listing) => listing.coin === coin) ?? this.rules.listings[coin];
   }
 
-  leverage({ coin, marginMode }: { coin: Coin; marginMode: MarginMode }, books = this.books): number {
-    return books.leverage[`${coin}-${marginMode}`] ?? this.rules.startLeverage;
+  leverage({ coin, marginMode }: { coin: Coin; marginMode: MarginMode }, records = this.records): number {
+    return records.leverage[`${coin}-${marginMode}`] ?? this.rules.startLeverage;
   }
 
   get markRatio(): number {
@@ -74,7 +74,7 @@ export class World implements View {
 
   /** Returns the price for one ticker reply, which a test may have made wrong with `spoilNextPrice`. */
   quote(price: number): number {
-    const factor = this.priceSpoilers.shift();
+    const factor = this.priceErrors.shift();
     return factor === undefined ? price : roundToStep(price * factor, this.path.rows.tick);
   }
 
@@ -92,30 +92,30 @@ export class World implements View {
     this.agenda.sort((a, b) => a.timeMs - b.timeMs);
   }
 
-  commit(change: Partial<Books>): void {
+  commit(change: Partial<AccountRecords>): void {
     if (this.versions.at(-1)?.untilMs !== this.timeMs) {
-      this.versions.push({ untilMs: this.timeMs, books: this.books });
+      this.versions.push({ untilMs: this.timeMs, records: this.records });
       if (this.versions.length > VERSIONS_KEPT) this.versions.shift();
     }
-    this.books = { ...this.books, ...change };
+    this.records = { ...this.records, ...change };
   }
 
   /** The order as it stands now. */
   current(order: Order): Order {
-    return this.books.orders.findLast(({ id }) => id === order.id) ?? order;
+    return this.records.orders.findLast(({ id }) => id === order.id) ?? order;
   }
 
   updateOrder(order: Order, change: Partial<Order>): void {
-    this.commit({ orders: this.updated(this.books.orders, order.id, change) });
+    this.commit({ orders: this.updated(this.records.orders, order.id, change) });
   }
 
   updateStop(stop: Stop, change: Partial<Stop>): void {
-    this.commit({ stops: this.updated(this.books.stops, stop.id, change) });
+    this.commit({ stops: this.updated(this.records.stops, stop.id, change) });
   }
 
   viewAt(timeMs: number): View {
-    const books = this.versions.find(({ untilMs }) => timeMs < untilMs)?.books ?? this.books;
-    return { world: this, books, timeMs, price: this.path.priceAt(timeMs) };
+    const records = this.versions.find(({ untilMs }) => timeMs < untilMs)?.records ?? this.records;
+    return { world: this, records, timeMs, price: this.path.priceAt(timeMs) };
   }
 
   private updated<T extends { id: string }>(records: readonly T[], id: string, change: Partial<T>): T[] {

@@ -1,6 +1,6 @@
-import { openOrders, openPositions, type Position, restingStops } from '../engine/books.ts';
 import { setLeverage } from '../engine/ledger.ts';
-import { balances, exhaustion, valuation } from '../engine/margin.ts';
+import { balances, liquidationLevel, valuation } from '../engine/margin.ts';
+import { openOrders, openPositions, type Position, restingStops } from '../engine/records.ts';
 import type { Listing } from '../engine/rules.ts';
 import type { View } from '../engine/world.ts';
 import { decimal, round8, sum } from '../numbers.ts';
@@ -45,19 +45,19 @@ function identity(view: View, position: Position) {
     ccy: 'USDT',
     mgnMode: position.marginMode,
     posSide: position.leg,
-    lever: decimal(view.world.leverage(position, view.books)),
+    lever: decimal(view.world.leverage(position, view.records)),
     cTime: String(position.openedMs),
     uTime: String(position.updatedMs),
   };
 }
 
 function positionRow(view: View, position: Position) {
-  const { world, books, price } = view;
+  const { world, records, price } = view;
   const now = valuation(view, position);
   const isolated = position.marginMode === 'isolated';
   const backing = isolated ? position.isolatedMargin + now.unrealizedPnl : balances(view).equity;
   const whileOpen = (value: number, applies = true) => (position.size !== 0 && applies ? decimal(round8(value)) : '');
-  const liquidationPrice = exhaustion(books, position).price;
+  const liquidationPrice = liquidationLevel(records, position).price;
   return {
     ...identity(view, position),
     ...tripTotals(position),
@@ -94,9 +94,9 @@ function roundTripRow(view: View, position: Position) {
   };
 }
 
-function leverageRows({ world, books }: View, { coin, id }: Listing, params: Params) {
+function leverageRows({ world, records }: View, { coin, id }: Listing, params: Params) {
   const marginMode = params.choice('mgnMode', MARGIN_MODES) ?? params.missing('mgnMode');
-  const lever = decimal(world.leverage({ coin, marginMode }, books));
+  const lever = decimal(world.leverage({ coin, marginMode }, records));
   const legs = world.settings.hedgeMode ? ['long', 'short'] : ['net'];
   return legs.map((posSide) => ({ instId: id, lever, mgnMode: marginMode, posSide }));
 }
@@ -107,12 +107,12 @@ export const accountRoutes: Routes = {
   'GET account/balance': balance,
   // A position that has closed stays listed with size zero, but only when asked for by instrument.
   'GET account/positions': (view, params) => {
-    const positions = params.text('instId') ? view.books.positions : openPositions(view.books);
+    const positions = params.text('instId') ? view.records.positions : openPositions(view.records);
     return positions.filter((position) => selects(params, position)).map((position) => positionRow(view, position));
   },
   'GET account/positions-history': (view, params) => {
     const [beforeMs, afterMs] = [params.number('before') ?? 0, params.number('after') ?? Number.POSITIVE_INFINITY];
-    return view.books.closedPositions
+    return view.records.closedPositions
       .filter((position) => selects(params, position) && position.updatedMs > beforeMs && position.updatedMs < afterMs)
       .map((position) => roundTripRow(view, position))
       .filter((row) => params.admits('mgnMode', row.mgnMode) && params.admits('type', row.type))
@@ -134,9 +134,12 @@ export const accountRoutes: Routes = {
       autoLoan: false,
     },
   ],
-  'POST account/set-position-mode': ({ world, books }, params) => {
+  'POST account/set-position-mode': ({ world, records }, params) => {
     const hedgeMode = params.choice('posMode', { net_mode: false, long_short_mode: true }) ?? params.missing('posMode');
-    const inUse = sum([openPositions(books), openOrders(books), restingStops(books)], (records) => records.length);
+    const inUse = sum(
+      [openPositions(records), openOrders(records), restingStops(records)],
+      (records) => records.length,
+    );
     if (inUse > 0) throw new ApiError(59000);
     world.settings.hedgeMode = hedgeMode;
     return [{ posMode: params.text('posMode') }];
@@ -151,7 +154,7 @@ export const accountRoutes: Routes = {
     if (leverage < 1) throw params.invalid('lever');
     if (leverage > listing.maxLeverage) throw new ApiError(59102);
     setLeverage(world, listing.coin, marginMode, leverage);
-    world.commit({ marginMode: { ...world.books.marginMode, [listing.coin]: marginMode } });
+    world.commit({ marginMode: { ...world.records.marginMode, [listing.coin]: marginMode } });
     return [{ instId: listing.id, lever: decimal(leverage), mgnMode: marginMode, posSide: leg }];
   },
   'GET account/leverage-info': (view, params) => leverageRows(view, listingIn(view.world, params), params),

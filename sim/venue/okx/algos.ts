@@ -1,4 +1,4 @@
-import { averagePrice, fillsOf, restingStops, type Stop, type StopRequest, type Trigger } from '../engine/books.ts';
+import { averagePrice, fillsOf, restingStops, type Stop, type StopRequest, type Trigger } from '../engine/records.ts';
 import { amendStop, placeStop } from '../engine/stops.ts';
 import type { View, World } from '../engine/world.ts';
 import { decimal, sum } from '../numbers.ts';
@@ -67,8 +67,8 @@ function typeOf(stop: Stop): string {
   return stop.alternative ? 'oco' : 'conditional';
 }
 
-function stopRow({ world, books, price }: View, stop: Stop) {
-  const fills = fillsOf(books, stop.childOrderId);
+function stopRow({ world, records, price }: View, stop: Stop) {
+  const fills = fillsOf(records, stop.childOrderId);
   const fired = stop.status === 'triggered' || stop.status === 'failed';
   const filled = sum(fills, (fill) => fill.quantity);
   return {
@@ -87,7 +87,7 @@ function stopRow({ world, books, price }: View, stop: Stop) {
     side: stop.side,
     posSide: stop.leg,
     tdMode: stop.marginMode,
-    lever: decimal(world.leverage(stop, books)),
+    lever: decimal(world.leverage(stop, records)),
     reduceOnly: String(stop.reduceOnly),
     sz: stop.wholePosition ? '' : toContracts(world, stop.coin, stop.quantity),
     closeFraction: stop.wholePosition ? '1' : '',
@@ -143,14 +143,14 @@ export const algoWrites: OrderRoutes = {
   'POST trade/cancel-algos': (world, params) => {
     listingIn(world, params);
     if (world.settings.denyCancels) throw new ApiError(51400);
-    const stop = find(world.books.stops, params, 51400);
+    const stop = find(world.records.stops, params, 51400);
     if (stop.status !== 'resting') throw new ApiError(stop.status === 'triggered' ? 51416 : 51400);
     world.updateStop(stop, { status: 'canceled' });
     return receipt(stop);
   },
   'POST trade/amend-algos': (world, params) => {
     const quantity = coinsIn(params, 'newSz', listingIn(world, params));
-    const stop = find(restingStops(world.books), params, 51527);
+    const stop = find(restingStops(world.records), params, 51527);
     if (quantity !== undefined && stop.wholePosition) throw params.invalid('newSz');
     const triggers = { ...amended(stop, params), alternative: stop.alternative && amended(stop.alternative, params) };
     amendStop(world, stop, quantity === undefined ? triggers : { ...triggers, quantity });
@@ -159,11 +159,11 @@ export const algoWrites: OrderRoutes = {
 };
 
 export const algoRoutes: Routes = {
-  'GET trade/order-algo': (view, params) => [stopRow(view, find(view.books.stops, params, 51603))],
-  'GET trade/orders-algo-pending': (view, params) => list(view, params, restingStops(view.books)),
+  'GET trade/order-algo': (view, params) => [stopRow(view, find(view.records.stops, params, 51603))],
+  'GET trade/orders-algo-pending': (view, params) => list(view, params, restingStops(view.records)),
   'GET trade/orders-algo-history': (view, params) => {
     if (!params.text('state') && !params.text('algoId')) params.missing('state');
-    const ended = view.books.stops.filter((stop) => stop.status !== 'resting');
+    const ended = view.records.stops.filter((stop) => stop.status !== 'resting');
     return list(view, params, ended);
   },
 };

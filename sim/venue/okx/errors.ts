@@ -1,4 +1,4 @@
-import { type Refusal, Refused } from '../engine/books.ts';
+import { OrderRefused, type RefusalReason } from '../engine/records.ts';
 import { ApiError } from '../wire/protocol.ts';
 
 const MESSAGES: Record<number, string> = {
@@ -54,7 +54,7 @@ const MESSAGES: Record<number, string> = {
   59102: 'Leverage exceeds the maximum limit. Please lower the leverage.',
 };
 
-export const REFUSAL_CODES: Record<Refusal, number> = {
+export const REFUSAL_CODES: Record<RefusalReason, number> = {
   'market-closed': 51022,
   'position-mode': 51000,
   'size-not-positive': 51020,
@@ -79,20 +79,20 @@ const WOULD_TRIGGER_CODES = {
   profit: { last: { buy: 51277, sell: 51279 }, mark: { buy: 51300, sell: 51303 } },
 };
 
-export function complain(name: string, problem: 'missing' | 'invalid'): ApiError {
+export function paramError(name: string, problem: 'missing' | 'invalid'): ApiError {
   if (problem === 'missing') return new ApiError(50014, `Parameter ${name} can not be empty.`);
   return new ApiError(51000, `Parameter ${name} error`);
 }
 
-function translate({ reason, stop }: Refused): ApiError {
+function translate({ reason, stop }: OrderRefused): ApiError {
   if (stop && stop.kind !== 'entry') return new ApiError(WOULD_TRIGGER_CODES[stop.kind][stop.watches][stop.side]);
   const code = REFUSAL_CODES[reason];
-  return code === 51000 ? complain(reason === 'position-mode' ? 'posSide' : 'px', 'invalid') : new ApiError(code);
+  return code === 51000 ? paramError(reason === 'position-mode' ? 'posSide' : 'px', 'invalid') : new ApiError(code);
 }
 
 /** Anything but a venue error is a bug in the simulator, and is thrown on. */
 export function describe(thrown: unknown): { code: string; msg: string } {
-  const error = thrown instanceof Refused ? translate(thrown) : thrown;
+  const error = thrown instanceof OrderRefused ? translate(thrown) : thrown;
   if (!(error instanceof ApiError)) throw error;
   return { code: String(error.code), msg: error.message || (MESSAGES[error.code] ?? 'Operation failed.') };
 }

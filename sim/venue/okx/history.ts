@@ -1,4 +1,4 @@
-import type { Fill, Payment } from '../engine/books.ts';
+import type { Fill, Payment } from '../engine/records.ts';
 import type { View } from '../engine/world.ts';
 import { DAY_MS, decimal, round8 } from '../numbers.ts';
 import type { Params } from '../wire/params.ts';
@@ -79,7 +79,7 @@ function paymentBill({ world }: View, { id, timeMs, amount, position, walletAfte
 }
 
 function bills(view: View, params: Params, days: number) {
-  const { fills, payments } = view.books;
+  const { fills, payments } = view.records;
   const filters = ['type', 'subType', 'instType', 'instId', 'ccy', 'mgnMode'] as const;
   const rows = [...fills.map((fill) => fillBill(view, fill)), ...payments.map((payment) => paymentBill(view, payment))]
     .filter((row) => Number(row.ts) > view.timeMs - days * DAY_MS)
@@ -89,7 +89,7 @@ function bills(view: View, params: Params, days: number) {
 }
 
 function fills(view: View, params: Params, days: number) {
-  const matching = view.books.fills.filter(
+  const matching = view.records.fills.filter(
     (fill) =>
       selects(params, fill) && params.admits('ordId', fill.orderId) && fill.timeMs > view.timeMs - days * DAY_MS,
   );

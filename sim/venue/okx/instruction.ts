@@ -1,4 +1,4 @@
-import type { Trigger } from '../engine/books.ts';
+import type { Trigger } from '../engine/records.ts';
 import type { World } from '../engine/world.ts';
 import type { Params } from '../wire/params.ts';
 import { ApiError } from '../wire/protocol.ts';

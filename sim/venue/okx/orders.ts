@@ -1,5 +1,5 @@
-import { averagePrice, fillsOf, type Order, type OrderRequest, openOrders, sizeIn } from '../engine/books.ts';
 import { amendOrder, placeOrder } from '../engine/orders.ts';
+import { averagePrice, fillsOf, type Order, type OrderRequest, openOrders, sizeIn } from '../engine/records.ts';
 import type { View, World } from '../engine/world.ts';
 import { DAY_MS, decimal, HOUR_MS, sum } from '../numbers.ts';
 import type { Params } from '../wire/params.ts';
@@ -52,8 +52,8 @@ function stateOf({ status, filledQuantity }: Order): string {
   return status === 'filled' ? 'filled' : 'canceled';
 }
 
-function orderRow({ world, books }: View, order: Order) {
-  const fills = fillsOf(books, order.id);
+function orderRow({ world, records }: View, order: Order) {
+  const fills = fillsOf(records, order.id);
   const last = fills.at(-1);
   return {
     ...instrument(order),
@@ -70,7 +70,7 @@ function orderRow({ world, books }: View, order: Order) {
     side: order.side,
     posSide: order.leg,
     tdMode: order.marginMode,
-    lever: decimal(world.leverage(order, books)),
+    lever: decimal(world.leverage(order, records)),
     reduceOnly: String(order.reduceOnly),
     px: optional(order.limitPrice),
     sz: toContracts(world, order.coin, order.quantity),
@@ -89,8 +89,8 @@ function orderRow({ world, books }: View, order: Order) {
 }
 
 /** Orders that ended without a fill are forgotten after two hours. */
-function remembered({ books, timeMs }: View): Order[] {
-  return books.orders.filter(
+function remembered({ records, timeMs }: View): Order[] {
+  return records.orders.filter(
     (order) => order.status === 'open' || order.filledQuantity > 0 || order.updatedMs > timeMs - 2 * HOUR_MS,
   );
 }
@@ -130,7 +130,7 @@ function place(world: World, params: Params) {
 }
 
 function cancel(world: World, params: Params) {
-  const order = find(world, openOrders(world.books), params, 51400);
+  const order = find(world, openOrders(world.records), params, 51400);
   world.updateOrder(order, { status: 'canceled' });
   return receipt(world.current(order));
 }
@@ -141,7 +141,7 @@ export const orderWrites: OrderRoutes = {
   'POST trade/cancel-order': cancel,
   'POST trade/cancel-batch-orders': cancel,
   'POST trade/amend-order': (world, params) => {
-    const order = find(world, openOrders(world.books), params, 51503);
+    const order = find(world, openOrders(world.records), params, 51503);
     const quantity = coinsIn(params, 'newSz', world.listing(order.coin)) ?? order.quantity;
     return receipt(amendOrder(world, order, quantity, params.number('newPx') ?? order.limitPrice));
   },
@@ -149,14 +149,14 @@ export const orderWrites: OrderRoutes = {
 
 export const orderRoutes: Routes = {
   'GET trade/order': (view, params) => [orderRow(view, find(view.world, remembered(view), params, 51603))],
-  'GET trade/orders-pending': (view, params) => list(view, params, openOrders(view.books)),
+  'GET trade/orders-pending': (view, params) => list(view, params, openOrders(view.records)),
   'GET trade/orders-history': (view, params) => history(view, params, 7),
   'GET trade/orders-history-archive': (view, params) => history(view, params, 92),
   'POST trade/close-position': ({ world }, params) => {
     const { coin, id: instId } = listingIn(world, params);
     const marginMode = params.choice('mgnMode', MARGIN_MODES) ?? params.missing('mgnMode');
     const slot = { coin, marginMode, leg: params.choice('posSide', LEGS) ?? 'net' };
-    const size = sizeIn(world.books, slot);
+    const size = sizeIn(world.records, slot);
     if (size === 0) throw new ApiError(51023);
     const clientId = clientIdIn(params, 'clOrdId');
     const side = size > 0 ? 'sell' : 'buy';

@@ -4,7 +4,7 @@ import { Params } from '../wire/params.ts';
 import { ApiError, Meter, type Protocol, type Reply, type VenueRequest } from '../wire/protocol.ts';
 import { accountRoutes } from './account.ts';
 import { algoRoutes, algoWrites } from './algos.ts';
-import { complain, describe, statusOf } from './errors.ts';
+import { describe, paramError, statusOf } from './errors.ts';
 import { historyRoutes } from './history.ts';
 import { marketRoutes } from './market.ts';
 import { orderRoutes, orderWrites } from './orders.ts';
@@ -62,11 +62,11 @@ function writeEach(route: string, write: OrderRoutes[string], request: VenueRequ
   const body = parseBody(request.body);
   const items = [body].flat();
   if (Array.isArray(body) !== TAKES_ARRAY.test(route)) throw new ApiError(50002);
-  if (items.length === 0 || items.length > MAX_BATCH) throw complain('batch size', 'invalid');
+  if (items.length === 0 || items.length > MAX_BATCH) throw paramError('batch size', 'invalid');
   if (HONOURS_EXP_TIME.test(route) && Number(request.headers.exptime) < world.timeMs) throw new ApiError(50036);
 
   const data = items.map((item) => {
-    const params = new Params(item, complain);
+    const params = new Params(item, paramError);
     try {
       return { ...write(world, params), sCode: '0', sMsg: '' };
     } catch (error) {
@@ -94,7 +94,7 @@ export function createOkx(): Protocol {
     if (!(route in marketRoutes)) authenticate(request, world);
     if (write) return writeEach(route, write, request, world);
     const values = request.method === 'GET' ? request.params : parseBody(request.body);
-    return envelope('0', '', handler?.(view, new Params(values, complain)) ?? []);
+    return envelope('0', '', handler?.(view, new Params(values, paramError)) ?? []);
   }
 
   return {

@@ -1,4 +1,4 @@
-import type { Coin, Leg, MarginMode, Side } from '../engine/books.ts';
+import type { Coin, Leg, MarginMode, Side } from '../engine/records.ts';
 import type { Listing } from '../engine/rules.ts';
 import type { View, World } from '../engine/world.ts';
 import { decimal, round8 } from '../numbers.ts';

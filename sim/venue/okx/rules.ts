@@ -1,4 +1,4 @@
-import type { Coin } from '../engine/books.ts';
+import type { Coin } from '../engine/records.ts';
 import type { Listing, Rules } from '../engine/rules.ts';
 
 function swap(coin: Coin, contractSize: number, step: number, tick: number, fundingHours: number): Listing {

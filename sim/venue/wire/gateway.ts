@@ -37,10 +37,10 @@ export interface Hold {
 /** How a request ends for the client. */
 export type Outcome = Reply | 'cut' | 'silence' | 'stall';
 
-interface Trap {
+interface Breakpoint {
   when: 'before' | 'after';
   matches(request: VenueRequest): boolean;
-  spring(request: VenueRequest): Promise<'release' | 'drop'>;
+  pause(request: VenueRequest): Promise<'release' | 'drop'>;
 }
 
 const EVERYTHING = '*';
@@ -57,7 +57,7 @@ export class Gateway {
   earlyRequests = 0;
   /** The waits in force, keyed by endpoint or by `EVERYTHING`. */
   private readonly backOffs = new Map<string, { untilMs: number; banned: boolean }>();
-  private readonly traps: Trap[] = [];
+  private readonly breakpoints: Breakpoint[] = [];
   private readonly protocol: Protocol;
   private readonly sync: () => World;
 
@@ -66,17 +66,17 @@ export class Gateway {
     this.sync = sync;
   }
 
-  hold(when: Trap['when'], matches: Trap['matches']): Hold {
+  hold(when: Breakpoint['when'], matches: Breakpoint['matches']): Hold {
     let decide: (verdict: 'release' | 'drop') => void = () => {};
     const verdict = new Promise<'release' | 'drop'>((resolve) => {
       decide = resolve;
     });
     const reached = new Promise<VenueRequest>((resolve) => {
-      const spring = (request: VenueRequest) => {
+      const pause = (request: VenueRequest) => {
         resolve(request);
         return verdict;
       };
-      this.traps.push({ when, matches, spring });
+      this.breakpoints.push({ when, matches, pause });
     });
     return { reached, release: () => decide('release'), drop: () => decide('drop') };
   }
@@ -95,16 +95,16 @@ export class Gateway {
     const ban = inForce.find(({ banned }) => banned);
     if (ban) return this.refusal(418, Math.ceil((ban.untilMs - timeMs) / 1000));
 
-    if ((await this.trap('before', request)) === 'drop') return 'cut';
+    if ((await this.pauseAt('before', request)) === 'drop') return 'cut';
     const fault = await this.hook?.(request);
     request.fault = fault?.kind;
-    const outcome = fault ? this.inflict(fault, request) : this.execute(request, this.sync());
-    return (await this.trap('after', request)) === 'drop' ? 'cut' : outcome;
+    const outcome = fault ? this.applyFault(fault, request) : this.execute(request, this.sync());
+    return (await this.pauseAt('after', request)) === 'drop' ? 'cut' : outcome;
   }
 
-  private trap(when: Trap['when'], request: VenueRequest): Promise<'release' | 'drop'> | undefined {
-    const index = this.traps.findIndex((trap) => trap.when === when && trap.matches(request));
-    return index < 0 ? undefined : this.traps.splice(index, 1)[0]?.spring(request);
+  private pauseAt(when: Breakpoint['when'], request: VenueRequest): Promise<'release' | 'drop'> | undefined {
+    const index = this.breakpoints.findIndex((point) => point.when === when && point.matches(request));
+    return index < 0 ? undefined : this.breakpoints.splice(index, 1)[0]?.pause(request);
   }
 
   private execute(request: LoggedRequest, world: World, ageMs = 0): Reply {
@@ -113,7 +113,7 @@ export class Gateway {
     return request.reply;
   }
 
-  private inflict(fault: Fault, request: LoggedRequest): Outcome {
+  private applyFault(fault: Fault, request: LoggedRequest): Outcome {
     const world = this.sync();
     if (fault.kind === 'drop-reply' || ('executed' in fault && fault.executed)) this.execute(request, world);
     switch (fault.kind) {

@@ -1,17 +1,17 @@
 import type { ApiError } from './protocol.ts';
 
 /** Makes the venue's error for a parameter that is missing or malformed. */
-export type Complaint = (name: string, problem: 'missing' | 'invalid') => ApiError;
+export type ParamErrorFactory = (name: string, problem: 'missing' | 'invalid') => ApiError;
 
 const LAST_DATE_MS = 8e15;
 
 export class Params {
   private readonly values: Readonly<Record<string, unknown>>;
-  private readonly complain: Complaint;
+  private readonly paramError: ParamErrorFactory;
 
-  constructor(values: unknown, complain: Complaint) {
+  constructor(values: unknown, paramError: ParamErrorFactory) {
     this.values = typeof values === 'object' && values !== null ? { ...values } : {};
-    this.complain = complain;
+    this.paramError = paramError;
   }
 
   /** Both venues read an empty string as absent. */
@@ -50,7 +50,7 @@ export class Params {
   list(name: string): Params[] {
     const items = this.values[name] ?? [];
     if (!Array.isArray(items)) throw this.invalid(name);
-    return items.map((item) => new Params(item, this.complain));
+    return items.map((item) => new Params(item, this.paramError));
   }
 
   /** True when the filter was not sent, or names this value among others separated by commas. */
@@ -60,10 +60,10 @@ export class Params {
 
   /** For use as `params.text('side') ?? params.missing('side')`. */
   missing(name: string): never {
-    throw this.complain(name, 'missing');
+    throw this.paramError(name, 'missing');
   }
 
   invalid(name: string): ApiError {
-    return this.complain(name, 'invalid');
+    return this.paramError(name, 'invalid');
   }
 }

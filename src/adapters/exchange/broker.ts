@@ -24,6 +24,8 @@ import { requireActive, requireUsableModes, useIsolatedLeverage } from './startu
 
 /** This margin covers error in the clock offset, and order look-ups that lag behind the matching engine. */
 const DOUBT_MARGIN_MS = 5 * SECOND_MS;
+/** No entry is sent once this fraction of a shared rate limit is used, so that its stop has room. */
+const MAX_LIMIT_USED = 0.9;
 /** Both venues keep three months of fills and payments. */
 const LEDGER_KEPT_MS = 89 * DAY_MS;
 
@@ -56,10 +58,6 @@ export class VenueBroker implements Broker {
     if (amendStop) this.amendStop = (stop) => this.#onCurrentRules(() => amendStop(this.#stopParams(stop)));
   }
 
-  venueTime(): number {
-    return this.#client.venueTime();
-  }
-
   async checkEntry(): Promise<void> {
     // Syncing early keeps the routine sync from falling due between the entry and its stop.
     await this.#client.syncClock(CLOCK_REFRESH_MS / 2);
@@ -67,6 +65,8 @@ export class VenueBroker implements Broker {
     requireActive(this.#client.venue, this.#listing);
     await requireUsableModes(this.#client.venue, this.#account);
     await useIsolatedLeverage(this.#account, this.#leverage);
+    if (this.#client.holds.holdsWrites() || this.#client.limitUsed > MAX_LIMIT_USED)
+      throw new VenueError('retry', `${this.#client.venue.name}'s rate limit could hold back the entry's stop.`);
   }
 
   async send(order: MarketOrder): Promise<void> {
@@ -190,10 +190,8 @@ export class VenueBroker implements Broker {
   async book(): Promise<VenueState> {
     const open = await this.#account.openOrders();
     const orders = this.#inCoins([...(await this.#account.restingStops()), ...open]);
-    const { position, entryPrice, unreachable } = await this.#held();
-    // Adding another position to ours could hide both. It is reported as an order without an id, which blocks entries
-    // and is never cancelled.
-    return { position, entryPrice, orders, restingIds: [...orders.map(({ id }) => id), ...unreachable.map(() => '')] };
+    const { position, unreachable } = await this.#held();
+    return { position, orders, otherPositions: unreachable.length };
   }
 
   async #held() {
@@ -201,7 +199,6 @@ export class VenueBroker implements Broker {
     const ours = held.find(({ reachable }) => reachable);
     return {
       position: coinsOf(this.#listing, ours?.contracts ?? 0),
-      entryPrice: ours?.entryPrice ?? null,
       unreachable: held.filter(({ reachable }) => !reachable),
     };
   }
@@ -213,8 +210,8 @@ export class VenueBroker implements Broker {
   async ledger(since: number): Promise<LedgerEntry[]> {
     const from = Math.floor(Math.max(since, this.#client.venueTime() - LEDGER_KEPT_MS));
     const activity = await this.#account.activity(from);
-    const fills = activity.fills.map((fill) => this.inCoinsAndUsdt(fill));
-    await this.chargePenalties(fills.filter(({ forced }) => forced));
+    const fills = activity.fills.map((fill) => this.#inCoinsAndUsdt(fill));
+    await this.#chargePenalties(fills.filter(({ forced }) => forced));
 
     return [...fills, ...activity.payments]
       .filter(({ time }) => time >= from)
@@ -252,14 +249,14 @@ export class VenueBroker implements Broker {
   }
 
   /** A fee that is blank, or in an asset that the venue could not price, is booked at our taker rate. */
-  private inCoinsAndUsdt({ feeAsset, ...fill }: AccountFill): VenueFill {
+  #inCoinsAndUsdt({ feeAsset, ...fill }: AccountFill): VenueFill {
     const quantity = coinsOf(this.#listing, fill.quantity);
     const known = feeAsset === 'USDT' || (feeAsset !== '' && fill.fee === 0);
     return { ...fill, quantity, fee: known ? fill.fee : (quantity * fill.price * this.contract.takerFeePct) / 100 };
   }
 
   /** Adds each penalty to the fee of the forced fill nearest to it in time. */
-  private async chargePenalties(forced: VenueFill[]): Promise<void> {
+  async #chargePenalties(forced: VenueFill[]): Promise<void> {
     if (forced.length === 0) return;
     const earliest = Math.min(...forced.map(({ time }) => time));
     for (const { time, amount } of await this.#account.penalties(earliest - SECOND_MS)) {

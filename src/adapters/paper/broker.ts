@@ -144,7 +144,6 @@ export class PaperBroker implements Broker {
     const { position, resting } = this.#state;
     return {
       position: position ? signOf(position.side) * position.quantity : 0,
-      restingIds: resting.map(({ id }) => id),
       orders: resting.map(({ id, side, price, quantity }) => {
         return { id, venueId: id, kind: 'stop' as const, side, price, quantity, reduceOnly: true };
       }),

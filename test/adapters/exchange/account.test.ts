@@ -32,7 +32,7 @@ describe.each(VENUE_IDS)('the account on %s', (id) => {
     venue.partialFillNext(0.5, 2000);
     await broker.send(buy('slow'));
     expect(await broker.findOrder('slow')).toMatchObject({ filled: 0.01, working: true });
-    expect(await broker.book()).toMatchObject({ position: 0.01, restingIds: ['slow'] });
+    expect(await broker.book()).toMatchObject({ position: 0.01, orders: [{ id: 'slow' }] });
     clock.advance(2000);
     venue.partialFillNext(0.5);
     await broker.send(buy('short'));
@@ -67,7 +67,10 @@ describe.each(VENUE_IDS)('the account on %s', (id) => {
     venue.tradeByHand({ side: 'buy', quantity: 0.01, limitPrice: 40_000 });
     venue.tradeByHand({ side: 'buy', quantity: 0.01, stopPrice: 60_000 });
     venue.tradeByHand({ coin: 'ETH', side: 'buy', quantity: 0.01 });
-    expect(await broker.book()).toMatchObject({ position: 0, restingIds: [expect.any(String), expect.any(String)] });
+    expect(await broker.book()).toMatchObject({
+      position: 0,
+      orders: [{ id: expect.any(String) }, { id: expect.any(String) }],
+    });
     expect(await broker.ledger(0)).toEqual([]);
   });
 
@@ -81,9 +84,9 @@ describe.each(VENUE_IDS)('the account on %s', (id) => {
   });
 
   it('keeps the ledger on the clock of the venue', async () => {
-    const { broker, venue } = await simulatedBroker(id, { venue: { clockSkewMs: -90_000 } });
+    const { broker, venue, exchange } = await simulatedBroker(id, { venue: { clockSkewMs: -90_000 } });
     await broker.send(buy('entry'));
-    expect(await broker.ledger(broker.venueTime())).toMatchObject([{ time: venue.advance() }]);
+    expect(await broker.ledger(exchange.clock.now())).toMatchObject([{ time: venue.advance() }]);
   });
 
   it('reads back weeks of downtime, without deposits', async () => {
@@ -132,7 +135,7 @@ it("keeps an OKX cross-margin position apart from ours, as someone else's", asyn
   await broker.send(buy('entry'));
   venue.tradeByHand({ side: 'sell', quantity: 0.02, marginMode: 'cross' });
   clock.advance(8 * HOUR_MS);
-  expect(await broker.book()).toMatchObject({ position: 0.02, restingIds: [''] });
+  expect(await broker.book()).toMatchObject({ position: 0.02, orders: [], otherPositions: 1 });
   expect(await broker.ledger(0)).toMatchObject([{ side: 'buy' }, { kind: 'funding', amount: 0.1 }]);
 });
 

@@ -70,13 +70,12 @@ describe.each(VENUE_IDS)('on %s', (id) => {
     expect([venue.position(), venue.leverage()]).toEqual([null, 75]);
   });
 
-  it('the book describes each resting order and the entry price', async () => {
+  it('the book describes each resting order', async () => {
     const { broker, venue } = await holding(id);
     await broker.placeStop(stop('stop'));
     const limitId = venue.tradeByHand({ side: 'buy', quantity: 0.01, limitPrice: 45_000 });
     const venueId = venue.restingStops()[0].id;
     expect(await broker.book()).toMatchObject({
-      entryPrice: 50_000,
       orders: [
         { id: 'stop', venueId, kind: 'stop', side: 'sell', price: 49_000, quantity: 0.02, reduceOnly: true },
         { venueId: limitId, kind: 'limit', side: 'buy', price: 45_000, quantity: 0.01, reduceOnly: false },
@@ -119,7 +118,7 @@ describe.each(VENUE_IDS)('on %s', (id) => {
     machine.stepMs = 2 * HOUR_MS;
     await broker.placeStop(stop('stop'));
     expect(venue.requests().slice(before)).toMatchObject([{ method: 'POST' }, { method: 'POST' }]);
-    expect(await broker.ledger(broker.venueTime())).toMatchObject([{ time: venue.fills()[0].timeMs }]);
+    expect(await broker.ledger(venue.advance())).toMatchObject([{ time: venue.fills()[0].timeMs }]);
   });
 
   it("the venue's time is right after a suspend", async () => {

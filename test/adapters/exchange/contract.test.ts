@@ -34,7 +34,7 @@ const onVenue = (id) => async () => {
   return { broker, clock, wait: clock.advance, sweepTo: (to) => venue.setPrice(to), gapTo: (to) => venue.gapPrice(to) };
 };
 
-const FLAT = { position: 0, restingIds: [] };
+const FLAT = { position: 0, orders: [] };
 const buy = (id, quantity = 0.029) => ({ id, side: 'buy', quantity, reduceOnly: false });
 const close = (id, quantity = 0.029) => ({ id, side: 'sell', quantity, reduceOnly: true });
 const stop = (id, price = 49_000) => ({ id, side: 'sell', quantity: 0.029, price });
@@ -87,7 +87,7 @@ describe.each([
     const { broker, sweepTo } = await open();
     await broker.send({ id: 'entry', side: 'sell', quantity: 0.007, reduceOnly: false });
     await broker.placeStop({ id: 'stop', side: 'buy', quantity: 0.007, price: 51_000 });
-    expect(await broker.book()).toMatchObject({ position: -0.007, restingIds: ['stop'] });
+    expect(await broker.book()).toMatchObject({ position: -0.007, orders: [{ id: 'stop' }] });
     sweepTo(51_200);
     expect(await broker.book()).toMatchObject(FLAT);
   });
@@ -109,23 +109,23 @@ describe.each([
   it('keeps one stop when its id is placed twice', async () => {
     const { broker } = await long();
     await broker.placeStop(stop('stop'));
-    expect((await broker.book()).restingIds).toEqual(['stop']);
+    expect((await broker.book()).orders.map(({ id }) => id)).toEqual(['stop']);
     expect(await broker.findStop('stop')).toEqual({ state: 'resting', venueId: null });
   });
 
   it('lets a new stop rest before the old one is cancelled', async () => {
     const { broker } = await long();
     await broker.placeStop(stop('tighter', 49_500));
-    expect((await broker.book()).restingIds.sort()).toEqual(['stop', 'tighter']);
+    expect((await broker.book()).orders.map(({ id }) => id).sort()).toEqual(['stop', 'tighter']);
     await broker.cancelStop('stop');
-    expect((await broker.book()).restingIds).toEqual(['tighter']);
+    expect((await broker.book()).orders.map(({ id }) => id)).toEqual(['tighter']);
     expect(await broker.findStop('stop')).toEqual({ state: 'gone', venueId: null });
   });
 
   it('says when price is already past a stop', async () => {
     const { broker } = await long();
     await expect(broker.placeStop(stop('late', 50_100))).rejects.toMatchObject({ kind: 'would_trigger' });
-    expect((await broker.book()).restingIds).toEqual(['stop']);
+    expect((await broker.book()).orders.map(({ id }) => id)).toEqual(['stop']);
   });
 
   it('ties the fill of a fired stop to that stop', async () => {

@@ -60,7 +60,7 @@ describe.skipIf(!hasShared)("OKX's sample replies", () => {
     expect(await broker.findOrder('entry')).toEqual({ venueId: '317251910906576896', filled: 0, working: true });
     expect(await broker.findStop('stop')).toEqual({ state: 'fired', venueId: '123445' });
     // The position is one leg of a hedge, which our orders cannot reach.
-    expect(await broker.book()).toMatchObject({ position: 0, restingIds: ['', '', ''] });
+    expect(await broker.book()).toMatchObject({ position: 0, orders: [{ id: '' }, { id: '' }], otherPositions: 1 });
   });
 
   it('name the setting behind a refused order', async () => {
@@ -134,7 +134,7 @@ describe.skipIf(!hasShared)("Binance's sample replies", () => {
     await broker.cancelStop('stop');
     expect(await broker.findOrder('entry')).toEqual({ venueId: '3697213934', filled: 0, working: true });
     expect(await broker.findStop('stop')).toEqual({ state: 'gone', venueId: null });
-    expect(await broker.book()).toMatchObject({ position: 5, restingIds: ['MRumok0dkhrP4kCm12AHaB'] });
+    expect(await broker.book()).toMatchObject({ position: 5, orders: [{ id: 'MRumok0dkhrP4kCm12AHaB' }] });
   });
 
   it("give funding, and leave out a hedge leg's fill", async () => {

@@ -62,7 +62,7 @@ describe.each(VENUE_IDS)('starting on %s', (id) => {
     await broker.placeStop(stop('stop'));
     const before = writes(venue).length;
     const restarted = await (await createExchange(parts)).broker();
-    expect(await restarted.book()).toMatchObject({ position: 0.02, restingIds: ['stop'] });
+    expect(await restarted.book()).toMatchObject({ position: 0.02, orders: [{ id: 'stop' }] });
     expect(writes(venue)).toHaveLength(before);
   });
 

@@ -47,12 +47,17 @@ export class RateLimitHolds {
     return Math.max(0, ...holds.map(({ until }) => until - this.#clock.monotonic()));
   }
 
+  /** Whether a hold covers any request that places an order or a stop. */
+  holdsWrites(): boolean {
+    return this.holds.entries().some(([key, { until }]) => !key.startsWith('GET') && until > this.#clock.monotonic());
+  }
+
   /** Holds requests back for as long as `Retry-After` says. Without that header, each wait is double the last. */
-  hold(scope: HoldScope, endpoint: Endpoint, { status, retryAfter }: HttpReply, venueTime: number): void {
+  hold(scope: HoldScope, endpoint: Endpoint, { status, headers }: HttpReply, venueTime: number): void {
     const key = keyOf(scope, endpoint);
     const { until, failures } = this.holds.get(key) ?? { until: Number.NEGATIVE_INFINITY, failures: 0 };
     const guessMs = status === BANNED_STATUS ? SHORTEST_BAN_MS : backoffMs(failures, FIRST_WAIT_MS, LONGEST_GUESS_MS);
-    const waitMs = Math.min(LONGEST_BAN_MS, retryAfterMs(retryAfter, venueTime) || guessMs);
+    const waitMs = Math.min(LONGEST_BAN_MS, retryAfterMs(headers.get('retry-after'), venueTime) || guessMs);
     const now = this.#clock.monotonic();
     this.holds.set(key, { until: Math.max(until, now + waitMs), failures: failures + 1 });
     const waits = [...this.holds].filter(([, hold]) => hold.until > now).map(([key, hold]) => [key, hold.until - now]);

@@ -10,16 +10,32 @@ export interface CcxtHost {
   isUnconfirmedCandle(row: unknown): boolean;
 }
 
+type HostedClass = new (keys: object, host: CcxtHost) => Ccxt;
+
+/** ccxt indexes some thousand methods for each new class, so each subclass is defined only once. */
+const subclasses = new Map<CcxtClass, HostedClass>();
+
 /**
  * ccxt builds and signs each request, and the host sends it. ccxt's own transport queues a close behind reads, waits
  * for ever on a stalled body, and reads an HTML page as an empty list.
  */
 export function createCcxt(Base: CcxtClass, keys: object, host: CcxtHost): Ccxt {
-  class HostedCcxt extends Base {
-    override milliseconds = () => host.venueTime();
+  return new (subclasses.getOrInsertComputed(Base, hosted))(keys, host);
+}
+
+function hosted(Base: CcxtClass): HostedClass {
+  return class HostedCcxt extends Base {
+    readonly #host: CcxtHost;
+
+    constructor(keys: object, host: CcxtHost) {
+      super(keys);
+      this.#host = host;
+    }
+
+    override milliseconds = () => this.#host.venueTime();
 
     override fetch2(...[path, api, method, params]: Parameters<Ccxt['fetch2']>) {
-      return host.request([path, api, method, params]);
+      return this.#host.request([path, api, method, params]);
     }
 
     // ccxt's two filters silently drop the rows that it could not parse. Those rows must fail validation instead.
@@ -33,8 +49,7 @@ export function createCcxt(Base: CcxtClass, keys: object, host: CcxtHost): Ccxt 
 
     /** Adds a seventh column, which says whether the venue may still change the candle. */
     override parseOHLCV(row: unknown, market?: Market) {
-      return [...super.parseOHLCV(row, market), host.isUnconfirmedCandle(row)] as unknown as OHLCV;
+      return [...super.parseOHLCV(row, market), this.#host.isUnconfirmedCandle(row)] as unknown as OHLCV;
     }
-  }
-  return new HostedCcxt(keys);
+  };
 }

@@ -34,6 +34,8 @@ export class ExchangeClient<VenueCcxt extends Ccxt = Ccxt> {
   readonly holds: RateLimitHolds;
   readonly venue: Venue;
   readonly ccxt: VenueCcxt;
+  /** The fraction of the venue's shared rate limit that was used, as of the last reply that said. */
+  limitUsed = 0;
   readonly #options: ClientOptions;
   /** The venue's time less the monotonic clock's, so that a step of the wall clock does not move it. */
   #epoch: number;
@@ -148,6 +150,7 @@ export class ExchangeClient<VenueCcxt extends Ccxt = Ccxt> {
 
   private bodyOf(reply: HttpReply, endpoint: Endpoint, label: string): unknown {
     const { status } = reply;
+    this.limitUsed = this.venue.limitUsed?.(reply.headers) || this.limitUsed;
     const body: unknown = this.ccxt.parseJson(reply.text.trim());
     const apiError = this.venue.errorIn(body);
     if (status === 200 && !apiError && this.venue.isAnswer(body)) {
@@ -158,7 +161,7 @@ export class ExchangeClient<VenueCcxt extends Ccxt = Ccxt> {
     const writing = endpoint.method !== 'GET';
     const meaning = meaningOfReply(status, apiError ? this.venue.meaningOf(apiError) : 'uncertain', writing);
     const firewalled = status === FIREWALL_STATUS && !apiError;
-    if (meaning === 'rate_limit' || isThrottled(status) || firewalled || reply.retryAfter !== null) {
+    if (meaning === 'rate_limit' || isThrottled(status) || firewalled || reply.headers.has('retry-after')) {
       this.holds.hold(this.venue.scopeOfLimit(status, apiError?.code), endpoint, reply, this.venueTime());
     }
     const said = apiError

@@ -7,7 +7,7 @@ const MAX_REPLY_BYTES = 16 * 1024 * 1024;
 
 export interface HttpReply {
   status: number;
-  retryAfter: string | null;
+  headers: Headers;
   text: string;
 }
 
@@ -24,7 +24,7 @@ export async function roundTrip(
     // Following a redirect would hand the key to another host.
     const response = await send(url.href, { ...init, redirect: 'manual', signal: deadline.signal });
     const text = new TextDecoder().decode(await readBody(response, MAX_REPLY_BYTES));
-    return { status: response.status, retryAfter: response.headers.get('retry-after'), text };
+    return { status: response.status, headers: response.headers, text };
   } catch (error) {
     throw new VenueError('unknown', `no answer from ${url.host} (${causeOf(error)})`);
   } finally {

@@ -43,6 +43,8 @@ export interface Venue<VenueCcxt extends Ccxt = Ccxt> {
   meaningOf(apiError: ApiError): ErrorMeaning;
   /** Says which requests to hold back after a rate-limit reply. */
   scopeOfLimit(status: number, code: number | undefined): HoldScope;
+  /** Reads the used fraction of a rate limit that all requests share, on a venue whose replies report it. */
+  limitUsed?(headers: Headers): number;
   account(client: ExchangeClient<VenueCcxt>, listing: MarketListing): VenueAccount;
 }
 
@@ -109,7 +111,7 @@ export interface VenueAccount {
   openOrders(): Promise<RestingOrder[]>;
   restingStops(): Promise<RestingOrder[]>;
   /** `reachable` marks the one position that our orders act on; the venue may keep others beside it. */
-  positions(): Promise<{ contracts: number; entryPrice: number | null; reachable: boolean }[]>;
+  positions(): Promise<{ contracts: number; reachable: boolean }[]>;
 
   /** Returns the fills and funding payments of the reachable position, in any order. */
   activity(since: number): Promise<{ fills: AccountFill[]; payments: FundingPayment[] }>;

@@ -11,6 +11,9 @@ import { records } from './records.ts';
 import { SINGLE_ASSET, settings } from './settings.ts';
 import { trading } from './trading.ts';
 
+/** Binance's allowance for one IP address, which other programs on the machine share. */
+const WEIGHT_PER_MINUTE = 2400;
+
 const RECV_WINDOW_MS = 10 * SECOND_MS;
 
 /** The codes are negative on the wire. */
@@ -81,6 +84,7 @@ export const binance: Venue<Binance> = {
     if (code === -1015) return 'writes';
     return code === -1003 || [LIMITED_STATUS, BANNED_STATUS, FIREWALL_STATUS].includes(status) ? 'all' : 'endpoint';
   },
+  limitUsed: (headers) => Number(headers.get('x-mbx-used-weight-1m')) / WEIGHT_PER_MINUTE,
   account(client, listing) {
     const forcedOrders = new ForcedOrders(client, listing.id);
     return {

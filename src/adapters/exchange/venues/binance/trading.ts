@@ -42,9 +42,7 @@ const replies = {
       quantity: positiveOrNull,
     }),
   ),
-  positions: z.array(
-    z.object({ symbol: z.string(), positionAmt: decimal, entryPrice: positiveOrNull, positionSide: z.string() }),
-  ),
+  positions: z.array(z.object({ symbol: z.string(), positionAmt: decimal, positionSide: z.string() })),
 };
 
 /** Places and reads orders on Binance. Stops are kept apart from other orders, behind the algo endpoints. */
@@ -111,9 +109,8 @@ export function trading(client: ExchangeClient<Binance>, { id: symbol }: MarketL
       const rows = await client.read(replies.positions, ccxt.fapiPrivateV3GetPositionRisk({ symbol }));
       return rows
         .filter((row) => row.symbol === symbol)
-        .map(({ positionAmt, entryPrice, positionSide }) => ({
+        .map(({ positionAmt, positionSide }) => ({
           contracts: positionAmt,
-          entryPrice,
           reachable: positionSide === 'BOTH',
         }));
     },

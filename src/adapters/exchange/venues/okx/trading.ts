@@ -54,9 +54,7 @@ const replies = {
       triggerPx: positiveOrNull,
     }),
   ),
-  positions: rowsOf(
-    z.object({ instId: z.string(), pos: decimal, avgPx: positiveOrNull, mgnMode: z.string(), posSide: z.string() }),
-  ),
+  positions: rowsOf(z.object({ instId: z.string(), pos: decimal, mgnMode: z.string(), posSide: z.string() })),
 };
 
 export function trading(client: ExchangeClient<Okx>, { id: instId }: MarketListing) {
@@ -152,9 +150,8 @@ export function trading(client: ExchangeClient<Okx>, { id: instId }: MarketListi
       const rows = await client.read(replies.positions, ccxt.privateGetAccountPositions({ instId }));
       return rows
         .filter((row) => row.instId === instId)
-        .map(({ pos, avgPx, mgnMode, posSide }) => ({
+        .map(({ pos, mgnMode, posSide }) => ({
           contracts: pos,
-          entryPrice: avgPx,
           reachable: mgnMode === 'isolated' && posSide === 'net',
         }));
     },

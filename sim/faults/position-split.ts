@@ -11,8 +11,8 @@ export const signed = ({ side, quantity }: Pick<Fill, 'side' | 'quantity'>): num
  * The venue's one net position, split between the bot and the account's owner from the venue's records alone. The
  * owner's trades count against their own size first; where the two sizes oppose, the bot's is closed at that price.
  */
-export class Shares {
-  /** Signed sizes. */
+export class PositionSplit {
+  /** The bot's and the owner's sizes, negative when short. */
   bot = 0;
   owner = 0;
   /** Whether the owner has ever held size of their own. */
@@ -49,19 +49,19 @@ export class Shares {
   }
 }
 
-/** Plays the venue's records in order. `before` sees each fill with the shares as they stood just before it. */
-export function sharesOn(venue: Venue, before?: (fill: Fill, shares: Shares) => void): Shares {
+/** Replays the venue's fills and funding. `before` is called with each fill and the split as it stood just before. */
+export function splitOn(venue: Venue, before?: (fill: Fill, split: PositionSplit) => void): PositionSplit {
   const fills = venue.fills('BTC').filter(({ marginMode }) => marginMode === 'isolated');
   const payments = venue.payments().filter(({ position }) => position?.marginMode === 'isolated');
   const records = [...fills, ...payments.map((payment) => ({ ...payment, billId: payment.id }))];
-  const shares = new Shares();
+  const split = new PositionSplit();
   for (const record of records.sort((a, b) => (a.billId < b.billId ? -1 : 1))) {
     if ('amount' in record) {
-      shares.receive(record.amount);
+      split.receive(record.amount);
       continue;
     }
-    before?.(record, shares);
-    shares.take(record);
+    before?.(record, split);
+    split.take(record);
   }
-  return shares;
+  return split;
 }

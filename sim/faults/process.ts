@@ -1,40 +1,36 @@
 import type { Journal } from '../../src/journal/journal.ts';
 
-/** Asked before and after every write. True kills the process at that very point. */
-export type Reaper = (moment: 'before' | 'after', target: 'venue' | 'journal') => boolean;
+/** Called before and after every write. If it returns true, the process is killed at that point. */
+export type KillHook = (moment: 'before' | 'after', target: 'venue' | 'journal') => boolean;
 
 const never = new Promise<never>(() => {});
 
 /**
- * One process, from its start to `kill -9`. Code cannot be stopped in mid-function, so once killed it is cut off:
- * the journal refuses its writes, and its next request is never sent and never answered.
+ * Simulates one daemon process, from its start to `kill -9`. Running code cannot be stopped, so a killed process is
+ * isolated instead: the journal refuses its writes, and its next request is never sent or answered.
  */
-export class Life {
+export class SimulatedProcess {
   dead = false;
-  readonly #halted: Promise<undefined>;
-  #halt = () => {};
+  readonly #hung = Promise.withResolvers<undefined>();
   readonly #journal: Journal;
   readonly #venueFetch: typeof fetch;
-  readonly #fate: { reaper: Reaper; diskFull: boolean };
+  readonly #machine: { shouldKill: KillHook; diskFull: boolean };
 
-  constructor(journal: Journal, venueFetch: typeof fetch, fate: { reaper: Reaper; diskFull: boolean }) {
+  constructor(journal: Journal, venueFetch: typeof fetch, machine: { shouldKill: KillHook; diskFull: boolean }) {
     this.#journal = journal;
     this.#venueFetch = venueFetch;
-    this.#fate = fate;
-    this.#halted = new Promise((resolve) => {
-      this.#halt = () => resolve(undefined);
-    });
+    this.#machine = machine;
     journal.db.pragma('query_only = OFF');
     journal.transaction = (work) => this.#transaction(work);
   }
 
   readonly fetch: typeof fetch = async (url, init) => {
     const writing = init?.method !== 'GET';
-    if (writing) this.#tempt('before', 'venue');
+    if (writing) this.#maybeKill('before', 'venue');
     if (this.dead) return this.hang();
     const reply = this.#venueFetch(url, init);
     await reply.catch(() => {});
-    if (writing) this.#tempt('after', 'venue');
+    if (writing) this.#maybeKill('after', 'venue');
     return this.dead ? this.hang() : reply;
   };
 
@@ -43,25 +39,25 @@ export class Life {
     this.#journal.db.pragma('query_only = ON');
   }
 
-  /** Where a killed process stays for ever. */
+  /** Returns a promise that never settles, on which the code of a killed process waits. */
   hang(): Promise<never> {
-    this.#halt();
+    this.#hung.resolve(undefined);
     return never;
   }
 
-  /** Resolves when the job is done, or can do nothing more. */
+  /** Resolves when the job has finished, or the process has been killed and hangs. */
   run<T>(job: Promise<T>): Promise<T | undefined> {
     const finished = job.catch((error) => (this.dead ? undefined : Promise.reject(error)));
-    return Promise.race([finished, this.#halted]);
+    return Promise.race([finished, this.#hung.promise]);
   }
 
   #transaction<T>(work: () => T): T {
     const journal = this.#journal;
     const outermost = !journal.db.inTransaction;
-    if (outermost) this.#tempt('before', 'journal');
-    const attempt = this.#fate.diskFull ? () => this.#failAtCommit(work) : work;
+    if (outermost) this.#maybeKill('before', 'journal');
+    const attempt = this.#machine.diskFull ? () => this.#failAtCommit(work) : work;
     const result = Object.getPrototypeOf(journal).transaction.call(journal, attempt);
-    if (outermost) this.#tempt('after', 'journal');
+    if (outermost) this.#maybeKill('after', 'journal');
     return result;
   }
 
@@ -73,7 +69,7 @@ export class Life {
     return result;
   }
 
-  #tempt(...point: Parameters<Reaper>): void {
-    if (!this.dead && this.#fate.reaper(...point)) this.kill();
+  #maybeKill(...point: Parameters<KillHook>): void {
+    if (!this.dead && this.#machine.shouldKill(...point)) this.kill();
   }
 }

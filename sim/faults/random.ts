@@ -1,7 +1,7 @@
 import { seededRandom } from '../../src/lib/random.ts';
 
-/** Every choice in a run comes from here, so that a seed replays it exactly. */
-export class Dice {
+/** The source of every random choice in a run, so that a seed replays the run exactly. */
+export class Random {
   readonly #next: () => number;
 
   constructor(seed: number) {
@@ -16,12 +16,12 @@ export class Dice {
     return low + this.#next() * (high - low);
   }
 
-  /** Both ends included. */
-  whole(low: number, high: number): number {
+  /** Returns an integer from `low` to `high`, both included. */
+  integer(low: number, high: number): number {
     return Math.floor(this.between(low, high + 1));
   }
 
   pick<T>(choices: readonly T[]): T {
-    return choices[this.whole(0, choices.length - 1)] as T;
+    return choices[this.integer(0, choices.length - 1)] as T;
   }
 }

@@ -1,4 +1,4 @@
-/** The account's records. They are immutable, so an old `Books` is what a stale read sees. Sizes are in coins. */
+/** The account's records. They are immutable, so an old `AccountRecords` is what a stale read sees. Sizes are in coins. */
 
 export type Coin = 'BTC' | 'ETH' | 'XAU' | 'CL';
 export type Side = 'buy' | 'sell';
@@ -87,7 +87,7 @@ export interface Stop extends StopRequest, Stamped {
   readonly status: 'resting' | 'triggered' | 'failed' | 'canceled' | 'expired';
   readonly firesOnRise: boolean;
   readonly childOrderId?: string | undefined;
-  readonly failure?: Refusal | undefined;
+  readonly failure?: RefusalReason | undefined;
 }
 
 export interface Fill extends Slot {
@@ -121,7 +121,7 @@ export interface Payment {
   readonly walletAfter: number;
 }
 
-export interface Books {
+export interface AccountRecords {
   /** Includes margin posted to isolated positions; leaves out unrealised profit. */
   readonly wallet: number;
   readonly positions: readonly Position[];
@@ -134,7 +134,7 @@ export interface Books {
   readonly marginMode: Readonly<Partial<Record<Coin, MarginMode>>>;
 }
 
-export type Refusal =
+export type RefusalReason =
   | 'market-closed'
   | 'position-mode'
   | 'size-not-positive'
@@ -154,11 +154,11 @@ export type Refusal =
   | 'would-trigger';
 
 /** The engine's reason for refusing a request. Each venue's protocol turns it into that venue's error code. */
-export class Refused extends Error {
-  readonly reason: Refusal;
+export class OrderRefused extends Error {
+  readonly reason: RefusalReason;
   readonly stop: (Trigger & { side: Side }) | undefined;
 
-  constructor(reason: Refusal, stop?: Trigger & { side: Side }) {
+  constructor(reason: RefusalReason, stop?: Trigger & { side: Side }) {
     super(`the venue refused: ${reason}`);
     this.reason = reason;
     this.stop = stop;
@@ -169,8 +169,8 @@ export function sameSlot(a: Slot, b: Slot): boolean {
   return a.coin === b.coin && a.marginMode === b.marginMode && a.leg === b.leg;
 }
 
-export function sizeIn(books: Books, slot: Slot): number {
-  return books.positions.find((position) => sameSlot(position, slot))?.size ?? 0;
+export function sizeIn(records: AccountRecords, slot: Slot): number {
+  return records.positions.find((position) => sameSlot(position, slot))?.size ?? 0;
 }
 
 export function signOf(side: Side): 1 | -1 {
@@ -178,8 +178,8 @@ export function signOf(side: Side): 1 | -1 {
 }
 
 /** How much of the position an order on this side could close. */
-export function reducible(books: Books, order: Slot & { side: Side }): number {
-  return Math.max(0, -signOf(order.side) * sizeIn(books, order));
+export function reducible(records: AccountRecords, order: Slot & { side: Side }): number {
+  return Math.max(0, -signOf(order.side) * sizeIn(records, order));
 }
 
 /** In hedge mode an order against its leg can only close. */
@@ -187,20 +187,20 @@ export function onlyReduces({ reduceOnly, leg, side }: Instruction): boolean {
   return reduceOnly || (leg === 'long' && side === 'sell') || (leg === 'short' && side === 'buy');
 }
 
-export function openOrders(books: Books): Order[] {
-  return books.orders.filter((order) => order.status === 'open');
+export function openOrders(records: AccountRecords): Order[] {
+  return records.orders.filter((order) => order.status === 'open');
 }
 
-export function restingStops(books: Books): Stop[] {
-  return books.stops.filter((stop) => stop.status === 'resting');
+export function restingStops(records: AccountRecords): Stop[] {
+  return records.stops.filter((stop) => stop.status === 'resting');
 }
 
-export function openPositions(books: Books): Position[] {
-  return books.positions.filter((position) => position.size !== 0);
+export function openPositions(records: AccountRecords): Position[] {
+  return records.positions.filter((position) => position.size !== 0);
 }
 
-export function fillsOf(books: Books, orderId: string | undefined): Fill[] {
-  return books.fills.filter((fill) => fill.orderId === orderId);
+export function fillsOf(records: AccountRecords, orderId: string | undefined): Fill[] {
+  return records.fills.filter((fill) => fill.orderId === orderId);
 }
 
 export function averagePrice(fills: readonly Fill[]): number {
