@@ -68,6 +68,7 @@ export function signalFitter({ analyst, limits }: Pick<Setup, 'analyst' | 'limit
   if (analyst !== 'rules') return undefined;
   return (recorded, position, params) => {
     const action = ruleAction(recorded, position, params.min_confidence, limits.max_total_add_count);
+    if (action === recorded.action) return recorded;
     const { direction, confidence, technical_view, news_view, reason } = recorded;
     return { action, direction, confidence, technical_view, news_view, reason };
   };

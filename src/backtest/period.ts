@@ -3,6 +3,7 @@ import { firstAtOrAfter, type Series } from '../domain/candles.ts';
 import { WARM_UP_CANDLES } from '../domain/snapshot.ts';
 import { InputError } from '../lib/errors.ts';
 import { minuteText } from '../lib/time.ts';
+import { lookbackMs } from '../perceive/context.ts';
 
 /** As many candles as the daemon warms up on, after which the indicators no longer depend on where they began. */
 const HISTORY_CANDLES = 300;
@@ -26,7 +27,8 @@ export function cutToPeriod(fine: Series, coarse: Series, from = 0, to = Infinit
       `No candle can be decided between --from and --to. After ${WARM_UP_CANDLES} to warm up, they run from ${usable}.`,
     );
   }
-  const start = first < HISTORY_CANDLES ? 0 : firstAtOrAfter(fine.time, opens[first + 1 - HISTORY_CANDLES] as number);
+  const warmUpFrom = Math.min(opens[first + 1 - HISTORY_CANDLES] ?? 0, closeOf(first) - lookbackMs(stepMs));
+  const start = firstAtOrAfter(fine.time, warmUpFrom);
   const stop = end === opens.length && to === Infinity ? fine.time.length : firstAtOrAfter(fine.time, closeOf(end - 1));
   return {
     series: sliceSeries(fine, start, stop),

@@ -85,7 +85,8 @@ export function recordedDecisions(byClose: Map<number, TimedSignal>, fit?: Signa
     const { position, playbook } = input;
     const signal = fit?.(recorded, position, playbook.params) ?? signalFor(recorded, position?.side ?? null);
     const reason = byClose.has(input.time) ? 'A recorded signal.' : NO_SIGNAL.reason;
-    const value = { ...signal, reason };
+    const { action, direction, confidence, technical_view, news_view } = signal;
+    const value = { action, direction, confidence, technical_view, news_view, reason };
     return { ok: true, value, costUsd: 0, callId: null };
   };
 }

@@ -41,9 +41,9 @@ export function compareVariants<V extends Variant & { given: GivenSettings }>(in
     later: figuresOf(outcome, splitAt),
     model_memory: splitAtCutoff(analyst, () => outcome),
   });
-  const runs = variants.map((variant) => {
+  const runs = Array.from(sweep.run(variants), (outcome, index) => {
     onRun();
-    return { variant, figures: measure(sweep.run(variant)) };
+    return { variant: variants[index] as V, figures: measure(outcome) };
   });
   const ranked = runs.toSorted((a, b) => b.figures.earlier.sharpe - a.figures.earlier.sharpe);
   const sharpes = runs.map(({ figures }) => figures.sharpe);
@@ -57,7 +57,7 @@ export function compareVariants<V extends Variant & { given: GivenSettings }>(in
     to: iso(times.at(-1) as number),
     variants: variants.length,
     runs: ranked.map(({ variant, figures }, index) => ({ rank: index + 1, settings: variant.given, ...figures })),
-    today: measure(sweep.run(today)),
+    today: measure(sweep.run([today]).next().value as Outcome),
     buy_and_hold: measure({ ...held, trippedAt: null }),
     luck: luckOf(best, bestOnShifts(sweep, variants, sharpes, onRun)),
   };

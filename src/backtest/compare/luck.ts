@@ -8,8 +8,8 @@ import { canTrade, Sweep, type Variant } from './sweep.ts';
 
 /** With the real signals these make 40 equally likely orders, so a result among the best two has a chance of 5%. */
 export const SHIFTS = 39;
-/** Each shift trades at most this many variants, which keeps the test to about a thousand runs for any grid. */
-const SAMPLE_SIZE = 25;
+/** Each shift trades at most this many variants, which keeps the test to under 500 runs for any grid. */
+const SAMPLE_SIZE = 12;
 
 export const luckRuns = (variants: number): number => SHIFTS * Math.min(variants, SAMPLE_SIZE);
 
@@ -38,9 +38,9 @@ export function bestOnShifts(
   return Array.from({ length: SHIFTS }, (_, shift) => {
     const offset = Math.round(((shift + 1) * span.length) / (SHIFTS + 1));
     const shifted = new Sweep({ ...sweep.input, signals: rotate(span, offset) }, sweep);
-    const results = sample.map(({ variant }) => {
+    const results = shifted.run(sample.map(({ variant }) => variant)).map((outcome) => {
       onRun();
-      return figuresOf(shifted.run(variant)).sharpe;
+      return figuresOf(outcome).sharpe;
     });
     return Math.max(...results) + lead;
   }).sort((a, b) => a - b);

@@ -32,6 +32,9 @@ interface Day extends Segment {
   endsFlat: boolean;
 }
 
+/** So many variants play each day in turn, while its candles and signals are in the processor's cache. */
+const BATCH_SIZE = 25;
+
 /** A history that is cut into days once, and can then be traded by any number of variants. */
 export class Sweep {
   readonly input: SweepInput;
@@ -50,23 +53,33 @@ export class Sweep {
     }));
   }
 
-  run({ params, settings }: Variant): Outcome {
-    const backtest = new SignalBacktest(params, settings);
-    const { state } = backtest;
-    const equities = [settings.capital];
+  /** Yields each variant's outcome in turn. */
+  *run(variants: readonly Variant[]): Generator<Outcome> {
+    for (let first = 0; first < variants.length; first += BATCH_SIZE)
+      yield* this.#runTogether(variants.slice(first, first + BATCH_SIZE));
+  }
+
+  #runTogether(variants: readonly Variant[]): Outcome[] {
+    const runs = variants.map(({ params, settings }) => {
+      // A literal gives every variant's settings one shape, which keeps the backtest's property reads fast.
+      const { capital, limits, contract, slippagePct, timeframeMs, fitSignal } = settings;
+      const backtest = new SignalBacktest(params, { capital, limits, contract, slippagePct, timeframeMs, fitSignal });
+      return { backtest, capital, equities: [capital], exits: [] as number[] };
+    });
     for (const day of this.#days) {
-      // Nobody resumes a backtest, so once the drawdown breaker has tripped and it is flat, its equity stays as it is.
-      if (state.position || state.breakers.drawdownTrippedAt === null) backtest.play(day);
-      if (day.endsFlat) backtest.finish();
-      equities.push(settings.capital + state.breakers.profit);
+      for (const { backtest, capital, equities, exits } of runs) {
+        const { state, trades } = backtest;
+        // Nobody resumes a backtest, so once the drawdown breaker has tripped and it is flat, its equity stays as it is.
+        if (state.position || state.breakers.drawdownTrippedAt === null) backtest.play(day);
+        if (day.endsFlat) backtest.finish();
+        equities.push(capital + state.breakers.profit);
+        for (let trade = trades.shift(); trade; trade = trades.shift()) exits.push(trade.closedAt);
+      }
     }
-    return {
-      times: this.input.times,
-      equities,
-      exits: backtest.trades.map(({ closedAt }) => closedAt),
-      maxDrawdownPct: state.breakers.maxDrawdownPct,
-      trippedAt: state.breakers.drawdownTrippedAt,
-    };
+    return runs.map(({ backtest, equities, exits }) => {
+      const { maxDrawdownPct, drawdownTrippedAt: trippedAt } = backtest.state.breakers;
+      return { times: this.input.times, equities, exits, maxDrawdownPct, trippedAt };
+    });
   }
 }
 

@@ -91,7 +91,7 @@ async function compareSettings(options: CompareOptions): Promise<void> {
   const text = variantsText(comparison);
   const written: string[] = [];
   if (report) {
-    const curves = [ranked[0] ?? today, today].map((variant) => sweep.run(variant).equities);
+    const curves = sweep.run([ranked[0] ?? today, today]).map(({ equities }) => equities);
     write(report, variantsPage(comparison, notes, sweep.input.times, [...curves, prices]));
     written.push(`Report: ${report}`);
   }
@@ -139,9 +139,9 @@ async function prepareSweep(settings: Settings, { baseline, history, period, sig
       const answer = await rules.decide(input);
       if (!answer.ok) return answer;
       const { time, snapshot } = input;
-      signals.push(
-        recording ? signalAt(recording.byClose, input) : recordedSignal(answer.value, null, time, snapshot.price),
-      );
+      // The action is worked out again for each variant, and is most often a hold.
+      const view = { ...answer.value, action: 'hold' } as const;
+      signals.push(recording ? signalAt(recording.byClose, input) : recordedSignal(view, null, time, snapshot.price));
       return { ...answer, value: asHold(answer.value) };
     };
   const run = { frozen: true, from: period.from, decide: listen };

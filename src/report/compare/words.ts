@@ -55,6 +55,8 @@ export function variantsText(comparison: Comparison) {
   const { runs, today, variants, from, split_at: splitAt, to, analyst } = comparison;
   const best = runs[0] as Comparison['runs'][number];
   const stopped = runs.filter((run) => run.drawdown_tripped_at !== null && run.drawdown_tripped_at < splitAt).length;
+  const trippedAt = today.drawdown_tripped_at;
+  const todayStopped = trippedAt ? `, which the drawdown breaker stopped on ${day(trippedAt)}` : '';
   const name = settingsText(best.settings);
   return {
     method:
@@ -64,7 +66,7 @@ export function variantsText(comparison: Comparison) {
     findings: [
       name !== '' &&
         `The first row, ${name}, made ${gain(best.later.return_pct)} in the later part, against ` +
-          `${gain(today.later.return_pct)} for today's settings.`,
+          `${gain(today.later.return_pct)} for today's settings${todayStopped}.`,
       stopped > 0 &&
         `The drawdown breaker stopped ${stopped} of ${count(variants, 'variant')} before the later part. ` +
           '--set max_drawdown_pct=100 lets them trade on.',
