@@ -59,6 +59,8 @@ export type LoopEvent =
       /** The reason for the outcome, with its evidence. */
       reason: string;
     }
+  /** The ceiling on `base_pos_pct` moved. `edge` is the evidence, as a sentence in the configured language. */
+  | { type: 'size'; from: number; to: number; edge: string }
   | { type: 'breaker'; breaker: Breaker; on: boolean; until: number | null }
   /** `until` is the end of a timed pause. */
   | { type: 'control'; command: 'pause' | 'resume' | 'flatten' | 'pause_ended'; until?: number }

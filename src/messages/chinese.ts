@@ -25,7 +25,7 @@ const ACTIONS: Record<Signal['action'], string> = {
   close: '平仓',
 };
 
-export const BLOCKERS: Record<Blocker, string> = {
+export const BLOCKERS: Record<Blocker | 'no_edge' | 'rule', string> = {
   analyst_failed: '分析师没有给出可用的回答',
   budget: '模型预算已用完',
   stale_data: '行情数据过期或异常',
@@ -34,6 +34,8 @@ export const BLOCKERS: Record<Blocker, string> = {
   position_mismatch: '信号与当前持仓不符',
   conflict: '技术面与消息面没有同时支持',
   min_confidence: '置信度低于下限',
+  no_edge: '在信号显示出优势之前，仓位保持为 0',
+  rule: '已获支持的策略规则要求避开此次入场',
   add_cap: '加仓次数已达上限',
   position_cap: '仓位已达上限',
   min_order: '订单低于交易所的最小下单量',
@@ -148,6 +150,7 @@ export const chinese: Words = {
       awaiting_approval: `分析师 ${analyst} 对策略手册的提案等待人工批准，在此之前仍用第 ${version} 版。`,
       rolled_back: `策略手册已回滚，现为第 ${version} 版。`,
     })[outcome],
+  size: ({ from, to }) => `仓位上限从 ${from}% ${to < from ? '降' : '升'}至 ${to}%。`,
 
   breaker: ({ breaker, on, until }) => {
     if (!on) return `${BREAKERS[breaker]}熔断已解除。`;

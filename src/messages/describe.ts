@@ -59,6 +59,8 @@ function sentences(event: LoopEvent, setup: Setup): Sentences {
       ];
     case 'playbook':
       return [words.playbook(setup.analyst, event), ...event.changes, event.reason && words.reason(event.reason)];
+    case 'size':
+      return [words.size(event), event.edge];
     case 'breaker':
       return [words.breaker(event)];
     case 'control':

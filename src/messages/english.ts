@@ -136,6 +136,8 @@ export const english = {
       awaiting_approval: `A playbook proposal from analyst ${analyst} waits for a person to approve it. Until then version ${version} stays.`,
       rolled_back: `The playbook was rolled back, and is now version ${version}.`,
     })[outcome],
+  size: ({ from, to }: EventOf<'size'>) =>
+    `The ceiling on size ${to < from ? 'falls' : 'rises'} from ${from}% to ${to}%.`,
 
   breaker: ({ breaker, on, until }: EventOf<'breaker'>) => {
     if (!on) return `The ${BREAKERS[breaker]} breaker has lifted.`;

@@ -48,6 +48,8 @@ export function fieldsOf(event: LoopEvent): Record<string, string | number | boo
     }
     case 'playbook':
       return { outcome: event.outcome, version: event.version };
+    case 'size':
+      return { from_pct: event.from, to_pct: event.to };
     case 'breaker':
       return { breaker: event.breaker, on: event.on, until: event.until === null ? null : iso(event.until) };
     case 'control':

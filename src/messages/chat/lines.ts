@@ -1,5 +1,6 @@
 // Builds the lines of chat replies and of the daily summary.
 import type { Alert } from '../../domain/events.ts';
+import { paramsInUse } from '../../domain/parameters.ts';
 import type { Playbook } from '../../domain/playbook.ts';
 import type { Setup } from '../../domain/setup.ts';
 import type { PlaybookHistoryEntry } from '../../learn/history.ts';
@@ -73,7 +74,7 @@ export function playbookLines(
       ? [chat.proposal(waiting.proposal), ...waiting.changes, wordsFor(setup).reason(waiting.reason), '']
       : []),
     chat.version(playbook.version, pinned),
-    ...Object.entries(playbook.params).map(([name, value]) => `${name} ${value}`),
+    ...Object.entries(paramsInUse(playbook.params)).map(([name, value]) => `${name} ${value}`),
     ...playbook.rules.map(chat.rule),
   ];
 }
