@@ -1,5 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { syntheticMarket } from '../../src/backtest/synthetic.ts';
@@ -9,6 +9,7 @@ import { candleAt } from '../../src/domain/candles.ts';
 import { seededRandom } from '../../src/lib/random.ts';
 import { DAY_MS, HOUR_MS, iso } from '../../src/lib/time.ts';
 import { cli, cliJson, scratch } from '../support/cli.ts';
+import { paperDaemon } from '../support/daemon.ts';
 import { hasShared, shared } from '../support/shared.ts';
 
 const START = Date.UTC(2025, 0, 1);
@@ -130,6 +131,15 @@ it("tries a wider stop on the bot's own journal, and saves a row that replay and
     await cliJson(['replay', '--candles', 'c.csv', '--frozen', '--playbook', 'p.json'], options),
   );
   expect((await cli(['playbook', 'import', join(options.cwd, 'p.json')])).status).toBe(0);
+});
+
+it("answers from a paper bot's folder while the bot runs", async () => {
+  const bot = await paperDaemon({ startAt: START + 30_000, config: { analyst: { kind: 'rules' } } });
+  await bot.runFor(3 * DAY_MS, HOUR_MS);
+  const cwd = dirname(bot.config.data_dir);
+  const { status, stdout, stderr } = await cli(['compare', '--set', 'hard_stop_pct=2,4'], { cwd });
+  expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
+  expect(stdout).toMatch(/^2 variants.*\ntoday .*\nToo few trades to tell/s);
 });
 
 const hundred = Array.from({ length: 101 }, (_, index) => 1 + index / 100).join();

@@ -3,7 +3,7 @@ import { maxDrawdown, returnsOf } from '../../lib/statistics.ts';
 import { iso } from '../../lib/time.ts';
 import { ENOUGH_TRADES, figuresOf, splitAtCutoff } from '../figures.ts';
 import { bestOnShifts, luckRuns, SHIFTS } from './luck.ts';
-import { canTrade, type Outcome, type Sweep, type Variant } from './sweep.ts';
+import { canTrade, type Sweep, type Variant, type VariantOutcome } from './sweep.ts';
 
 /** The share of the history on which variants are ranked. */
 const EARLIER_SHARE = 0.7;
@@ -22,8 +22,8 @@ export interface ComparisonInput<V extends Variant> {
   onProgress?(fraction: number): void;
 }
 
-export type Comparison = ReturnType<typeof compareVariants>['comparison'];
-export type Measured = Comparison['today'];
+export type VariantComparison = ReturnType<typeof compareVariants>['comparison'];
+export type Measured = VariantComparison['today'];
 
 /** Returns the comparison as `--json` prints it, and the variants in the order of its runs. */
 export function compareVariants<V extends Variant & { given: GivenSettings }>(input: ComparisonInput<V>) {
@@ -33,7 +33,7 @@ export function compareVariants<V extends Variant & { given: GivenSettings }>(in
   let done = 0;
   const onRun = () => onProgress?.(++done / (variants.length + luckRuns(variants.length)));
 
-  const measure = (outcome: Outcome) => ({
+  const measure = (outcome: VariantOutcome) => ({
     ...figuresOf(outcome),
     max_drawdown_pct: outcome.maxDrawdownPct,
     drawdown_tripped_at: outcome.trippedAt === null ? null : iso(outcome.trippedAt),
@@ -57,7 +57,7 @@ export function compareVariants<V extends Variant & { given: GivenSettings }>(in
     to: iso(times.at(-1) as number),
     variants: variants.length,
     runs: ranked.map(({ variant, figures }, index) => ({ rank: index + 1, settings: variant.given, ...figures })),
-    today: measure(sweep.run([today]).next().value as Outcome),
+    today: measure(sweep.run([today]).next().value as VariantOutcome),
     buy_and_hold: measure({ ...held, trippedAt: null }),
     luck: luckOf(best, bestOnShifts(sweep, variants, sharpes, onRun)),
   };

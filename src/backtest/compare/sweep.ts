@@ -22,12 +22,12 @@ export interface SweepInput {
   times: readonly number[];
 }
 
-export interface Outcome extends DailyCurve {
+export interface VariantOutcome extends DailyCurve {
   maxDrawdownPct: number;
   trippedAt: number | null;
 }
 
-interface Day extends Segment {
+interface SweepDay extends Segment {
   /** True before a hole and at the end of the history, where a replay closes its position. */
   endsFlat: boolean;
 }
@@ -38,7 +38,7 @@ const BATCH_SIZE = 25;
 /** A history that is cut into days once, and can then be traded by any number of variants. */
 export class Sweep {
   readonly input: SweepInput;
-  readonly #days: Day[];
+  readonly #days: SweepDay[];
 
   /** `like` is a sweep of the same market, whose days are used again with these signals. */
   constructor(input: SweepInput, like?: Sweep) {
@@ -54,12 +54,12 @@ export class Sweep {
   }
 
   /** Yields each variant's outcome in turn. */
-  *run(variants: readonly Variant[]): Generator<Outcome> {
+  *run(variants: readonly Variant[]): Generator<VariantOutcome> {
     for (let first = 0; first < variants.length; first += BATCH_SIZE)
       yield* this.#runTogether(variants.slice(first, first + BATCH_SIZE));
   }
 
-  #runTogether(variants: readonly Variant[]): Outcome[] {
+  #runTogether(variants: readonly Variant[]): VariantOutcome[] {
     const runs = variants.map(({ params, settings }) => {
       // A literal gives every variant's settings one shape, which keeps the backtest's property reads fast.
       const { capital, limits, contract, slippagePct, timeframeMs, fitSignal } = settings;
@@ -85,7 +85,7 @@ export class Sweep {
 
 export const canTrade = ({ direction, closes }: RecordedSignal): boolean => direction !== 'none' || closes !== null;
 
-function daysOf({ series, funding, times }: SweepInput): Day[] {
+function daysOf({ series, funding, times }: SweepInput): SweepDay[] {
   const fundingUpTo = takerOf(funding);
   return times.slice(1).map((to, day) => {
     const end = firstAtOrAfter(series.time, to);

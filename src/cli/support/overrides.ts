@@ -42,7 +42,7 @@ export const gridOf = (axes: readonly Axis[]): GivenSettings[] =>
   );
 
 type Path = readonly string[];
-type Change = [Path, unknown];
+type Assignment = [Path, unknown];
 type Group = Record<string, unknown>;
 
 const isGroup = (value: unknown): value is Group => typeof value === 'object' && !!value && !Array.isArray(value);
@@ -96,9 +96,9 @@ export class Overrides {
   apply(given: GivenSettings, source = '--set'): Config {
     const entries = Object.entries(given);
     if (entries.length === 0) return this.#config;
-    const wanted = entries.map(([key, value]): Change => [this.pathOf(key), value]);
+    const wanted = entries.map(([key, value]): Assignment => [this.pathOf(key), value]);
     const bounds = PARAM_NAMES.filter((name) => wanted.some(([path]) => path[2] === name)).map(
-      (name): Change => [['playbook', 'params', name], this.#boundsAround(name, given[name])],
+      (name): Assignment => [['playbook', 'params', name], this.#boundsAround(name, given[name])],
     );
     const changes = [...bounds, ...wanted];
     const written = changes.reduce((root, [path, value]) => withValue(root, path, value), this.#written);

@@ -1,5 +1,5 @@
 // Draws a comparison as one HTML file: the curves, a heat map of the grid, and the table.
-import type { Comparison } from '../../backtest/compare/compare.ts';
+import type { VariantComparison } from '../../backtest/compare/compare.ts';
 import type { SideBySide } from '../../backtest/compare/finished-runs.ts';
 import type { DailyCurve } from '../../backtest/figures.ts';
 import { signed } from '../../lib/format.ts';
@@ -32,7 +32,7 @@ interface Line {
 
 /** `levels` holds the daily equity of the first row and of today's settings, and the daily price. */
 export function variantsPage(
-  comparison: Comparison,
+  comparison: VariantComparison,
   notes: readonly string[],
   times: readonly number[],
   levels: readonly (readonly number[])[],
@@ -65,7 +65,7 @@ const tableOf = ({ header, rows }: TextTable): Markup =>
 ${rows.map((cells) => html`<tr>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>\n`)}</table></div>`;
 
 /** Shows the two keys with the most values. A cell stands for its best-ranked variant, in both parts. */
-function heatMaps(comparison: Comparison): Markup {
+function heatMaps(comparison: VariantComparison): Markup {
   const [down, across, ...hidden] = variedKeys(comparison);
   if (!down) return html``;
   const place = (row: string, column: string) => JSON.stringify([row, column]);

@@ -1,5 +1,5 @@
 // The sentences and tables of a comparison, which the terminal and the page share.
-import type { Comparison, GivenSettings, Measured } from '../../backtest/compare/compare.ts';
+import type { GivenSettings, Measured, VariantComparison } from '../../backtest/compare/compare.ts';
 import type { SideBySide } from '../../backtest/compare/finished-runs.ts';
 import { ENOUGH_TRADES } from '../../backtest/figures.ts';
 import { count, percent, signed } from '../../lib/format.ts';
@@ -21,7 +21,7 @@ export const settingsText = (settings: GivenSettings): string =>
     .join(' ');
 
 /** The keys that take more than one value, each with its values in rising order, the longest list first. */
-export function variedKeys({ runs }: Comparison): { key: string; values: string[] }[] {
+export function variedKeys({ runs }: VariantComparison): { key: string; values: string[] }[] {
   const order = (a: string, b: string) => Number(a) - Number(b) || a.localeCompare(b, 'en', { numeric: true });
   return Object.keys(runs[0]?.settings ?? {})
     .map((key) => ({ key, values: [...new Set(runs.map(({ settings }) => valueText(settings[key])))].sort(order) }))
@@ -29,7 +29,7 @@ export function variedKeys({ runs }: Comparison): { key: string; values: string[
     .sort((a, b) => b.values.length - a.values.length);
 }
 
-export function variantTable(comparison: Comparison, limit: number): TextTable {
+export function variantTable(comparison: VariantComparison, limit: number): TextTable {
   const { runs, today, buy_and_hold: held } = comparison;
   const keys = variedKeys(comparison).map(({ key }) => key);
   const row = (name: string, run: Measured, settings?: GivenSettings) => [
@@ -51,9 +51,9 @@ export function variantTable(comparison: Comparison, limit: number): TextTable {
   return { header: header.slice(0, width), rows: rows.map((cells) => cells.slice(0, width)) };
 }
 
-export function variantsText(comparison: Comparison) {
+export function variantsText(comparison: VariantComparison) {
   const { runs, today, variants, from, split_at: splitAt, to, analyst } = comparison;
-  const best = runs[0] as Comparison['runs'][number];
+  const best = runs[0] as VariantComparison['runs'][number];
   const stopped = runs.filter((run) => run.drawdown_tripped_at !== null && run.drawdown_tripped_at < splitAt).length;
   const trippedAt = today.drawdown_tripped_at;
   const todayStopped = trippedAt ? `, which the drawdown breaker stopped on ${day(trippedAt)}` : '';
@@ -77,7 +77,7 @@ export function variantsText(comparison: Comparison) {
   };
 }
 
-function verdictOf({ luck, variants }: Comparison, { sharpe, trades, model_memory: memory }: Measured): string {
+function verdictOf({ luck, variants }: VariantComparison, { sharpe, trades, model_memory: memory }: Measured): string {
   const subject = variants === 1 ? 'this variant' : 'the first row';
   if (luck.verdict === 'too_few') {
     return `Too few trades to tell: ${subject} has ${trades}, and skill cannot be told from luck with under ${ENOUGH_TRADES}.`;
