@@ -61,6 +61,17 @@ export type LoopEvent =
     }
   /** The ceiling on `base_pos_pct` moved. `edge` is the evidence, as a sentence in the configured language. */
   | { type: 'size'; from: number; to: number; edge: string }
+  /** The analyst `name` takes the place of `replaced`. With `ended`, a changed configuration undid a promotion. */
+  | {
+      type: 'promotion';
+      outcome: 'promoted' | 'awaiting_approval' | 'ended';
+      name: string;
+      replaced: string;
+      by: 'evidence' | 'person' | 'configuration';
+      edge: { days: number; sharpe: number; low: number; high: number } | null;
+    }
+  /** A challenger has stopped giving signals, or gives them again. */
+  | { type: 'challenger'; name: string; on: boolean; detail: string }
   | { type: 'breaker'; breaker: Breaker; on: boolean; until: number | null }
   /** `until` is the end of a timed pause. */
   | { type: 'control'; command: 'pause' | 'resume' | 'flatten' | 'pause_ended'; until?: number }

@@ -152,6 +152,16 @@ export const chinese: Words = {
     })[outcome],
   size: ({ from, to }) => `仓位上限从 ${from}% ${to < from ? '降' : '升'}至 ${to}%。`,
 
+  promotion: ({ outcome, name, replaced, by }) =>
+    ({
+      promoted: `${name} 已${by === 'person' ? '由人工指定' : ''}接手交易，${replaced} 转为挑战者。`,
+      awaiting_approval: `${name} 的表现足以接替 ${replaced}。请用 /approve 或 \`looptrader playbook approve\` 批准。`,
+      ended: `配置已更改，现由 ${name} 接替 ${replaced}。`,
+    })[outcome],
+  edge: ({ days, sharpe, low, high }) =>
+    `${days} 天内扣除全部成本后的夏普比率为 ${signed(sharpe, 1)}（95% 区间：${signed(low, 1)} 至 ${signed(high, 1)}）。`,
+  challenger: ({ name, on }) => `挑战者 ${name} ${on ? '无法给出信号' : '已恢复'}。`,
+
   breaker: ({ breaker, on, until }) => {
     if (!on) return `${BREAKERS[breaker]}熔断已解除。`;
     const end = until === null ? '人工恢复交易' : `${minuteText(until)} UTC `;

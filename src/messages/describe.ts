@@ -61,6 +61,10 @@ function sentences(event: LoopEvent, setup: Setup): Sentences {
       return [words.playbook(setup.analyst, event), ...event.changes, event.reason && words.reason(event.reason)];
     case 'size':
       return [words.size(event), event.edge];
+    case 'promotion':
+      return [words.promotion(event), event.edge && words.edge(event.edge)];
+    case 'challenger':
+      return [words.challenger(event), event.detail && words.details(event.detail)];
     case 'breaker':
       return [words.breaker(event)];
     case 'control':

@@ -139,6 +139,17 @@ export const english = {
   size: ({ from, to }: EventOf<'size'>) =>
     `The ceiling on size ${to < from ? 'falls' : 'rises'} from ${from}% to ${to}%.`,
 
+  promotion: ({ outcome, name, replaced, by }: EventOf<'promotion'>) =>
+    ({
+      promoted: `${name} is now in charge${by === 'person' ? ", by a person's choice" : ''}, and ${replaced} goes on as a challenger.`,
+      awaiting_approval: `${name} has earned the place of ${replaced}. Approve it with /approve or \`looptrader playbook approve\`.`,
+      ended: `The configuration has changed, so ${name} is in charge in place of ${replaced}.`,
+    })[outcome],
+  edge: ({ days, sharpe, low, high }: NonNullable<EventOf<'promotion'>['edge']>) =>
+    `Its edge after all costs over ${days} days is a Sharpe ratio of ${signed(sharpe, 1)} (95%: ${signed(low, 1)} to ${signed(high, 1)}).`,
+  challenger: ({ name, on }: EventOf<'challenger'>) =>
+    `The challenger ${name} ${on ? 'gives no signals' : 'answers again'}.`,
+
   breaker: ({ breaker, on, until }: EventOf<'breaker'>) => {
     if (!on) return `The ${BREAKERS[breaker]} breaker has lifted.`;
     const end = until === null ? 'a person resumes trading' : `${minuteText(until)} UTC`;

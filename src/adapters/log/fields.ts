@@ -6,7 +6,8 @@ import { isUrgent } from '../../messages/urgency.ts';
 
 export function levelOf(event: LoopEvent): 'info' | 'warn' | 'error' {
   if (isUrgent(event)) return 'error';
-  if (event.type === 'trouble' || event.type === 'breaker') return event.on ? 'warn' : 'info';
+  if (event.type === 'trouble' || event.type === 'breaker' || event.type === 'challenger')
+    return event.on ? 'warn' : 'info';
   return event.type === 'decision' && !event.decision.answered ? 'warn' : 'info';
 }
 
@@ -50,6 +51,10 @@ export function fieldsOf(event: LoopEvent): Record<string, string | number | boo
       return { outcome: event.outcome, version: event.version };
     case 'size':
       return { from_pct: event.from, to_pct: event.to };
+    case 'promotion':
+      return { outcome: event.outcome, analyst: event.name, replaced: event.replaced, by: event.by };
+    case 'challenger':
+      return { analyst: event.name, on: event.on };
     case 'breaker':
       return { breaker: event.breaker, on: event.on, until: event.until === null ? null : iso(event.until) };
     case 'control':
