@@ -42,7 +42,7 @@ export class Audit {
   priceSpoiled = false;
   /** Stops that the owner cancelled. */
   readonly cancelledByHand = new Set<string>();
-  /** True from an entry that the venue accepted until the next request. */
+  /** True from an entry that reached the venue unspoiled until the next request. */
   awaitsStop = false;
   /** A violation seen inside a request, where throwing would only fail that request. */
   #found: unknown;
@@ -53,6 +53,7 @@ export class Audit {
   /** The bot's open trade, and when its last one ended, by the venue's records. */
   #open: OpenTrade | null = null;
   #lastExitMs: number | undefined;
+  #lastEntryId = '';
   readonly #strategy: Strategy;
 
   constructor(rig: Rig, strategy: Strategy) {
@@ -91,7 +92,8 @@ export class Audit {
   #request(request: VenueRequest, { bot }: PositionSplit): void {
     const { venue, config } = this.#rig;
     const id = clientIdOf(request);
-    ensure(!this.awaitsStop || isStop(request), 'late stop', `${request.path} came between an entry and its stop`);
+    const accepted = this.awaitsStop && venue.orders('BTC').some(({ clientId }) => clientId === this.#lastEntryId);
+    ensure(!accepted || isStop(request), 'late stop', `${request.path} came between an entry and its stop`);
     this.awaitsStop = false;
     this.#round.sentProtection ||= request.method === 'POST';
     if (!isOrder(request)) return;
@@ -100,6 +102,7 @@ export class Audit {
       ensure(Boolean(needed), 'needless exit', `${id} had no signal, crossed stop or refusal behind it`);
     }
     if (!isEntry(id)) return;
+    this.#lastEntryId = id;
     const side = /^buy$/i.test(String(request.params.side)) ? 'long' : 'short';
     // An add may meet a position that has just closed, and no cooldown applies to it.
     const opening = !this.#rig.daemon?.loop.store.account.position;

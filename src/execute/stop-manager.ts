@@ -80,7 +80,9 @@ export class StopManager {
   async place(risk: AtRisk): Promise<Placement> {
     const side = exitSide(risk.side);
     const { quantity } = risk;
-    const resting = this.#store.account.orders.filter((order) => isResting(order) && order.side === side);
+    const resting = this.#store.account.orders.filter(
+      (order) => isResting(order) && order.side === side && !this.#isOfEarlierTrade(order),
+    );
     const tightest = resting.reduce((level, stop) => tighter(risk.side, level, stop.price), risk.stopPrice);
 
     const sized = resting.filter((stop) => stop.quantity === quantity);
@@ -128,9 +130,17 @@ export class StopManager {
     // A cancellation of unknown outcome may have left no stop at all, so the new one follows it too.
     const failure = await this.#orderManager.cancelStop(old);
     if (failure && failure.kind !== 'unknown') return refused;
+    if (failure) this.#store.orderChanged(old, { status: 'unknown' });
     const replaced = await this.#submit(risk, price);
     if (replaced.error && replaced.error.kind !== 'would_trigger') await this.#submit(risk, old.price);
     return replaced;
+  }
+
+  /** A restored backup can hold the stop of a trade that has since closed, and its level must not carry over. */
+  #isOfEarlierTrade({ tradeId, createdAt }: Order): boolean {
+    const { position } = this.#store.account;
+    if (tradeId !== null) return tradeId !== position?.tradeId;
+    return position !== null && createdAt < position.openedAt - 2 * this.#broker.doubtMs;
   }
 
   #onStep({ side }: AtRisk, level: number): number {

@@ -115,6 +115,20 @@ describe.each(VENUE_IDS)('a restored backup on %s', (id) => {
     expect(live.status()).toMatchObject({ state: 'active', troubles: {} });
   });
 
+  it("does not give a later trade the earlier one's stop level", async () => {
+    const live = await holding(id);
+    await live.moveTo(52_000);
+    const restore = live.backUp();
+    await live.say('close');
+    await live.moveTo(51_000);
+    await live.say('open_long');
+    live.kill();
+    restore();
+    await live.start();
+    await live.rounds(2);
+    live.expectGuarded(live.venue.position()?.quantity, 49_980);
+  });
+
   it('does not drop a flatten that comes while the venue cannot be read', async () => {
     const live = await started(id);
     const restore = live.backUp();

@@ -21,7 +21,7 @@ describe.each(VENUE_IDS)('real processes on %s', (id) => {
 
     expect(await cli(['run', '--once'], options)).toMatchObject({ status: 0 });
     expect(venue.orders()).toMatchObject([{ side: 'buy', filledQuantity: 0.04 }]);
-    expect(venue.stops()).toMatchObject([{ status: 'resting', quantity: 0.04, triggerPrice: 49_000 }]);
+    expect(venue.restingStops()).toMatchObject([{ status: 'resting', quantity: 0.04, triggerPrice: 49_000 }]);
     expect((await cliJson(['status'], options)).position).toMatchObject({ quantity: 0.04, stop_resting: true });
   });
 
