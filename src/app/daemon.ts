@@ -16,13 +16,14 @@ import { Alerts, type Emit } from '../domain/events.ts';
 import { NO_NEWS } from '../domain/news.ts';
 import type { Clock } from '../domain/ports.ts';
 import type { Setup } from '../domain/setup.ts';
+import type { ExitCommand } from '../domain/trade.ts';
 import { looptraderStops } from '../execute/orphan.ts';
 import { Journal } from '../journal/journal.ts';
 import { tryLock } from '../journal/lock.ts';
 import type { StateKey } from '../journal/state.ts';
 import { createLearner } from '../learn/learner.ts';
 import { Failure, InputError } from '../lib/errors.ts';
-import { command } from '../loop/control.ts';
+import { command, readControl } from '../loop/control.ts';
 import { Daemon } from '../loop/daemon.ts';
 import { DAEMON_HEALTH } from '../loop/health.ts';
 import { changedSettings } from '../loop/settings-change.ts';
@@ -39,7 +40,7 @@ export interface DaemonContext extends Settings {
   clock: Clock;
   log: Logger;
   fetch?: typeof fetch;
-  /** Set by `flatten`, which needs no analyst, news or start-up check, and keeps the settings of the last run. */
+  /** Set by `close` and `flatten`, which need no analyst, news or start-up check, and keep the settings of the last run. */
   guardOnly?: boolean;
 }
 
@@ -79,12 +80,13 @@ export async function openDaemon(context: DaemonContext, waitToRetry: WaitToRetr
 }
 
 /**
- * Builds a daemon that is flattening, on a copy in memory of whatever account can be read from `source`. It writes no
+ * Builds a daemon that is exiting, on a copy in memory of whatever account can be read from `source`. It writes no
  * file and sends no message. The real journal later learns of its orders from the venue.
  */
 export async function openCopy(
   given: DaemonContext,
   source: Journal | undefined,
+  exit: ExitCommand,
   waitToRetry: WaitToRetry,
 ): Promise<Wired> {
   const context = { ...given, guardOnly: true };
@@ -95,10 +97,12 @@ export async function openCopy(
     if (trade) journal.trades.save(trade);
     journal.state.set(HOLDS, source?.state.get(HOLDS) ?? null);
     if (account) journal.state.set(ACCOUNT, { ...account, obeyed: { resumes: 0, flattens: 0, paused: false } });
+    const control = source && readControl(source);
+    if (control?.paused) command(journal, 'pause', control.until);
   } catch {
     // Without an account, the bot's size is known from the stop that rests on it.
   }
-  command(journal, 'flatten');
+  command(journal, exit);
   const exchange = await exchangeFor(context, () => journal);
   const wired = await wire(
     { ...context, env: {} },

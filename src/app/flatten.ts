@@ -1,4 +1,4 @@
-// Carries out `flatten` by whichever route is open.
+// Carries out `close` or `flatten` by whichever route is open.
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -12,11 +12,12 @@ import { readYaml } from '../config/yaml.ts';
 import { ACCOUNT } from '../domain/account.ts';
 import type { VenueError } from '../domain/broker.ts';
 import { coinOf } from '../domain/setup.ts';
+import type { ExitCommand } from '../domain/trade.ts';
 import { Journal } from '../journal/journal.ts';
 import { daemonRuns } from '../journal/lock.ts';
 import { Failure, InputError, messageOf } from '../lib/errors.ts';
 import { SECOND_MS } from '../lib/time.ts';
-import { command, readControl } from '../loop/control.ts';
+import { command, exitAsked, readControl } from '../loop/control.ts';
 import { carryOutFlatten } from '../loop/flatten.ts';
 import { leftoverText } from '../messages/alerts.ts';
 import { type Status, statusOf } from '../report/views/status.ts';
@@ -31,9 +32,12 @@ const MAX_CONNECT_TRIES = 5;
 
 /**
  * Closes the bot's position through the running daemon, or else on the journal, or else on a copy of the account in
- * memory. It throws `Failure` unless the venue was then read flat. `journalFault` says why no pause could be stored.
+ * memory. It throws `Failure` unless the venue was then read flat. `journalFault` says why the command was not stored.
  */
-export async function flattenAccount(configPath?: string): Promise<{ status: Status; journalFault: string | null }> {
+export async function flattenAccount(
+  name: ExitCommand,
+  configPath?: string,
+): Promise<{ status: Status; journalFault: string | null }> {
   const settings = await exitSettings(configPath);
   const { config } = settings;
   const path = journalPath(config);
@@ -52,13 +56,13 @@ export async function flattenAccount(configPath?: string): Promise<{ status: Sta
     }
   };
   if (!paper && !existsSync(path))
-    log.warn(`There was no journal at ${resolve(path)}. A bot that runs in another folder will not be paused.`);
+    log.warn(`There was no journal at ${resolve(path)}. A bot that runs in another folder does not get this command.`);
   const journal = paper && !existsSync(path) ? new Journal() : attempt(() => new Journal(path));
   journal?.waitForLocks(SECOND_MS);
   if (attempt(() => journal?.setup())) journal?.assertBelongsTo(setupOf(config));
   else if (paper && !journalFault)
     throw new InputError(`No bot has run on ${resolve(path)}, so nothing was closed. Is this its folder?`);
-  attempt(() => journal && command(journal, 'flatten'));
+  attempt(() => journal && command(journal, name));
   if (paper && journalFault) throw new Failure(`Nothing was closed, as the journal cannot be used: ${journalFault}`);
 
   let wired: Wired | undefined;
@@ -73,7 +77,10 @@ export async function flattenAccount(configPath?: string): Promise<{ status: Sta
       return undefined;
     });
   }
-  return { status: await finish(wired ?? (await openCopy(context, journal, waitToRetry)), context), journalFault };
+  return {
+    status: await finish(wired ?? (await openCopy(context, journal, name, waitToRetry)), name, context),
+    journalFault,
+  };
 }
 
 /** Loads the settings, leaving out those that are wrong and that an exit does not need. */
@@ -98,9 +105,13 @@ async function exitSettings(path?: string): Promise<Settings> {
   }
 }
 
-async function finish({ daemon, notifier, journal, setup, close }: Wired, { clock }: DaemonContext): Promise<Status> {
+async function finish(
+  { daemon, notifier, journal, setup, close }: Wired,
+  name: ExitCommand,
+  { clock }: DaemonContext,
+): Promise<Status> {
   try {
-    const left = await carryOutFlatten(daemon, secondsUpTo(45));
+    const left = await carryOutFlatten(daemon, secondsUpTo(45), name);
     await notifier.deliver();
     if (left) throw new Failure(leftoverText(left, coinOf(setup.symbol)));
     return statusOf(journal, setup, clock.now());
@@ -112,10 +123,10 @@ async function finish({ daemon, notifier, journal, setup, close }: Wired, { cloc
 async function waitForDaemon(journal: Journal, timeoutMs: number): Promise<boolean> {
   const deadline = AbortSignal.timeout(timeoutMs);
   try {
-    const { flattens } = readControl(journal);
+    const asked = readControl(journal);
     for (; !deadline.aborted; await sleep(200)) {
       const account = journal.state.get(ACCOUNT);
-      if (account && account.obeyed.flattens >= flattens && !account.exitWanted) return true;
+      if (account && !exitAsked(account.obeyed, asked) && !account.exitWanted) return true;
     }
   } catch {
     // A journal that cannot be read gives no answer, and the caller asks the venue.

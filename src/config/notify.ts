@@ -16,10 +16,24 @@ const userId = z.preprocess(
   (value) => (typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value),
   z.int({ error: userIdError }).positive({ error: userIdError }),
 );
-const userIds = z.preprocess(
-  (value) => (typeof value === 'string' ? value.trim().split(/[\s,]+/) : [value].flat()),
-  z.array(userId),
+
+/** A list, which may also be written as one value or as words between commas. */
+const listOf = <Item extends z.ZodType>(item: Item) =>
+  z.preprocess((value) => (typeof value === 'string' ? value.trim().split(/[\s,]+/) : [value].flat()), z.array(item));
+
+const messageKind = choice(
+  'entry',
+  'exit',
+  'stop',
+  'blocked',
+  'playbook',
+  'breaker',
+  'control',
+  'daemon',
+  'outage',
+  'record',
 );
+export type MessageKind = z.infer<typeof messageKind>;
 
 const summaryError = 'a UTC time of day such as "08:00", or false';
 const timeOfDay = z.string({ error: summaryError }).regex(/^(?:[01]?\d|2[0-3]):[0-5]\d$/, { error: summaryError });
@@ -27,12 +41,13 @@ const timeOfDay = z.string({ error: summaryError }).regex(/^(?:[01]?\d|2[0-3]):[
 export const notifySection = section({
   telegram: section({
     chat_id: chatId.optional(),
-    user_ids: userIds.default([]),
+    user_ids: listOf(userId).default([]),
     commands: flag().default(true),
     api_root: url().default('https://api.telegram.org'),
   }),
   webhook: section({
     format: choice('discord', 'slack', 'feishu', 'dingtalk', 'ntfy', 'json').optional(),
   }),
+  mute: listOf(messageKind).default([]),
   daily_summary: z.union([z.literal(false), timeOfDay], { error: summaryError }).default('00:00'),
 });

@@ -38,7 +38,7 @@ export interface Account {
   backing: number | null;
 
   /** How many of a person's commands have been carried out, and whether the last one paused. */
-  obeyed: { resumes: number; flattens: number; paused: boolean };
+  obeyed: { resumes: number; flattens: number; closes?: number; paused: boolean };
   /** Set while a pause is in force that the journal does not hold yet. */
   pauseUnstored?: boolean;
 }

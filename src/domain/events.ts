@@ -1,8 +1,9 @@
+import type { ActionEvent, ExitToFollow } from './actions.ts';
 import type { Breaker } from './breakers.ts';
 import type { Decision } from './decision.ts';
 import type { Position } from './position.ts';
 import type { Review } from './review.ts';
-import type { ClosedTrade, Fill } from './trade.ts';
+import type { ClosedTrade, ExitCommand, Fill } from './trade.ts';
 
 /** A condition that a person should know of. It is announced once when it begins, and once when it ends. */
 export type Alert =
@@ -44,10 +45,12 @@ export type LoopEvent =
       changes?: string[];
     }
   | { type: 'stopped'; position: Position | null }
-  /** `order` is what was sent for an executed open or add, so that a person can follow it by hand. */
+  /** `order` is what was sent for an executed open or add on the quote of that moment. */
   | { type: 'decision'; decision: Decision; order: { quantity: number; price: number; stopPrice: number } | null }
   | { type: 'fill'; role: 'open' | 'add' | 'exit'; tradeId: number; fill: Fill; stopPrice: number | null }
-  | { type: 'close'; trade: ClosedTrade; equity: number }
+  | ActionEvent
+  /** The daemon adds `follow`, and the analyst's `reason` if a signal ended the trade. */
+  | { type: 'close'; trade: ClosedTrade; equity: number; follow?: ExitToFollow; reason?: string }
   | { type: 'review'; trade: ClosedTrade; review: Review; analyst: string }
   | {
       type: 'playbook';
@@ -74,7 +77,7 @@ export type LoopEvent =
   | { type: 'challenger'; name: string; on: boolean; detail: string }
   | { type: 'breaker'; breaker: Breaker; on: boolean; until: number | null }
   /** `until` is the end of a timed pause. */
-  | { type: 'control'; command: 'pause' | 'resume' | 'flatten' | 'pause_ended'; until?: number }
+  | { type: 'control'; command: 'pause' | 'resume' | ExitCommand | 'pause_ended'; until?: number }
   | { type: 'trouble'; trouble: Alert; on: boolean; detail: string };
 
 export type EventOf<Type extends LoopEvent['type']> = Extract<LoopEvent, { type: Type }>;

@@ -8,6 +8,7 @@ export const EXIT_REASONS = {
   max_hold: 'the limit on holding time',
   blackout: 'the start of a blackout',
   flatten: "a person's flatten",
+  close: "a person's close",
   manual: 'a close outside this bot',
   liquidation: 'liquidation',
   unprotected: 'a close because no stop could be placed',
@@ -15,6 +16,12 @@ export const EXIT_REASONS = {
 } as const;
 
 export type ExitReason = keyof typeof EXIT_REASONS;
+
+/** A person's commands to exit. Each is also its trade's exit reason, and only `flatten` pauses. */
+export type ExitCommand = 'close' | 'flatten';
+
+export const isExitCommand = (name: string | null | undefined): name is ExitCommand =>
+  name === 'close' || name === 'flatten';
 
 export interface Fill {
   time: number;

@@ -6,7 +6,7 @@ import type { Clock } from '../domain/ports.ts';
 import { exitSide } from '../domain/position.ts';
 import type { Setup } from '../domain/setup.ts';
 import { crosses, stopPriceAt } from '../domain/stops.ts';
-import type { ExitReason } from '../domain/trade.ts';
+import { type ExitReason, isExitCommand } from '../domain/trade.ts';
 import { roundFloatError } from '../lib/numbers.ts';
 import { MINUTE_MS, SECOND_MS } from '../lib/time.ts';
 import type { AccountStore } from './account-store.ts';
@@ -63,8 +63,8 @@ export class ExecutionEngine {
   wantExit(reason: ExitReason): void {
     const { account } = this.#parts.store;
     account.exitWanted ??= { reason, since: this.#parts.clock.now() };
-    // Any other exit ends with its trade. A flatten stands until the venue has been read flat.
-    if (reason === 'flatten') account.exitWanted.reason = reason;
+    // Any other exit ends with its trade. A person's command stands until the venue has been read flat.
+    if (isExitCommand(reason) && account.exitWanted.reason !== 'flatten') account.exitWanted.reason = reason;
   }
 
   /** Places the stop for an entry that was just sent, with no read in between. The next `settle` corrects its size. */
@@ -120,7 +120,7 @@ export class ExecutionEngine {
   #mayBeOutdated(): boolean {
     const { exitWanted, orders } = this.#parts.store.account;
     const { current, showsClosed } = this.reconciler;
-    if (current || showsClosed || exitWanted?.reason === 'flatten') return false;
+    if (current || showsClosed || isExitCommand(exitWanted?.reason)) return false;
     return this.reconciler.venue !== null || orders.some(({ role, status }) => role === 'stop' && status === 'working');
   }
 
@@ -164,7 +164,7 @@ export class ExecutionEngine {
     const { venue, agreed } = this.reconciler;
     if (venue) this.#strays.watch(venue);
     const holding = account.position || account.orders.some(({ role }) => role === 'entry');
-    if (!holding && (agreed || account.exitWanted?.reason !== 'flatten')) account.exitWanted = null;
+    if (!holding && (agreed || !isExitCommand(account.exitWanted?.reason))) account.exitWanted = null;
   }
 
   /** Returns why the position must be closed, if its stop was refused. */

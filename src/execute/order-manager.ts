@@ -2,6 +2,7 @@ import { type Broker, VenueError, type VenueFill } from '../domain/broker.ts';
 import type { Order } from '../domain/order.ts';
 import type { Clock } from '../domain/ports.ts';
 import { onStep, stopReason } from '../domain/stops.ts';
+import { isExitCommand } from '../domain/trade.ts';
 import { venueError } from '../domain/venue-error.ts';
 import { HOUR_MS } from '../lib/time.ts';
 import type { AccountStore } from './account-store.ts';
@@ -44,10 +45,10 @@ export class OrderManager {
     return clientId.startsWith(this.#store.account.idPrefix);
   }
 
-  /** Whether a second daemon wrote this client id while this process was running. The `flatten` command is not one. */
+  /** Whether a second daemon wrote this client id while this process was running. `close` and `flatten` are not one. */
   isFromRival(clientId: string): boolean {
     const id = parseClientId(clientId);
-    return id !== null && id.tag !== undefined && id.tag !== this.#tag && id.time > this.#aloneSince && !id.flatten;
+    return id !== null && id.tag !== undefined && id.tag !== this.#tag && id.time > this.#aloneSince && !id.command;
   }
 
   /** Whether this very process wrote the client id. */
@@ -133,13 +134,13 @@ export class OrderManager {
     if (clientId === null) return 'unknown';
     const id = this.isOurs(clientId) && parseClientId(clientId);
     if (!id) return 'theirs';
-    const { role, flatten } = id;
+    const { role, command } = id;
 
     const known = this.#store.account.orders.find((order) => order.clientId === clientId && order.venueId === null);
     if (!known) this.noticeRival(clientId);
     // A `flatten` that could not write to the journal has closed the position itself, and it also means a pause.
-    if (!known && flatten) this.#store.account.pauseUnstored = true;
-    const exitReason = flatten ? 'flatten' : this.#guessExitReason(role);
+    if (!known && command === 'flatten') this.#store.account.pauseUnstored = true;
+    const exitReason = command ?? this.#guessExitReason(role);
     const order = known ?? this.#create({ role, side, quantity, price, exitReason });
     if (known && role !== 'stop') this.#store.orderChanged(order, { venueId, status: 'working' });
     else
@@ -158,10 +159,10 @@ export class OrderManager {
     const now = this.#clock.now();
     const id = ++account.orderCount;
     const { role } = intent;
-    const flatten = intent.exitReason === 'flatten';
+    const command = isExitCommand(intent.exitReason) ? intent.exitReason : undefined;
     const order: Order = {
       id,
-      clientId: formatClientId({ prefix: account.idPrefix, time: now, tag: this.#tag, role, flatten }, id),
+      clientId: formatClientId({ prefix: account.idPrefix, time: now, tag: this.#tag, role, command }, id),
       role,
       side: intent.side,
       quantity: intent.quantity,

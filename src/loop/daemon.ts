@@ -5,6 +5,7 @@ import { restingLevel } from '../domain/order.ts';
 import type { News } from '../domain/ports.ts';
 import { isJournalError } from '../journal/database.ts';
 import { durationText, floorTo, MINUTE_MS } from '../lib/time.ts';
+import { Announcer } from './announcer.ts';
 import { DAEMON_HEALTH, type JobTimes } from './health.ts';
 import { Loop } from './loop.ts';
 import type { LoopParts } from './parts.ts';
@@ -24,11 +25,14 @@ export class Daemon {
   readonly loop: Loop;
   readonly pulse: JobTimes;
   #firstTryAt: number | null = null;
+  readonly #announcer: Announcer;
   readonly #parts: DaemonParts;
 
   constructor(parts: DaemonParts) {
     this.#parts = parts;
-    this.loop = new Loop(parts);
+    this.loop = new Loop({ ...parts, emit: (event) => parts.emit(this.#announcer.complete(event)) });
+    const { rules, store, engine } = this.loop;
+    this.#announcer = new Announcer({ ...parts, rules, store, engine });
     this.pulse = { startedAt: parts.clock.now(), guardAt: null, cycleAt: null };
   }
 
@@ -51,6 +55,7 @@ export class Daemon {
     return guard.exclusive(async () => {
       store.read(() => learner.refresh());
       await guard.round();
+      this.#announcer.run();
       const staleReason = guard.feed.outage() ?? cycle.doubt ?? this.#clockBehind();
       if (staleReason) troubles.raise('market_data', staleReason);
       else troubles.clear('market_data');
@@ -77,7 +82,9 @@ export class Daemon {
     if (this.undecided()) {
       this.#firstTryAt ??= clock.now();
       await news.refresh().catch(this.#journalFailed);
-      await cycle.run(clock.now() - this.#firstTryAt < patienceMs, guard.feed.outage()).catch(this.#journalFailed);
+      const patient = clock.now() - this.#firstTryAt < patienceMs;
+      const decision = await cycle.run(patient, guard.feed.outage()).catch(this.#journalFailed);
+      if (decision && decision.signal.action !== 'hold') await guard.exclusive(async () => this.#announcer.run());
     }
     if (this.undecided()) return;
     this.#firstTryAt = null;
@@ -118,6 +125,7 @@ export class Daemon {
     const { engine, store } = this.loop;
     const { position, orders } = store.account;
     const safe = !engine.exposed();
+    this.#announcer.run();
     const stopPrice = restingLevel(orders) ?? 0;
     if (safe) store.tell({ type: 'stopped', position: position && { ...position, stopPrice } });
     else this.alert('unsafe_shutdown', '');

@@ -3,9 +3,10 @@ import { activeBreaker, type Breaker, liftDrawdown, markProfit, rebase } from '.
 import { CancelDenied, type VenueError } from '../domain/broker.ts';
 import { plannedExit, stopExit } from '../domain/exits.ts';
 import type { Tick } from '../domain/fills.ts';
+import type { ExitCommand } from '../domain/trade.ts';
 import type { AccountStore } from '../execute/account-store.ts';
 import type { ExecutionEngine } from '../execute/execution-engine.ts';
-import { command, controlEvents, readControl } from './control.ts';
+import { command, controlEvents, exitAsked, readControl } from './control.ts';
 import type { TradingParts } from './parts.ts';
 import { OUTAGE_MS, PriceFeed } from './price-feed.ts';
 
@@ -51,11 +52,11 @@ export class Guard {
   }
 
   /** Carries out a person's command that the journal could not store. The pause is stored once that is possible. */
-  obeyUnstored(name: 'pause' | 'flatten'): void {
-    this.#store.account.pauseUnstored = true;
+  obeyUnstored(name: 'pause' | ExitCommand): void {
+    if (name !== 'close') this.#store.account.pauseUnstored = true;
     if (name === 'pause') return;
-    this.#engine.wantExit('flatten');
-    this.#store.tell({ type: 'control', command: 'flatten' });
+    this.#engine.wantExit(name);
+    this.#store.tell({ type: 'control', command: name });
   }
 
   /**
@@ -119,7 +120,8 @@ export class Guard {
     }
     const stored = this.#store.read(() => readControl(journal, clock.now())) ?? done;
     const asked = account.pauseUnstored ? { ...stored, paused: true } : stored;
-    if (asked.flattens > done.flattens) this.#engine.wantExit('flatten');
+    const exit = exitAsked(done, asked);
+    if (exit) this.#engine.wantExit(exit);
     if (asked.resumes > done.resumes) {
       liftDrawdown(account.breakers);
       this.entryRefusal = null;

@@ -17,6 +17,7 @@ import { type Venue, venueOf } from './parts.ts';
  *   learn   when there is work       review each closed trade ► update the playbook
  */
 export class Loop {
+  readonly rules: TradingRules;
   readonly store: AccountStore;
   readonly engine: ExecutionEngine;
   readonly venue: Venue;
@@ -42,6 +43,7 @@ export class Loop {
       timeframeMs: setup.timeframeMs,
       priceIntervalMs: market.priceIntervalMs ?? 0,
     };
+    this.rules = rules;
     this.store = new Store({ ...parts, emit });
     this.engine = new ExecutionEngine({
       ...parts,

@@ -7,10 +7,9 @@ import type { Signal } from '../domain/signal.ts';
 import type { ExitReason } from '../domain/trade.ts';
 import { formatNumber, money, signed } from '../lib/format.ts';
 import { minuteText } from '../lib/time.ts';
+import { ACCOUNTS, chinese as actions, SIDES } from './actions/chinese.ts';
 import type { Words } from './english.ts';
 
-export const ACCOUNTS = { paper: '模拟盘', testnet: '测试网', live: '实盘' };
-export const SIDES = { long: '多单', short: '空单', buy: '买入', sell: '卖出' };
 const ROLES = { open: '开仓', add: '加仓', exit: '平仓' };
 const VIEWS = { bullish: '看涨', bearish: '看跌', neutral: '中性', no_data: '无数据' };
 const OUTCOMES = { win: '盈利', loss: '亏损', breakeven: '持平' };
@@ -62,6 +61,7 @@ const EXIT_REASONS: Record<ExitReason, string> = {
   max_hold: '达到最长持仓时间',
   blackout: '禁止交易时段即将开始',
   flatten: '人工清仓',
+  close: '人工平仓',
   manual: '在本程序之外平仓',
   liquidation: '强制平仓',
   unprotected: '无法挂出止损单',
@@ -107,6 +107,7 @@ const MODES: Record<string, string> = { ...ACCOUNTS, replay: '回放', demo: '�
 
 export const chinese: Words = {
   gap: '',
+  actions,
   accounts: ACCOUNTS,
   happenedAt: (time) => `发生于 ${minuteText(time)} UTC`,
   repeated: (times) => `共 ${times} 次，这是最近一次`,
@@ -125,16 +126,14 @@ export const chinese: Words = {
     `分析师 ${analyst} 建议${ACTIONS[action]}${price === undefined ? '' : `，价格 ${formatNumber(price)}`}` +
     `（置信度 ${Math.round(confidence)}，技术面${VIEWS[technical_view]}，消息面${VIEWS[news_view]}）。`,
   unanswered: (analyst, rule) => `分析师 ${analyst} 没有给出信号，按观望处理：${BLOCKERS[rule]}。`,
-  order: ({ account, coin }, side, { quantity, price, stopPrice }) =>
-    `${ACCOUNTS[account]}下单：${SIDES[side]} ${formatNumber(quantity)} ${coin}（${money(quantity * price)} USDT），价格约 ${formatNumber(price)}，止损 ${formatNumber(stopPrice)}。`,
-  closing: ({ account }) => `${ACCOUNTS[account]}下单：市价平仓。`,
-  blocked: (rule) => `未执行：${BLOCKERS[rule]}。`,
+  ordered: ({ account }) => `${ACCOUNTS[account]}订单已发出。`,
+  closing: ({ account }) => `${ACCOUNTS[account]}持仓正按市价平掉。`,
+  blocked: (rule) => `【未交易】${BLOCKERS[rule]}。`,
   details: (text) => `详情：${text}`,
   reason: (text) => `理由：${text}`,
 
   fill: ({ account, coin }, tradeId, role, fill) =>
     `${ACCOUNTS[account]}第 ${tradeId} 笔交易${ROLES[role]}：以 ${formatNumber(fill.price)} ${SIDES[fill.side]} ${formatNumber(fill.quantity)} ${coin}，手续费 ${money(fill.fee)} USDT。`,
-  stopAt: (price) => `止损价 ${formatNumber(price)}。`,
   closed: ({ account, coin }, trade) =>
     `${ACCOUNTS[account]}第 ${trade.id} 笔交易已结束（${EXIT_REASONS[trade.exitReason]}）：${SIDES[trade.side]} ${formatNumber(trade.quantity)} ${coin}，` +
     `开仓价 ${formatNumber(trade.entryPrice)}，平仓价 ${formatNumber(trade.exitPrice)}，净盈亏 ${signed(trade.netPnl)} USDT。`,
@@ -172,6 +171,7 @@ export const chinese: Words = {
       pause: `交易已被人工暂停：${until ? `${minuteText(until)} UTC ` : '恢复'}之前不再开仓或加仓。止损和平仓照常工作。`,
       pause_ended: '定时暂停已结束。已触发的熔断仍然有效。',
       resume: '交易已被人工恢复。',
+      close: '收到人工平仓指令：持仓将按市价平掉，交易不会因此暂停。',
       flatten: '收到人工清仓指令：持仓将按市价平掉，交易暂停至人工恢复。',
     })[command],
   alert: (alert, on) => ALERTS[alert][on ? 0 : 1],

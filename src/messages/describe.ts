@@ -1,18 +1,13 @@
 // Puts the loop's events into words, in the configured language.
-import { sideOf } from '../domain/entry-rules.ts';
+import type { Terms } from '../domain/actions.ts';
 import type { EventOf, LoopEvent } from '../domain/events.ts';
-import { entrySide } from '../domain/position.ts';
 import { coinOf, type Setup } from '../domain/setup.ts';
 import { oneLine } from '../lib/text.ts';
-import type { Subject, Words } from './english.ts';
+import type { Words } from './english.ts';
+import { type Subject, subjectOf } from './subject.ts';
 import { wordsFor } from './words.ts';
 
 export type { EventOf };
-
-export const subjectOf = ({ mode, symbol }: Pick<Setup, 'mode' | 'symbol'>): Subject => ({
-  account: mode === 'live' || mode === 'testnet' ? mode : 'paper',
-  coin: coinOf(symbol),
-});
 
 /** The first line of a message. It names the bot, because several bots may write to one chat. */
 export const headingOf = (setup: Setup): string =>
@@ -26,7 +21,7 @@ export function describe(event: LoopEvent, setup: Setup): string {
   return describeInLines(event, setup).reduce((text, line) => text + separatorAfter(text) + line);
 }
 
-/** The figures come first and outside text last, so that a message cut to a length limit keeps its figures. */
+/** The action and its figures come first and outside text last, so that a message cut to a length limit keeps its figures. */
 export function describeInLines(event: LoopEvent, setup: Setup): string[] {
   return sentences(event, setup)
     .map((sentence) => oneLine(sentence || ''))
@@ -37,6 +32,7 @@ type Sentences = (string | false | null | undefined)[];
 
 function sentences(event: LoopEvent, setup: Setup): Sentences {
   const words = wordsFor(setup);
+  const { actions } = words;
   const subject = subjectOf(setup);
   switch (event.type) {
     case 'started':
@@ -46,12 +42,19 @@ function sentences(event: LoopEvent, setup: Setup): Sentences {
     case 'decision':
       return decisionSentences(event, words, subject);
     case 'fill':
-      return [
-        words.fill(subject, event.tradeId, event.role, event.fill),
-        event.role !== 'exit' && event.stopPrice !== null && words.stopAt(event.stopPrice),
-      ];
+      return [words.fill(subject, event.tradeId, event.role, event.fill)];
+    case 'entry':
+      return entrySentences(event, words, subject);
+    case 'reduce':
+      return [actions.reduce(subject, event), actions.risk(event.terms), actions.holding(subject, event.terms)];
+    case 'stop':
+      return stopSentences(event, words, subject);
+    case 'pending':
+      return [(event.role === 'entry' ? actions.pendingEntry : actions.pendingExit)(subject, event)];
+    case 'unfilled':
+      return [actions.unfilled];
     case 'close':
-      return [words.closed(subject, event.trade), words.equity(event.equity)];
+      return closeSentences(event, words, subject);
     case 'review':
       return [
         words.reviewed(subject, event.analyst, event.trade, event.review),
@@ -74,18 +77,62 @@ function sentences(event: LoopEvent, setup: Setup): Sentences {
   }
 }
 
-function decisionSentences({ decision, order }: EventOf<'decision'>, words: Words, subject: Subject): Sentences {
-  const { analyst, block, signal } = decision;
+function decisionSentences({ decision }: EventOf<'decision'>, words: Words, subject: Subject): Sentences {
+  const { analyst, block, signal, executed } = decision;
   const details = block?.detail && words.details(block.detail);
   if (!decision.answered) return [words.unanswered(analyst, block?.rule ?? 'analyst_failed'), details];
 
-  const side = sideOf(signal.action);
+  // A block comes before the signal, so that nobody trades a signal from the first line of its refusal.
   return [
-    words.signal(analyst, signal, decision.input?.snapshot.price),
-    order && side && words.order(subject, entrySide(side), order),
-    decision.executed && signal.action === 'close' && words.closing(subject),
     block && words.blocked(block.rule),
+    words.signal(analyst, signal, decision.input?.snapshot.price),
+    executed && (signal.action === 'close' ? words.closing : words.ordered)(subject),
     details,
     signal.reason && words.reason(signal.reason),
+  ];
+}
+
+function entrySentences(event: EventOf<'entry'>, words: Words, subject: Subject): Sentences {
+  const { actions } = words;
+  const { terms, partial, decision } = event;
+  return [
+    actions.entry(subject, event),
+    actions.risk(terms),
+    ...exitRules(terms, words),
+    partial && actions.partial(subject, partial),
+    !terms.stopRests && actions.stopUnconfirmed,
+    actions.holding(subject, terms),
+    decision && words.signal(decision.analyst, decision.signal, undefined),
+    decision?.signal.reason && words.reason(decision.signal.reason),
+  ];
+}
+
+function stopSentences(event: EventOf<'stop'>, words: Words, subject: Subject): Sentences {
+  const { actions } = words;
+  const { change, terms } = event;
+  return [
+    actions.stop(subject, event),
+    actions.risk(terms),
+    change === 'armed' && actions.trail(terms),
+    ...(change === 'terms' ? [actions.newTerms, ...exitRules(terms, words)] : []),
+    !terms.stopRests && actions.stopUnconfirmed,
+  ];
+}
+
+const exitRules = (terms: Terms, { actions }: Words): Sentences => [
+  actions.trail(terms),
+  terms.takeProfit !== null && actions.takeProfit(terms.takeProfit),
+  terms.closesAt !== null && actions.closesAt(terms.closesAt),
+];
+
+function closeSentences(event: EventOf<'close'>, words: Words, subject: Subject): Sentences {
+  const { actions } = words;
+  const { trade, equity, reason, follow = { quantity: trade.quantity, price: trade.exitPrice } } = event;
+  const done = { pending: actions.exitConfirmed, unannounced: actions.unannounced };
+  return [
+    typeof follow === 'string' ? done[follow] : actions.close(subject, trade.side, follow),
+    words.closed(subject, trade),
+    words.equity(equity),
+    reason && words.reason(reason),
   ];
 }

@@ -2,25 +2,16 @@
 import type { Breaker } from '../domain/breakers.ts';
 import { BLOCKERS, type Blocker } from '../domain/decision.ts';
 import type { Alert, EventOf } from '../domain/events.ts';
-import type { OrderSide, Position } from '../domain/position.ts';
+import type { Position } from '../domain/position.ts';
 import type { Review } from '../domain/review.ts';
 import type { Signal } from '../domain/signal.ts';
 import { type ClosedTrade, EXIT_REASONS, type Fill } from '../domain/trade.ts';
 import { formatNumber, money, signed } from '../lib/format.ts';
 import { minuteText } from '../lib/time.ts';
-
-/** Whose money a trade moves. Replays and the demo trade on paper. */
-export type AccountKind = 'paper' | 'testnet' | 'live';
-
-/** What every sentence about a trade needs to know of the bot. */
-export interface Subject {
-  account: AccountKind;
-  coin: string;
-}
+import { ACCOUNTS, english as actions } from './actions/english.ts';
+import type { Subject } from './subject.ts';
 
 type TradeResult = Pick<ClosedTrade, 'id' | 'side' | 'quantity' | 'entryPrice' | 'exitPrice' | 'exitReason' | 'netPnl'>;
-
-const ACCOUNTS: Record<AccountKind, string> = { paper: 'Paper', testnet: 'Testnet', live: 'Live' };
 
 const ALERTS: Record<Alert, [began: string, ended: string]> = {
   market_data: ['Market data is stale or missing, so no new risk is taken.', 'Market data is back.'],
@@ -82,6 +73,7 @@ const at = (price: number | undefined) => (price === undefined ? '' : ` at ${for
 export const english = {
   /** The separator between two sentences on one line. */
   gap: ' ',
+  actions,
   accounts: { paper: 'paper', testnet: 'testnet', live: 'live' },
   happenedAt: (time: number) => `happened ${minuteText(time)} UTC`,
   repeated: (times: number) => `${times} times, this is the last`,
@@ -100,31 +92,34 @@ export const english = {
     return `Stopped with a ${account} ${position.side} of ${formatNumber(position.quantity)} ${coin} open. Its stop at ${formatNumber(position.stopPrice)} ${stop}.`;
   },
 
-  signal: (analyst: string, { action, confidence, technical_view, news_view }: Signal, price: number | undefined) =>
+  signal: (
+    analyst: string,
+    { action, confidence, technical_view, news_view }: Omit<Signal, 'reason'>,
+    price: number | undefined,
+  ) =>
     `Analyst ${analyst} says ${spaced(action)}${at(price)} ` +
     `(confidence ${Math.round(confidence)}, chart ${technical_view}, news ${news_view === 'no_data' ? 'none' : news_view}).`,
   unanswered: (analyst: string, rule: Blocker) =>
     `No signal from analyst ${analyst}, so this is a hold: ${BLOCKERS[rule]}.`,
-  order: (
-    { account, coin }: Subject,
-    side: OrderSide,
-    { quantity, price, stopPrice }: NonNullable<EventOf<'decision'>['order']>,
-  ) =>
-    `${ACCOUNTS[account]} order: ${side} ${formatNumber(quantity)} ${coin} (${money(quantity * price)} USDT) at about ${formatNumber(price)}, stop ${formatNumber(stopPrice)}.`,
-  closing: ({ account }: Subject) => `${ACCOUNTS[account]} order: close the position at market.`,
-  blocked: (rule: Blocker) => `Blocked: ${BLOCKERS[rule]}.`,
+  ordered: ({ account }: Subject) => `The ${account} order was sent.`,
+  closing: ({ account }: Subject) => `The ${account} position is being closed at market.`,
+  blocked: (rule: Blocker) => `NO TRADE: ${BLOCKERS[rule]}.`,
   details: (text: string) => `Details: ${text}`,
   reason: (text: string) => `Reason: ${text}`,
 
   fill: ({ account, coin }: Subject, tradeId: number, role: EventOf<'fill'>['role'], fill: Fill) =>
     `${ACCOUNTS[account]} trade ${tradeId}: ${fill.side === 'buy' ? 'bought' : 'sold'} ${formatNumber(fill.quantity)} ${coin} ` +
     `at ${formatNumber(fill.price)} to ${role}, fee ${money(fill.fee)} USDT.`,
-  stopAt: (price: number) => `The stop is at ${formatNumber(price)}.`,
   closed: ({ account, coin }: Subject, trade: TradeResult) =>
     `${ACCOUNTS[account]} trade ${trade.id} was ended by ${EXIT_REASONS[trade.exitReason]}: ${trade.side} ${formatNumber(trade.quantity)} ${coin} ` +
     `from ${formatNumber(trade.entryPrice)} to ${formatNumber(trade.exitPrice)}, net ${signed(trade.netPnl)} USDT.`,
   equity: (equity: number) => `Equity is ${money(equity)} USDT.`,
-  reviewed: ({ account }: Subject, analyst: string, trade: ClosedTrade, { outcome, mistake_type }: Review) =>
+  reviewed: (
+    { account }: Subject,
+    analyst: string,
+    trade: Pick<ClosedTrade, 'id' | 'netPnl'>,
+    { outcome, mistake_type }: Review,
+  ) =>
     `Analyst ${analyst} reviewed ${account} trade ${trade.id} (${outcome}, ${signed(trade.netPnl)} USDT): ` +
     `${mistake_type === 'none' ? 'no mistake' : `the mistake was "${spaced(mistake_type)}"`}.`,
   lesson: (text: string) => `Lesson: ${text}`,
@@ -160,6 +155,7 @@ export const english = {
       pause: `A person paused trading: no new risk until ${until ? `${minuteText(until)} UTC` : 'it is resumed'}. Stops and exits keep working.`,
       pause_ended: 'The timed pause has ended. A breaker that has tripped still applies.',
       resume: 'A person resumed trading.',
+      close: 'A person asked to close any position at market. Trading is not paused by this.',
       flatten:
         'A person asked to flatten: any position is closed at market, and trading is paused until it is resumed.',
     })[command],

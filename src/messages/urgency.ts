@@ -17,5 +17,6 @@ const NEEDS_A_PERSON: readonly Alert[] = [
 export function isUrgent(event: LoopEvent): boolean {
   if (event.type === 'close')
     return event.trade.exitReason === 'liquidation' || event.trade.exitReason === 'unprotected';
+  if (event.type === 'pending') return event.role === 'exit';
   return event.type === 'trouble' && event.on && NEEDS_A_PERSON.includes(event.trouble);
 }

@@ -1,10 +1,25 @@
 import { expect, test } from 'vitest';
 import { BLOCKERS } from '../../src/domain/decision.ts';
 import { EXIT_REASONS } from '../../src/domain/trade.ts';
-import { describe } from '../../src/messages/describe.ts';
+import { describe, describeInLines } from '../../src/messages/describe.ts';
 import * as events from '../adapters/notify/fixtures.ts';
 
-const { blocked, close, decision, fill, opening, playbook, position, review, setupWith, trouble, START } = events;
+const {
+  blocked,
+  close,
+  decision,
+  entry,
+  fill,
+  opening,
+  playbook,
+  position,
+  review,
+  setupWith,
+  stop,
+  terms,
+  trouble,
+  START,
+} = events;
 const english = setupWith();
 const chinese = setupWith({ language: 'zh' });
 
@@ -18,13 +33,26 @@ const everyEvent = [
   decision({ action: 'hold' }, { answered: false, input: null, block: { rule: 'stale_data' } }),
   ...Object.keys(BLOCKERS).map((rule) => blocked(rule)),
   fill(),
+  entry(),
+  { ...entry(), role: 'add', partial: { filled: 0.02, ordered: 0.04 }, terms: { ...terms, stopRests: false } },
+  { type: 'reduce', lot: entry().lot, terms },
+  ...['armed', 'moved', 'terms'].map((change) => stop(60_588, change)),
+  stop(58_800, 'terms'),
+  ...['entry', 'exit'].map((role) => ({ type: 'pending', role, side: 'short', quantity: 0.02 })),
+  { type: 'unfilled' },
+  { type: 'size', from: 10, to: 2, edge: '' },
+  ...['promoted', 'awaiting_approval', 'ended'].map((outcome) => {
+    return { type: 'promotion', outcome, name: 'a', replaced: 'b', edge: { days: 90, sharpe: 2, low: 0.1, high: 3.9 } };
+  }),
+  ...[true, false].map((on) => ({ type: 'challenger', name: 'a', on, detail: '' })),
+  ...['pending', 'unannounced'].map((follow) => ({ ...close(), follow })),
   ...Object.keys(EXIT_REASONS).map((exitReason) => close({ exitReason })),
   review(),
   ...['adopted', 'rejected', 'awaiting_approval', 'rolled_back'].map(playbook),
   { type: 'breaker', breaker: 'daily_loss', on: true, until: START },
   { type: 'breaker', breaker: 'drawdown', on: true, until: null },
   { type: 'breaker', breaker: 'loss_streak', on: false, until: null },
-  ...['pause', 'resume', 'flatten'].map((command) => ({ type: 'control', command })),
+  ...['pause', 'resume', 'close', 'flatten'].map((command) => ({ type: 'control', command })),
   trouble('venue', true),
   trouble('venue', false),
 ];
@@ -38,19 +66,32 @@ test.each([english, chinese])('every event has a whole sentence of its own in $l
   }
 });
 
-test('a signal names its analyst and carries price, size and stop', () => {
-  expect(describe(opening(), english)).toBe(
-    'Analyst claude-sonnet-5-6 says open long at 60000 (confidence 72, chart bullish, news neutral). ' +
-      'Paper order: buy 0.02 BTC (1200.00 USDT) at about 60000, stop 58800. Reason: A breakout.',
-  );
-  expect(describe(opening({ action: 'open_short' }), chinese)).toContain(
-    '模拟盘下单：卖出 0.02 BTC（1200.00 USDT），价格约 60000，止损 58800。',
-  );
+test('Chinese carries the same figures as English', () => {
+  const figures = (event, setup) =>
+    describe(event, setup)
+      .match(/\d+(?:\.\d+)?/g)
+      ?.sort();
+  for (const event of everyEvent) expect(figures(event, chinese)).toEqual(figures(event, english));
 });
 
-test('a blocked signal says why, with the figures', () => {
-  expect(describe(blocked('min_confidence', '60 is under 65.'), english)).toContain(
-    'Blocked: confidence is below the floor. Details: 60 is under 65.',
+test('an entry leads with the action, and ends with the reason', () => {
+  const event = { ...entry(), terms: { ...terms, takeProfit: 63_000, closesAt: START + 86_400_000 } };
+  expect(describeInLines(event, english)).toEqual([
+    'OPEN LONG: buy 0.02 BTC at 60000, stop 58800.',
+    'At risk: 25.19 USDT with fees, 0.25% of equity.',
+    'Trailing starts at 61200, 1% behind the best price.',
+    'Take-profit at 63000.',
+    'It closes at 2025-03-02 14:00 UTC at the latest.',
+    'Paper trade 3 holds 0.02 BTC (1200.00 USDT) from 60000.',
+    'Analyst claude-sonnet-5-6 says open long (confidence 72, chart bullish, news neutral).',
+    'Reason: A breakout.',
+  ]);
+  expect(describeInLines(event, chinese)[0]).toBe('【开多】买入 0.02 BTC，价格 60000，止损 58800。');
+});
+
+test('a blocked signal leads with the block, and gives its figures', () => {
+  expect(describe(blocked('min_confidence', '60 is under 65.'), english)).toMatch(
+    /^NO TRADE: confidence is below the floor\. .* Details: 60 is under 65\./,
   );
 });
 
@@ -61,7 +102,7 @@ test.each([
   ['testnet', /testnet/i, '测试网'],
   ['live', /live/i, '实盘'],
 ])('every sentence about a trade in %s mode says whose money it is', (mode, inEnglish, inChinese) => {
-  for (const event of [opening(), fill(), close(), review(), { type: 'stopped', position }]) {
+  for (const event of [opening(), entry(), fill(), close(), review(), { type: 'stopped', position }]) {
     expect(describe(event, { ...english, mode })).toMatch(inEnglish);
     expect(describe(event, { ...chinese, mode })).toContain(inChinese);
   }

@@ -1,5 +1,6 @@
 // Gives each loop event its log level and its structured log fields.
 
+import type { Terms } from '../../domain/actions.ts';
 import type { LoopEvent } from '../../domain/events.ts';
 import { iso } from '../../lib/time.ts';
 import { isUrgent } from '../../messages/urgency.ts';
@@ -8,6 +9,7 @@ export function levelOf(event: LoopEvent): 'info' | 'warn' | 'error' {
   if (isUrgent(event)) return 'error';
   if (event.type === 'trouble' || event.type === 'breaker' || event.type === 'challenger')
     return event.on ? 'warn' : 'info';
+  if (event.type === 'pending') return 'warn';
   return event.type === 'decision' && !event.decision.answered ? 'warn' : 'info';
 }
 
@@ -39,6 +41,16 @@ export function fieldsOf(event: LoopEvent): Record<string, string | number | boo
       const { side, quantity, price, fee } = event.fill;
       return { trade_id: event.tradeId, role: event.role, side, quantity, price, fee, stop_price: event.stopPrice };
     }
+    case 'entry':
+      return { role: event.role, ...event.lot, ...termFields(event.terms) };
+    case 'reduce':
+      return { ...event.lot, ...termFields(event.terms) };
+    case 'stop':
+      return { change: event.change, previous_stop_price: event.from, ...termFields(event.terms) };
+    case 'pending':
+      return { role: event.role, side: event.side, quantity: event.quantity };
+    case 'unfilled':
+      return {};
     case 'close': {
       const { id, side, exitReason, netPnl } = event.trade;
       return { trade_id: id, side, exit_reason: exitReason, net_pnl: netPnl, equity: event.equity };
@@ -63,3 +75,14 @@ export function fieldsOf(event: LoopEvent): Record<string, string | number | boo
       return { trouble: event.trouble, on: event.on };
   }
 }
+
+const termFields = (terms: Terms) => ({
+  trade_id: terms.tradeId,
+  side: terms.side,
+  held: terms.quantity,
+  stop_price: terms.stopPrice,
+  net_at_stop: terms.netAtStop,
+  trails_from: terms.trailsFrom,
+  take_profit: terms.takeProfit,
+  closes_at: terms.closesAt === null ? null : iso(terms.closesAt),
+});

@@ -19,7 +19,7 @@ import { Commands, type ObeyUnstored } from './commands/commands.ts';
 import { Listener } from './commands/listener.ts';
 import { createHeartbeat } from './heartbeat.ts';
 import { OutboxSender } from './outbox-sender.ts';
-import { foldOf, isWorthSending } from './policy.ts';
+import { audienceOf, foldOf } from './policy.ts';
 import { isPrivateChat, notifySettings, type TelegramSettings } from './settings.ts';
 import { takeDueSummary } from './summary.ts';
 
@@ -74,18 +74,19 @@ export class Notifier {
 
   /** Queues an event's message. Inside a transaction, it is stored or lost together with the event's own records. */
   enqueue(event: LoopEvent): void {
-    if (this.#channels.length === 0 || !isWorthSending(event)) return;
-    const { clock, setup } = this.#parts;
+    const { clock, config, setup } = this.#parts;
+    const channels = audienceOf(event, this.#channels, config.notify.mute);
+    if (channels.length === 0) return;
     const text = this.#storable(describeInLines(event, setup));
-    const notice = { event: event.type, happenedAt: timeOf(event) ?? clock.now(), text, fold: foldOf(event) };
+    const notice = { event: nameOf(event), happenedAt: timeOf(event) ?? clock.now(), text, fold: foldOf(event) };
     try {
       // A damaged outbox may take a message and never give it back.
-      for (const { name } of this.#channels) this.#outbox.next(name, clock.now());
-      this.#outbox.add(this.#channels, notice);
+      for (const { name } of channels) this.#outbox.next(name, clock.now());
+      this.#outbox.add(channels, notice);
     } catch {
       this.#attempt('A notification could not be queued', () => {
         this.#spare ??= new Journal().store(Outbox);
-        this.#spare.add(this.#channels, notice);
+        this.#spare.add(channels, notice);
       });
     }
   }
@@ -175,8 +176,12 @@ export class Notifier {
   }
 }
 
+/** Returns the JSON webhook's name for an event. An entry's message stands for its fills. */
+const nameOf = ({ type }: LoopEvent): string => (type === 'entry' ? 'fill' : type);
+
 /** Returns when a trade's event happened, which is long ago if a stop fired while the daemon was down. */
 function timeOf(event: LoopEvent): number | undefined {
+  if (event.type === 'entry') return event.time;
   if (event.type === 'fill') return event.fill.time;
   return event.type === 'close' ? event.trade.closedAt : undefined;
 }

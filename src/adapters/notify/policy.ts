@@ -1,15 +1,65 @@
-// Which events become notifications, and which are merged when they repeat.
+// Which events become notifications, on which channels, and which are merged when they repeat.
+import type { MessageKind } from '../../config/notify.ts';
 import type { LoopEvent } from '../../domain/events.ts';
 import type { Fold } from '../../journal/outbox.ts';
 import { MINUTE_MS } from '../../lib/time.ts';
 import { isUrgent } from '../../messages/urgency.ts';
+import type { Channel } from './channels/channel.ts';
 
 const QUIET_MS = 30 * MINUTE_MS;
 const URGENT_QUIET_MS = 5 * MINUTE_MS;
 
-/** Holds are not sent. If a hold replaces a failed answer, an alert or the daily summary reports the failure. */
-export const isWorthSending = (event: LoopEvent): boolean =>
-  event.type !== 'decision' || event.decision.signal.action !== 'hold';
+/** Returns the channels that get an event. */
+export function audienceOf(event: LoopEvent, channels: Channel[], muted: readonly MessageKind[]): Channel[] {
+  const kind = kindOf(event);
+  if (kind === null || (muted.includes(kind) && !needsAPerson(event))) return [];
+  return kind === 'record' ? channels.filter(({ forPrograms }) => forPrograms) : channels;
+}
+
+/** Returns null for an event that is only logged. A `record` repeats what an action's own message tells a person. */
+function kindOf(event: LoopEvent): MessageKind | null {
+  switch (event.type) {
+    case 'decision': {
+      const { decision, order } = event;
+      // If a hold replaces a failed answer, an alert or the daily summary reports the failure.
+      if (decision.signal.action === 'hold') return null;
+      const inDoubt = order !== null && decision.block?.rule === 'unsettled';
+      return decision.executed || inDoubt ? 'record' : 'blocked';
+    }
+    case 'fill':
+      return event.role === 'exit' ? 'record' : null;
+    case 'review':
+      return 'record';
+    case 'challenger':
+      return null;
+    case 'size':
+    case 'promotion':
+      return 'playbook';
+    case 'pending':
+      return event.role;
+    case 'unfilled':
+      return 'entry';
+    case 'reduce':
+    case 'close':
+      return 'exit';
+    case 'control':
+      return event.command === 'close' ? 'record' : 'control';
+    case 'started':
+    case 'stopped':
+      return 'daemon';
+    case 'trouble':
+      return 'outage';
+    default:
+      return event.type;
+  }
+}
+
+/** True for what is urgent, for its end, and for a breaker that only a person can lift. None of these can be muted. */
+function needsAPerson(event: LoopEvent): boolean {
+  if (event.type === 'breaker') return event.breaker === 'drawdown';
+  if (event.type === 'trouble') return isUrgent({ ...event, on: true });
+  return isUrgent(event) || (event.type === 'close' && event.follow === 'pending');
+}
 
 /** Says how an event's repeats are merged: those of a flapping service, a restart loop or a signal blocked again. */
 export function foldOf(event: LoopEvent): Fold | undefined {
@@ -18,6 +68,9 @@ export function foldOf(event: LoopEvent): Fold | undefined {
       const quietMs = isUrgent({ ...event, on: true }) ? URGENT_QUIET_MS : QUIET_MS;
       return { topic: event.trouble, variant: event.on ? 'on' : 'off', quietMs };
     }
+    case 'stop':
+      // While a channel is down, only the newest level is worth sending. New exit rules must not be folded away.
+      return event.change === 'moved' ? { topic: 'stop', variant: `${event.terms.tradeId}`, quietMs: 0 } : undefined;
     case 'started':
     case 'stopped':
       return { topic: 'daemon', variant: event.type, quietMs: MINUTE_MS };

@@ -1,5 +1,6 @@
 // The daily summary message.
 import type { Setup } from '../../domain/setup.ts';
+import type { ClosedTrade } from '../../domain/trade.ts';
 import { CallStore } from '../../journal/calls.ts';
 import type { Journal } from '../../journal/journal.ts';
 import type { StateKey } from '../../journal/state.ts';
@@ -41,8 +42,13 @@ function dayOf(journal: Journal, until: number): Day {
   const within = (time: number) => time >= until - DAY_MS && time < until;
   const trades = journal.trades.closed(MAX_ROWS).filter(({ closedAt }) => within(closedAt));
   const decisions = journal.decisions.list(MAX_ROWS).filter(({ time }) => within(time));
+  const reviews = journal.reviews
+    .list(MAX_ROWS)
+    .filter(({ createdAt }) => within(createdAt))
+    .map((review) => ({ review, trade: journal.trades.get(review.tradeId) as ClosedTrade }));
   return {
     until,
+    reviews: reviews.reverse(),
     trades: trades.length,
     wins: trades.filter(({ netPnl }) => netPnl > 0).length,
     netPnl: trades.reduce((sum, { netPnl }) => sum + netPnl, 0),

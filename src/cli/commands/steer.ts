@@ -1,7 +1,8 @@
-// The `pause`, `resume` and `flatten` commands.
+// The `pause`, `resume`, `close` and `flatten` commands.
 import { existsSync } from 'node:fs';
 import { openJournal } from '../../app/journal.ts';
 import { DEFAULT_CONFIG_PATH } from '../../config/load.ts';
+import type { ExitCommand } from '../../domain/trade.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { Failure, InputError, messageOf } from '../../lib/errors.ts';
 import { minuteText } from '../../lib/time.ts';
@@ -37,21 +38,41 @@ export async function resume(options: CommonOptions): Promise<void> {
   ]);
 }
 
-export async function flatten(options: CommonOptions & { yes?: boolean }): Promise<number> {
-  if (!options.yes) {
-    if (!onTerminal())
-      throw new InputError('flatten closes the position at market. Without a terminal, confirm with --yes.');
-    if (!(await confirm('Close the position at market, and pause?'))) return 1;
-  }
-  if (!isConfigured(options)) await botsJournal(options);
-  const { flattenAccount } = await import('../../app/flatten.ts');
-  const { status, journalFault } = await flattenAccount(options.config);
+type ExitOptions = CommonOptions & { yes?: boolean };
+
+export async function close(options: ExitOptions): Promise<number> {
+  const result = await exit('close', 'Close the position at market, and go on trading?', options);
+  if (!result) return 1;
+  const { status, journalFault } = result;
+  show(options, status, () => [
+    status.paused ? 'Flat. Trading was already paused, and stays so.' : 'Flat. The next signal may open a position.',
+  ]);
+  if (journalFault !== null) remark(`The journal cannot be used, so it does not hold this exit yet: ${journalFault}.`);
+  return 0;
+}
+
+export async function flatten(options: ExitOptions): Promise<number> {
+  const result = await exit('flatten', 'Close the position at market, and pause?', options);
+  if (!result) return 1;
+  const { status, journalFault } = result;
   show(options, { ...status, paused: journalFault === null }, () => [
     journalFault === null
       ? 'Flat and paused. `looptrader resume` lets it trade again.'
       : `Flat, but the pause could not be stored: ${journalFault}. Put that right, then run \`looptrader pause\`.`,
   ]);
   return 0;
+}
+
+/** Returns null if the person declines, and throws unless the venue was read flat. */
+async function exit(name: ExitCommand, question: string, options: ExitOptions) {
+  if (!options.yes) {
+    if (!onTerminal())
+      throw new InputError(`${name} exits the position at market. Without a terminal, confirm with --yes.`);
+    if (!(await confirm(question))) return null;
+  }
+  if (!isConfigured(options)) await botsJournal(options);
+  const { flattenAccount } = await import('../../app/flatten.ts');
+  return flattenAccount(name, options.config);
 }
 
 function store(journal: Journal, name: Command, until?: number): Control {

@@ -2,6 +2,8 @@
 import type { Command } from 'commander';
 import { dbOption, jsonOption, lazily, limitOption, timeframeOption, timezoneOption } from '../support/arguments.ts';
 
+const explain = () => import('../commands/explain.ts');
+
 export function declareRead(program: Command): void {
   program
     .command('snapshot')
@@ -18,6 +20,20 @@ export function declareRead(program: Command): void {
     .addOption(dbOption())
     .addOption(jsonOption())
     .action(lazily(() => import('../commands/status.ts')));
+
+  program
+    .command('why')
+    .description('show the last decision, holds included, and why the position was opened')
+    .addOption(dbOption())
+    .addOption(jsonOption())
+    .action(lazily(explain, 'why'));
+
+  program
+    .command('profit')
+    .description('show the result today, over 7 and 30 days, and in all')
+    .addOption(dbOption())
+    .addOption(jsonOption())
+    .action(lazily(explain, 'profit'));
 
   program
     .command('trades')

@@ -37,6 +37,13 @@ export function declareTrade(program: Command): void {
     .action(lazily(steer, 'resume'));
 
   program
+    .command('close')
+    .description('close the position at market and go on trading, with or without a running daemon')
+    .option('--yes', 'do not ask')
+    .addOption(jsonOption())
+    .action(lazily(steer, 'close'));
+
+  program
     .command('flatten')
     .description('close the position at market and pause, with or without a running daemon')
     .option('--yes', 'do not ask')

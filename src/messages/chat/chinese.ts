@@ -1,20 +1,25 @@
 import type { Blocker } from '../../domain/decision.ts';
 import { formatNumber, money, percent, signed } from '../../lib/format.ts';
 import { minuteText } from '../../lib/time.ts';
-import { ACCOUNTS, BLOCKERS, SIDES } from '../chinese.ts';
+import { ACCOUNTS, SIDES } from '../actions/chinese.ts';
+import { BLOCKERS } from '../chinese.ts';
 import type { ChatWords } from './english.ts';
 
 const KINDS = { do: '应当', avoid: '避免' };
+const PERIODS = { today: '今日（UTC）', week: '近 7 天', month: '近 30 天', all: '全部' };
 const STANDINGS = { on_trial: '试用中', supported: '已获支持', dropped: '已弃用' };
 
 /** The Chinese replies to chat commands, and the daily summary. */
 export const chinese: ChatWords = {
   help: [
     '/status：权益、持仓，以及阻止交易的原因',
+    '/why：最近一次决策（包括观望），以及开仓理由',
+    '/profit：今日、近 7 天、近 30 天和全部的盈亏',
     '/trades [笔数]：最近结束的交易及其教训',
     '/playbook：当前生效的参数和规则',
     '/pause [2h]：暂停开仓和加仓，可指定时长，止损照常工作',
     '/resume：恢复交易，并解除回撤熔断',
+    '/close：确认后平仓，不暂停交易',
     '/flatten：确认后平仓并暂停',
     '/approve [提案号]：批准等待中的策略手册提案',
     '/rollback [版本号]：回到较早的策略手册',
@@ -34,8 +39,10 @@ export const chinese: ChatWords = {
   alreadyPaused: '此前已有不限时的暂停，它没有被缩短。',
   resumed: '即将恢复交易。单日亏损和连续亏损熔断仍须到期才解除。',
   confirmFlatten: (seconds) => `如要市价平仓并暂停交易，请在 ${seconds} 秒内发送 /confirm`,
-  nothingToConfirm: '你没有待确认的 /flatten 指令，或者它已过期。未做任何操作。',
+  confirmClose: (seconds) => `如要市价平仓而不暂停交易，请在 ${seconds} 秒内发送 /confirm`,
+  nothingToConfirm: '你没有待确认的 /close 或 /flatten 指令，或者它已过期。未做任何操作。',
   flattening: '将在下一轮检查时平仓。发送 /resume 之前交易保持暂停。',
+  closing: '如有持仓，将在下一轮检查时平掉，并另行通知。交易不会因此暂停，下一个信号仍可能开仓。',
   steered: ({ version, changes }) =>
     `${changes.length > 0 ? '已完成' : '内容没有变化'}，当前生效的是第 ${version} 版。`,
 
@@ -53,6 +60,21 @@ export const chinese: ChatWords = {
       : '当前没有持仓。',
   lastDecision: (analyst, time) =>
     `分析师 ${analyst} ${time === null ? '尚未做出决策' : `最近一次决策在 ${minuteText(time)} UTC`}。`,
+
+  decidedAt: (time) => `最近一次决策（${minuteText(time)} UTC 收盘的K线）：`,
+  actedOn: '程序已执行该信号。',
+  thesis: ({ account }, { trade_id, side, opened_at, thesis }) =>
+    `${ACCOUNTS[account]}第 ${trade_id} 笔交易的${SIDES[side]}开于 ${minuteText(Date.parse(opened_at))} UTC。开仓理由：${thesis}`,
+  flat: '当前没有持仓。',
+
+  period: (name, { trades, wins, net_pnl }) =>
+    `${PERIODS[name]}：${trades === 0 ? '没有结束的交易' : `${signed(net_pnl)} USDT，共 ${trades} 笔，盈利 ${wins} 笔`}。`,
+  openTrade: (netPnl) => `当前持仓盈亏 ${signed(netPnl)} USDT。`,
+  total: ({ account }, { net_pnl, return_pct, fees, funding }) =>
+    `${ACCOUNTS[account]}总盈亏 ${signed(net_pnl)} USDT（占本金 ${signed(return_pct)}%），` +
+    `已计入手续费 ${money(fees)} 和${funding < 0 ? '收到' : '支付'}的资金费 ${money(Math.abs(funding))}。`,
+  modelCost: ({ model_cost_usd, net_after_model_cost }) =>
+    `模型费用 ${money(model_cost_usd)} USD，扣除后为 ${signed(net_after_model_cost)}。`,
 
   noTrades: '还没有结束的交易。',
   version: (version, pinned) => `策略手册第 ${version} 版${pinned ? '，已锁定' : ''}。`,

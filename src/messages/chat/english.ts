@@ -3,18 +3,25 @@ import type { Rule } from '../../domain/playbook.ts';
 import type { SteerResult } from '../../learn/steer.ts';
 import { count, formatNumber, money, percent, signed } from '../../lib/format.ts';
 import { minuteText } from '../../lib/time.ts';
+import type { Profit } from '../../report/views/profit.ts';
 import type { Status } from '../../report/views/status.ts';
-import type { Subject } from '../english.ts';
+import type { Why } from '../../report/views/why.ts';
+import type { Subject } from '../subject.ts';
 import type { Day } from './lines.ts';
+
+const PERIODS = { today: 'Today (UTC)', week: 'Last 7 days', month: 'Last 30 days', all: 'All time' };
 
 /** The English replies to chat commands, and the daily summary. */
 export const english = {
   help: [
     '/status: equity, position and anything that blocks trading',
+    '/why: the last decision, holds included, and why the position was opened',
+    '/profit: the result today, over 7 and 30 days, and in all',
     '/trades [n]: the last closed trades, with their lessons',
     '/playbook: the parameters and rules in force',
     '/pause [2h]: take no new risk, for that long or until /resume; stops keep working',
     '/resume: trade again, and lift a drawdown breaker',
+    '/close: close the position and go on trading, once confirmed',
     '/flatten: close the position and pause, once confirmed',
     '/approve [proposal]: adopt the playbook proposal that waits',
     '/rollback [version]: return to an earlier playbook',
@@ -37,8 +44,13 @@ export const english = {
   resumed: 'Resuming. A daily loss or losing streak breaker still lifts only with time.',
   confirmFlatten: (seconds: number) =>
     `To close any position at market and pause, send /confirm within ${seconds} seconds.`,
-  nothingToConfirm: 'No /flatten of yours is waiting, or it has expired. Nothing was done.',
+  confirmClose: (seconds: number) =>
+    `To close any position at market without pausing, send /confirm within ${seconds} seconds.`,
+  nothingToConfirm: 'No /close or /flatten of yours is waiting, or it has expired. Nothing was done.',
   flattening: 'Flattening at the next guard round. Trading stays paused until /resume.',
+  closing:
+    'Any position is closed at the next guard round, and a message reports the exit. ' +
+    'This does not pause trading, so the next signal may open another.',
   steered: ({ message }: SteerResult) => message,
 
   state: ({ state, blocked_by }: Status): string => {
@@ -55,6 +67,21 @@ export const english = {
       : 'No position is open.',
   lastDecision: (analyst: string, time: number | null) =>
     `Analyst ${analyst} ${time === null ? 'has decided no candle yet' : `last decided at ${minuteText(time)} UTC`}.`,
+
+  decidedAt: (time: number) => `Last decision, for the candle that closed at ${minuteText(time)} UTC:`,
+  actedOn: 'The bot acted on it.',
+  thesis: ({ account }: Subject, { trade_id, side, opened_at, thesis }: NonNullable<Why['position']>) =>
+    `The ${account} ${side} of trade ${trade_id} has been open since ${minuteText(Date.parse(opened_at))} UTC. Thesis: ${thesis}`,
+  flat: 'No position is open.',
+
+  period: (name: keyof Profit['periods'], { trades, wins, net_pnl }: Profit['periods']['all']) =>
+    `${PERIODS[name]}: ${trades === 0 ? 'no trade closed' : `${signed(net_pnl)} USDT from ${count(trades, 'trade')}, ${wins} won`}.`,
+  openTrade: (netPnl: number) => `The open trade stands at ${signed(netPnl)} USDT.`,
+  total: ({ account }: Subject, { net_pnl, return_pct, fees, funding }: Profit) =>
+    `Total ${account} result: ${signed(net_pnl)} USDT (${signed(return_pct)}% of capital), ` +
+    `after fees of ${money(fees)} and funding of ${money(Math.abs(funding))} ${funding < 0 ? 'received' : 'paid'}.`,
+  modelCost: ({ model_cost_usd, net_after_model_cost }: Profit) =>
+    `The model cost ${money(model_cost_usd)} USD, which leaves ${signed(net_after_model_cost)}.`,
 
   noTrades: 'No trade has closed yet.',
   version: (version: number, pinned: boolean) => `Playbook version ${version}${pinned ? ', pinned' : ''}.`,

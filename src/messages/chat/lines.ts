@@ -3,13 +3,17 @@ import type { Alert } from '../../domain/events.ts';
 import { paramsInUse } from '../../domain/parameters.ts';
 import type { Playbook } from '../../domain/playbook.ts';
 import type { Setup } from '../../domain/setup.ts';
+import type { ClosedTrade } from '../../domain/trade.ts';
+import type { StoredReview } from '../../journal/reviews.ts';
 import type { PlaybookHistoryEntry } from '../../learn/history.ts';
 import { isChinese } from '../../lib/language.ts';
 import { oneLine } from '../../lib/text.ts';
 import { minuteText } from '../../lib/time.ts';
+import type { Profit } from '../../report/views/profit.ts';
 import type { Status } from '../../report/views/status.ts';
 import type { TradeView } from '../../report/views/trades.ts';
-import { subjectOf } from '../describe.ts';
+import type { Why } from '../../report/views/why.ts';
+import { subjectOf } from '../subject.ts';
 import { wordsFor } from '../words.ts';
 import { chinese } from './chinese.ts';
 import { type ChatWords, english } from './english.ts';
@@ -25,6 +29,8 @@ export interface Day {
   blocked: number;
   unanswered: number;
   costUsd: number;
+  /** The reviews that were written in that time, newest first. */
+  reviews: { trade: ClosedTrade; review: StoredReview }[];
 }
 
 export const chatWordsFor = ({ language }: Setup): ChatWords => (isChinese(language) ? chinese : english);
@@ -39,6 +45,42 @@ export function statusLines(status: Status, setup: Setup): string[] {
     ...(status.paused_until ? [chat.paused(Date.parse(status.paused_until))] : []),
     ...alerts.map((alert) => wordsFor(setup).alert(alert, true)),
     chat.lastDecision(status.analyst, status.last_decision_at === null ? null : Date.parse(status.last_decision_at)),
+  ];
+}
+
+export function whyLines({ decision, position, last_trade }: Why, setup: Setup): string[] {
+  const chat = chatWordsFor(setup);
+  return [
+    ...(decision ? decisionLines(decision, setup) : [chat.lastDecision(setup.analyst, null)]),
+    '',
+    position ? chat.thesis(subjectOf(setup), position) : chat.flat,
+    ...(last_trade ? tradeLines([last_trade], setup) : []),
+  ];
+}
+
+function decisionLines(decision: NonNullable<Why['decision']>, setup: Setup): string[] {
+  const [chat, words] = [chatWordsFor(setup), wordsFor(setup)];
+  const { analyst, answered, blocked_by, blocked_detail, price, reason } = decision;
+  const details = blocked_detail && words.details(blocked_detail);
+  const lines = answered
+    ? [
+        blocked_by && words.blocked(blocked_by),
+        words.signal(analyst, decision, price ?? undefined),
+        decision.executed && chat.actedOn,
+        details,
+        reason && words.reason(reason),
+      ]
+    : [words.unanswered(analyst, blocked_by ?? 'analyst_failed'), details];
+  return [chat.decidedAt(Date.parse(decision.time)), ...lines.flatMap((line) => line || [])];
+}
+
+export function profitLines(profit: Profit, setup: Setup): string[] {
+  const chat = chatWordsFor(setup);
+  return [
+    chat.total(subjectOf(setup), profit),
+    ...(profit.model_cost_usd > 0 ? [chat.modelCost(profit)] : []),
+    ...(profit.open_net_pnl === null ? [] : [chat.openTrade(profit.open_net_pnl)]),
+    ...(['today', 'week', 'month', 'all'] as const).map((name) => chat.period(name, profit.periods[name])),
   ];
 }
 
@@ -79,5 +121,12 @@ export function playbookLines(
   ];
 }
 
-export const summaryLines = (day: Day, status: Status, setup: Setup): string[] =>
-  [...chatWordsFor(setup).summary(setup.analyst, day), ...statusLines(status, setup)].map(oneLine);
+export function summaryLines(day: Day, status: Status, setup: Setup): string[] {
+  const words = wordsFor(setup);
+  const reviews = day.reviews.flatMap(({ trade, review }) => [
+    '',
+    words.reviewed(subjectOf(setup), review.analyst, trade, review),
+    ...(review.lesson ? [words.lesson(review.lesson)] : []),
+  ]);
+  return [...chatWordsFor(setup).summary(setup.analyst, day), ...statusLines(status, setup), ...reviews].map(oneLine);
+}

@@ -44,7 +44,7 @@ test('a piped line is the sentence with a few flat fields, and never the inputs'
 });
 
 test('a terminal gets the sentence, coloured unless NO_COLOR is set', () => {
-  expect(logged([fill()], {}, true).lines[0]).toContain('\u001b[32mfill');
+  expect(logged([close()], {}, true).lines[0]).toContain('\u001b[32mclose');
   expect(logged([fill()], { NO_COLOR: '1' }, true).lines[0].slice(21)).toBe(`fill     ${describe(fill(), setup)}\n`);
 });
 

@@ -5,23 +5,23 @@ import { request } from '../../../src/adapters/notify/channels/http.ts';
 import { formatOfHost } from '../../../src/adapters/notify/channels/webhook.ts';
 import { MINUTE_MS } from '../../../src/lib/time.ts';
 import { describeInLines } from '../../../src/messages/describe.ts';
-import { fill, opening } from './fixtures.ts';
+import { entry, opening } from './fixtures.ts';
 import { harness } from './harness.ts';
 
 const MARKUP = '*b* _i_ `c` <!channel> <at user_id="all">x</at> [l](http://x.example/a) & @everyone /flatten';
 
 async function arrival(service, reason) {
   const { chat, send } = await harness({ services: [service] });
-  await send(opening({ reason }));
+  await send({ ...entry(), decision: opening({ reason }).decision });
   expect(chat.received).toHaveLength(1);
   return chat.received[0];
 }
 
 describe.each(['telegram', 'discord', 'slack', 'feishu', 'dingtalk', 'ntfy', 'json'])('%s', (service) => {
-  test('a signal arrives under a heading, signed if the service asks for that', async () => {
+  test('an entry arrives under a heading, signed if the service asks for that', async () => {
     const { chat, send, setup } = await harness({ services: [service], secret: 'SEC-signing-1' });
-    await send(opening());
-    expect(chat.texts(service)).toEqual([['looptrader BTC paper', ...describeInLines(opening(), setup)].join('\n')]);
+    await send(entry());
+    expect(chat.texts(service)).toEqual([['looptrader BTC paper', ...describeInLines(entry(), setup)].join('\n')]);
   });
 
   test('markup, mentions and terminal escapes arrive as plain text', async () => {
@@ -32,7 +32,7 @@ describe.each(['telegram', 'discord', 'slack', 'feishu', 'dingtalk', 'ntfy', 'js
 
   test.each(['*<&', '涨', '📈'])('a long text of %s is cut to the limit and keeps its figures', async (unit) => {
     const { text } = await arrival(service, unit.repeat(9000));
-    expect(text).toContain('buy 0.02 BTC (1200.00 USDT) at about 60000, stop 58800');
+    expect(text).toContain('buy 0.02 BTC at 60000, stop 58800');
     expect(text.endsWith('…') && text.isWellFormed()).toBe(true);
   });
 });
@@ -61,13 +61,13 @@ describe('on the wire', () => {
   });
 
   test('plain JSON names the event and its time', async () => {
-    expect(await sent('json')).toEqual({ event: 'decision', time: '2025-03-01T14:00:00Z', text: expect.any(String) });
+    expect(await sent('json')).toEqual({ event: 'fill', time: '2025-03-01T14:00:00Z', text: expect.any(String) });
   });
 
   test("a URL's login goes in a header", async () => {
     const env = (chat) => ({ WEBHOOK_URL: chat.urlOf('json').replace('//', '//me:p%40ss@') });
     const { chat, send } = await harness({ services: ['json'], env });
-    await send(fill());
+    await send(entry());
     expect(chat.received[0].headers.authorization).toBe(`Basic ${btoa('me:p@ss')}`);
   });
 });
@@ -78,7 +78,7 @@ test.each(['feishu', 'dingtalk'])('a failure inside an HTTP 200 from %s does not
     secret: 'the-right-one',
     env: { WEBHOOK_SECRET: 'the-wrong-one' },
   });
-  await send(fill());
+  await send(entry());
   expect(warnings()).toEqual([expect.stringMatching(/doctor.*sign/)]);
   env.WEBHOOK_SECRET = 'the-right-one';
   await restart();

@@ -4,9 +4,9 @@ import { ACCOUNT, freshAccount } from '../../../src/domain/account.ts';
 import { PlaybookStore } from '../../../src/journal/playbook.ts';
 import { currentPlaybook } from '../../../src/learn/history.ts';
 import { storeFirstVersion } from '../../../src/learn/versions.ts';
-import { MINUTE_MS } from '../../../src/lib/time.ts';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../../src/lib/time.ts';
 import { readControl } from '../../../src/loop/control.ts';
-import { position, review, START, trade, trouble } from './fixtures.ts';
+import { decision, entry, position, review, START, trade, trouble } from './fixtures.ts';
 import { harness } from './harness.ts';
 
 const until = (check) => vi.waitFor(check, { timeout: 30_000, interval: 10 });
@@ -96,6 +96,39 @@ test('flatten needs one confirmation, from the same person, within a minute', as
   expect(readControl(journal)).toEqual({ paused: true, resumes: 0, flattens: 1 });
 });
 
+test('close needs a confirmation too, and neither starts nor ends a pause', async () => {
+  const { journal, listen, ask } = await chatting();
+  await listen();
+  expect(await ask('/close')).toContain('without pausing, send /confirm');
+  expect(readControl(journal)).toEqual(UNTOUCHED);
+  expect(await ask('/confirm')).toContain('does not pause');
+  expect(readControl(journal)).toEqual({ ...UNTOUCHED, closes: 1 });
+  for (const text of ['/pause 2h', '/close', '/confirm']) await ask(text);
+  expect(readControl(journal)).toEqual({ ...UNTOUCHED, closes: 2, paused: true, until: START + 2 * HOUR_MS });
+});
+
+test('why gives the last hold and the thesis, and profit adds up by period', async () => {
+  const { chat, journal, listen, ask } = await chatting();
+  journal.state.set(ACCOUNT, { ...freshAccount(START), position, price: 60_500 });
+  journal.trades.save({ ...trade, id: 1, closedAt: START - 7 * DAY_MS, netPnl: 100 });
+  journal.trades.save({ ...trade, id: 2 });
+  journal.trades.save({ ...trade, id: 3, closedAt: null, fees: 0.6, netPnl: -0.6 });
+  journal.decisions.add(decision({ action: 'hold', reason: 'Tap /flatten' }).decision, HOUR_MS);
+  await listen();
+  expect(await ask('/why')).toMatch(
+    /14:00 UTC:\n.*says hold at 60000.*\nReason: Tap \/flatten\n\n.*Thesis: A breakout\.$/,
+  );
+  expect(JSON.parse(chat.received[0].body).entities).toMatchObject([{ type: 'code', length: 8 }]);
+  expect((await ask('/profit')).split('\n').slice(1)).toEqual([
+    'Total paper result: +84.21 USDT (+0.84% of capital), after fees of 2.98 and funding of 0.00 paid.',
+    'The open trade stands at +9.40 USDT.',
+    'Today (UTC): -25.19 USDT from 1 trade, 0 won.',
+    'Last 7 days: -25.19 USDT from 1 trade, 0 won.',
+    'Last 30 days: +74.81 USDT from 2 trades, 1 won.',
+    'All time: +74.81 USDT from 2 trades, 1 won.',
+  ]);
+});
+
 const inGroup = (user_ids) => ({ given: { notify: { telegram: { chat_id: GROUP_ID, user_ids } } } });
 const member = (id) => ({ chat: { id: GROUP_ID, type: 'supergroup' }, from: { id } });
 
@@ -103,9 +136,11 @@ test('in a group every member may read, and only listed users may steer', async 
   const { journal, listen, ask } = await chatting(inGroup([7]));
   await listen();
   expect(await ask('/flatten', member(7))).toContain('send /confirm');
-  for (const name of ['confirm', 'flatten', 'pause', 'resume', 'approve', 'rollback']) {
+  for (const name of ['confirm', 'close', 'flatten', 'pause', 'resume', 'approve', 'rollback']) {
     expect(await ask(`/${name}`, member(8))).toMatch(/Your user id is 8.*notify\.telegram\.user_ids/);
   }
+  expect(await ask('/why', member(8))).toContain('has decided no candle yet');
+  expect(await ask('/profit', member(8))).toContain('All time: no trade closed.');
   expect(await ask('/status', member(8))).toContain('Trading is active');
   expect(readControl(journal)).toEqual(UNTOUCHED);
   expect(await ask('/confirm', member(7))).toContain('Flattening');
@@ -222,7 +257,7 @@ test('stop ends the long poll, and nothing is taken afterwards', async () => {
 test('commands can be turned off', async () => {
   const { chat, notifier, send } = await harness({ given: { notify: { telegram: { commands: false } } } });
   notifier.listen();
-  await send(review());
+  await send(entry());
   expect(chat.calls).toHaveLength(1);
 });
 

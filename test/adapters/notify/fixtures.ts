@@ -59,6 +59,28 @@ export const fill = (tradeId = 3) => ({
   stopPrice: 58_800,
 });
 
+export const terms = {
+  ...{ tradeId: 3, side: 'long', quantity: 0.02, entryPrice: 60_000, stopPrice: 58_800, stopRests: true },
+  ...{ netAtStop: -25.19, trailsFrom: 61_200, givebackPct: 1, takeProfit: null, closesAt: null, equity: 10_000 },
+};
+
+export const entry = (tradeId = 3) => ({
+  type: 'entry',
+  role: 'open',
+  time: START,
+  lot: { quantity: 0.02, price: 60_000 },
+  partial: null,
+  terms: { ...terms, tradeId },
+  decision: opening().decision,
+});
+
+export const stop = (stopPrice = 60_588, change = 'moved') => ({
+  type: 'stop',
+  change,
+  from: 58_800,
+  terms: { ...terms, stopPrice, trailsFrom: null, netAtStop: 10.55 },
+});
+
 export const review = (lesson = 'Wait for a pullback.') => ({
   type: 'review',
   trade,

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { MAX_WAITING } from '../../../src/journal/outbox.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../../src/lib/time.ts';
-import { blocked, close, decision, fill, review, trouble } from './fixtures.ts';
+import { blocked, close, decision, entry, trouble } from './fixtures.ts';
 import { harness } from './harness.ts';
 
 const tradeIds = (texts) => texts.flatMap((text) => /trade (\d+)/.exec(text)?.[1] ?? []).map(Number);
@@ -13,7 +13,7 @@ const rows = (journal) => journal.db.prepare('SELECT * FROM outbox').all();
 test('holds are not sent, and blocked signals are', async () => {
   const { chat, send } = await harness();
   await send(decision({ action: 'hold' }), blocked('conflict'));
-  expect(chat.texts('telegram')).toEqual([expect.stringContaining('Blocked: the technical and news views')]);
+  expect(chat.texts('telegram')).toEqual([expect.stringContaining('NO TRADE: the technical and news views')]);
 });
 
 test.each([
@@ -42,9 +42,9 @@ test.each([
 test('a channel that hangs holds up neither the caller nor the other channel, and stop frees it', async () => {
   const { chat, notifier } = await harness({ services: ['telegram', 'json'] });
   chat.fail((_call, service) => (service === 'telegram' ? 'hang' : undefined));
-  notifier.enqueue(fill(1));
+  notifier.enqueue(entry(1));
   const delivering = notifier.deliver();
-  notifier.enqueue(fill(2));
+  notifier.enqueue(entry(2));
   await vi.waitFor(() => expect(chat.calls).toHaveLength(3), 10_000);
   await notifier.stop();
   await delivering;
@@ -66,14 +66,14 @@ test('a webhook that takes a message and then answers without end is hung up on,
   onTestFinished(() => server.close().closeAllConnections());
   const env = { WEBHOOK_URL: `http://127.0.0.1:${server.address().port}/hook` };
   const { send, pass, warnings } = await harness({ services: ['json'], env });
-  await send(fill(1));
+  await send(entry(1));
   await pass(HOUR_MS);
   expect([posts, warnings()]).toEqual([1, []]);
 });
 
 test('deliveries that overlap send each message once', async () => {
   const { chat, send } = await harness();
-  await Promise.all(upTo(5).map((id) => send(fill(id))));
+  await Promise.all(upTo(5).map((id) => send(entry(id))));
   expect(tradeIds(chat.texts('telegram'))).toEqual(upTo(5));
 });
 
@@ -85,7 +85,7 @@ test.each([
 ])('the wait that %s asks for is kept', async (service, reply) => {
   const { chat, send, pass } = await harness({ services: [service] });
   chat.fail({ status: 429, ...reply });
-  await send(fill());
+  await send(entry());
   chat.fail();
   await pass(290 * SECOND_MS, 10 * SECOND_MS);
   expect(chat.calls).toHaveLength(1);
@@ -95,7 +95,7 @@ test.each([
 
 test('a burst is spread over minutes', async () => {
   const { chat, send, pass } = await harness({ services: ['dingtalk'] });
-  await send(...upTo(25).map(fill));
+  await send(...upTo(25).map(entry));
   await pass(50 * SECOND_MS, 10 * SECOND_MS);
   expect(chat.received).toHaveLength(15);
   await pass(10 * SECOND_MS);
@@ -105,7 +105,7 @@ test('a burst is spread over minutes', async () => {
 test('a refused message lets the rest pass, and is given up after a few tries', async () => {
   const { chat, send, pass, warnings } = await harness({ services: ['json'] });
   chat.fail(({ body }) => (body.includes('trade 1') ? { status: 400 } : undefined));
-  await send(fill(1), fill(2));
+  await send(entry(1), entry(2));
   expect(tradeIds(chat.texts('json'))).toEqual([2]);
   await pass(5 * HOUR_MS, MINUTE_MS);
   expect(chat.calls).toHaveLength(5);
@@ -115,7 +115,7 @@ test('a refused message lets the rest pass, and is given up after a few tries', 
 test('an hour in which every message is refused loses no trade message either', async () => {
   const { chat, send, pass } = await harness({ services: ['json'] });
   chat.fail({ status: 400 });
-  await send(fill(1), fill(2));
+  await send(entry(1), entry(2));
   await pass(HOUR_MS, MINUTE_MS);
   chat.fail();
   await pass(2 * HOUR_MS, MINUTE_MS);
@@ -131,7 +131,7 @@ test.each([true, false])(
       await pass(MINUTE_MS);
     }
     if (down) await send(trouble('venue', true));
-    await send(fill());
+    await send(entry());
     expect(chat.received).toHaveLength(3);
 
     await pass(HOUR_MS, MINUTE_MS);
@@ -142,9 +142,9 @@ test.each([true, false])(
   },
 );
 
-test('a signal blocked again and again is folded, but fills that read alike never are', async () => {
+test('a signal blocked again and again is folded, but entries that read alike never are', async () => {
   const { chat, send } = await harness();
-  await send(blocked('paused'), blocked('paused'), blocked('conflict'), fill(), fill());
+  await send(blocked('paused'), blocked('paused'), blocked('conflict'), entry(), entry());
   expect(chat.received).toHaveLength(4);
   expect(chat.texts('telegram')[0]).toContain('2 times');
 });
@@ -153,7 +153,7 @@ test('a message whose transaction is rolled back is never sent', async () => {
   const { chat, journal, notifier } = await harness();
   let delivering;
   const work = () => {
-    notifier.enqueue(fill());
+    notifier.enqueue(entry());
     delivering = notifier.deliver();
     throw new Error('rolled back');
   };
@@ -165,12 +165,12 @@ test('a message whose transaction is rolled back is never sent', async () => {
 test('the outbox is bounded, drops trade messages last, and is pruned', async () => {
   const { chat, journal, notifier, pass } = await harness({ given: { notify: { daily_summary: false } } });
   for (const event of [
-    fill(1),
-    fill(2),
+    entry(1),
+    entry(2),
     trouble('news', true),
     ...upTo(MAX_WAITING + 1)
       .slice(2)
-      .map(fill),
+      .map(entry),
   ]) {
     notifier.enqueue(event);
   }
@@ -186,7 +186,7 @@ test('the outbox is bounded, drops trade messages last, and is pruned', async ()
 
 test('a journal that cannot be written still gets its alarm out, and nothing is sent twice', async () => {
   const { chat, journal, notifier, send, pass } = await harness();
-  notifier.enqueue(fill());
+  notifier.enqueue(entry());
   journal.db.pragma('query_only = ON');
   await send(trouble('journal', true, 'database or disk is full'));
   await pass(5 * MINUTE_MS, MINUTE_MS);
@@ -202,7 +202,7 @@ test('no secret reaches the outbox, a message or the log, even from a service th
     env: { ANTHROPIC_API_KEY: 'MARKED-key' },
   });
   chat.fail(({ url }) => ({ status: 500, body: { ok: false, description: `no route ${url.pathname}${url.search}` } }));
-  await send(review(Object.values(env).join(' ')), trouble('model', true, `${'x'.repeat(4015)} MARKED-key`));
+  await send(blocked('venue', Object.values(env).join(' ')), trouble('model', true, `${'x'.repeat(4015)} MARKED-key`));
   chat.fail();
   await pass(MINUTE_MS);
   expect(chat.received).toHaveLength(4);
@@ -213,6 +213,6 @@ test('no secret reaches the outbox, a message or the log, even from a service th
 
 test('without a channel nothing is stored', async () => {
   const { journal, send } = await harness({ services: [] });
-  await send(fill());
+  await send(entry());
   expect(rows(journal)).toEqual([]);
 });

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { DAY_MS, HOUR_MS } from '../../../src/lib/time.ts';
-import { blocked, decision, opening, START, trade } from './fixtures.ts';
+import { blocked, decision, opening, review, START, trade } from './fixtures.ts';
 import { harness } from './harness.ts';
 
-test("the summary counts that day's trades and decisions", async () => {
+test("the summary counts that day's trades and decisions, and ends with its lessons", async () => {
   const { chat, journal, send, pass } = await harness();
   journal.trades.save({ ...trade, id: 1, closedAt: START - DAY_MS });
   journal.trades.save({ ...trade, id: 2 });
@@ -12,6 +12,7 @@ test("the summary counts that day's trades and decisions", async () => {
   [opening(), blocked('conflict'), failed, decision({ action: 'hold' })].forEach((event, hour) => {
     journal.decisions.add({ ...event.decision, time: START + hour * HOUR_MS }, HOUR_MS);
   });
+  journal.reviews.add({ ...review().review, tradeId: 2, createdAt: START, analyst: 'rules', costUsd: 0 });
   await send();
   await pass(10 * HOUR_MS);
   expect(chat.texts('telegram')[0].split('\n').slice(1, 4)).toEqual([
@@ -19,6 +20,7 @@ test("the summary counts that day's trades and decisions", async () => {
     '2 trades closed, 1 of them won, net +14.81 USDT.',
     'Analyst claude-sonnet-5-6: 4 decisions, of which 1 acted on, 1 blocked and 1 unanswered. Model cost 0.00 USD.',
   ]);
+  expect(chat.texts('telegram')[0]).toMatch(/reviewed paper trade 2 .*\nLesson: Wait for a pullback\.$/);
 });
 
 test('it comes once a day at the chosen time, across restarts and downtime', async () => {

@@ -1,5 +1,6 @@
 import type { Clock } from '../../../domain/ports.ts';
 import type { Setup } from '../../../domain/setup.ts';
+import type { ExitCommand } from '../../../domain/trade.ts';
 import type { Journal } from '../../../journal/journal.ts';
 import { currentPlaybook, playbookHistory } from '../../../learn/history.ts';
 import { approve, rollback } from '../../../learn/steer.ts';
@@ -11,10 +12,20 @@ import { oneLine } from '../../../lib/text.ts';
 import { MINUTE_MS, SECOND_MS } from '../../../lib/time.ts';
 import { type Command, type Control, command as control, pauseLengthMs } from '../../../loop/control.ts';
 import type { ChatWords } from '../../../messages/chat/english.ts';
-import { chatWordsFor, playbookLines, statusLines, tradeLines } from '../../../messages/chat/lines.ts';
-import { headingOf, subjectOf } from '../../../messages/describe.ts';
+import {
+  chatWordsFor,
+  playbookLines,
+  profitLines,
+  statusLines,
+  tradeLines,
+  whyLines,
+} from '../../../messages/chat/lines.ts';
+import { headingOf } from '../../../messages/describe.ts';
+import { subjectOf } from '../../../messages/subject.ts';
+import { profitOf } from '../../../report/views/profit.ts';
 import { statusOf } from '../../../report/views/status.ts';
 import { tradesOf } from '../../../report/views/trades.ts';
+import { whyOf } from '../../../report/views/why.ts';
 import type { Logger } from '../../log/logger.ts';
 
 export interface ChatCommand {
@@ -31,7 +42,7 @@ export interface ChatReply {
 }
 
 /** Hands a command straight to the guard, for when the journal cannot store it. */
-export type ObeyUnstored = (name: 'pause' | 'flatten') => void;
+export type ObeyUnstored = (name: 'pause' | ExitCommand) => void;
 
 interface CommandParts {
   setup: Setup;
@@ -48,16 +59,16 @@ const CONFIRM_WITHIN_MS = MINUTE_MS;
 const DEFAULT_TRADES = 5;
 const MAX_TRADES = 20;
 /** Any member of a group may send these. */
-const READ_ONLY = ['status', 'trades', 'playbook', 'help', 'start'];
+const READ_ONLY = ['status', 'why', 'profit', 'trades', 'playbook', 'help', 'start'];
 const WITH_NUMBER = ['trades', 'approve', 'rollback'];
 /** The replies to these commands can quote the model. */
-const QUOTING = [...WITH_NUMBER, 'playbook'];
+const QUOTING = [...WITH_NUMBER, 'playbook', 'why'];
 
 /** Carries out a chat's commands, through the same functions as the command line. */
 export class Commands {
   readonly #words: ChatWords;
-  /** The /flatten that waits for its /confirm. It is kept only in memory, so that a restart cancels it. */
-  #flatten: { userId: number | undefined; expiresAt: number } | null = null;
+  /** The /close or /flatten that waits for its /confirm. It is kept only in memory, so that a restart cancels it. */
+  #exit: { name: ExitCommand; userId: number | undefined; expiresAt: number } | null = null;
   readonly #parts: CommandParts;
 
   constructor(parts: CommandParts) {
@@ -104,6 +115,10 @@ export class Commands {
     switch (name) {
       case 'status':
         return statusLines(statusOf(journal, setup, clock.now()), setup);
+      case 'why':
+        return whyLines(whyOf(journal), setup);
+      case 'profit':
+        return profitLines(profitOf(journal, setup, clock.now()), setup);
       case 'trades':
         return tradeLines(tradesOf(journal, clamp(number ?? DEFAULT_TRADES, 1, MAX_TRADES)), setup);
       case 'playbook': {
@@ -115,10 +130,11 @@ export class Commands {
       case 'resume':
         this.#control(name);
         return [words.resumed];
+      case 'close':
       case 'flatten':
-        return this.#askToFlatten(userId);
+        return this.#askToExit(name, userId);
       case 'confirm':
-        return [this.#confirmFlatten(userId)];
+        return [this.#confirmExit(userId)];
       case 'approve':
       case 'rollback': {
         const steered = { approve, rollback }[name](journal, setup, clock.now(), number);
@@ -138,10 +154,10 @@ export class Commands {
     return lengthMs && stored && !stored.until ? [paused, this.#words.alreadyPaused] : [paused];
   }
 
-  #askToFlatten(userId: number | undefined): string[] {
+  #askToExit(name: ExitCommand, userId: number | undefined): string[] {
     const { clock, journal, setup } = this.#parts;
-    this.#flatten = { userId, expiresAt: clock.now() + CONFIRM_WITHIN_MS };
-    const question = this.#words.confirmFlatten(CONFIRM_WITHIN_MS / SECOND_MS);
+    this.#exit = { name, userId, expiresAt: clock.now() + CONFIRM_WITHIN_MS };
+    const question = this.#words[name === 'close' ? 'confirmClose' : 'confirmFlatten'](CONFIRM_WITHIN_MS / SECOND_MS);
     try {
       return [this.#words.position(subjectOf(setup), statusOf(journal, setup, clock.now())), question];
     } catch {
@@ -150,13 +166,13 @@ export class Commands {
     }
   }
 
-  #confirmFlatten(userId: number | undefined): string {
+  #confirmExit(userId: number | undefined): string {
     const { clock } = this.#parts;
-    const asked = this.#flatten;
+    const asked = this.#exit;
     if (!asked || asked.userId !== userId || clock.now() > asked.expiresAt) return this.#words.nothingToConfirm;
-    this.#flatten = null;
-    this.#control('flatten');
-    return this.#words.flattening;
+    this.#exit = null;
+    this.#control(asked.name);
+    return asked.name === 'close' ? this.#words.closing : this.#words.flattening;
   }
 
   /** Returns undefined if the journal failed, and the command went straight to the guard. */
