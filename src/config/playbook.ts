@@ -8,13 +8,14 @@ import { choice, duration, percent, section, whole } from './values.ts';
 const asGroup = (value: unknown) => (typeof value === 'number' || typeof value === 'string' ? { start: value } : value);
 
 function bounds(name: ParamName) {
-  const { defaults, allowed, offAtZero } = PARAMETERS[name];
+  const { defaults, allowed, offAtZero, minMayBeZero } = PARAMETERS[name];
   if (offAtZero) return z.preprocess(asGroup, optionalBounds(name));
   const value = percent(...allowed);
+  const least = minMayBeZero ? percent(0, allowed[1]) : value;
   const { start, min, max } = defaults;
   return z.preprocess(
     asGroup,
-    section({ start: value.default(start), min: value.default(min), max: value.default(max) }),
+    section({ start: value.default(start), min: least.default(min), max: value.default(max) }),
   );
 }
 

@@ -1,4 +1,4 @@
-import type { Playbook } from './playbook.ts';
+import type { Playbook, Rule } from './playbook.ts';
 import type { DecisionInput, Signal } from './signal.ts';
 
 /** The rules that can stop a signal, each with the words that tell a person why. */
@@ -11,6 +11,7 @@ export const BLOCKERS = {
   position_mismatch: 'the signal does not fit the position',
   conflict: 'the technical and news views do not both allow it',
   min_confidence: 'confidence is below the floor',
+  rule: 'a supported playbook rule says to avoid this entry',
   add_cap: 'the position has reached its limit on adds',
   position_cap: 'the position is at its size cap',
   min_order: "the order would be below the venue's minimum",
@@ -20,6 +21,7 @@ export const BLOCKERS = {
   side: 'limits.sides does not allow this side',
   blackout: 'a blackout forbids new risk at this time',
   cooldown: 'the cooldown after the last exit has not ended',
+  no_edge: 'the size is held at 0 until the signals show an edge',
   daily_loss: 'the daily loss limit is reached',
   drawdown: 'the drawdown limit is reached',
   loss_streak: 'trading is paused after a run of losses',
@@ -38,6 +40,13 @@ export interface Block {
   detail?: string;
 }
 
+/** What the analyst was shown. The playbook's rules are stored with its version, not here. */
+export interface RecordedInput extends Omit<DecisionInput, 'playbook'> {
+  playbook: Omit<Playbook, 'rules'>;
+  /** The supported rule that forbade an entry in the signal's direction, whether or not the signal asked for one. */
+  avoidedBy?: Pick<Rule, 'id' | 'text'>;
+}
+
 /** The record of one candle's signal, and of whether it was executed or blocked. */
 export interface Decision {
   /** When the candle closed. A candle is decided once, so this identifies the decision. */
@@ -47,8 +56,8 @@ export interface Decision {
   /** This is false when the signal is a placeholder hold, because the analyst failed or was not asked. */
   answered: boolean;
   signal: Signal;
-  /** This is null if the market data was unusable. The playbook's rules are stored with its version, not here. */
-  input: (Omit<DecisionInput, 'playbook'> & { playbook: Omit<Playbook, 'rules'> }) | null;
+  /** This is null if the market data was unusable. */
+  input: RecordedInput | null;
   executed: boolean;
   block: Block | null;
   playbookVersion: number;

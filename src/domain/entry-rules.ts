@@ -2,10 +2,11 @@
 import { floorTo } from '../lib/time.ts';
 import { inBlackout } from './blackouts.ts';
 import { activeBreaker, type Breakers } from './breakers.ts';
-import type { Blocker } from './decision.ts';
+import { holds } from './condition.ts';
+import type { Blocker, RecordedInput } from './decision.ts';
 import type { TradingRules } from './limits.ts';
 import type { Exposure, Side } from './position.ts';
-import type { Signal } from './signal.ts';
+import type { DecisionInput, Signal } from './signal.ts';
 
 /** Returns the side on which an action takes new risk, or null for hold and close. */
 export function sideOf(action: Signal['action']): Side | null {
@@ -32,6 +33,19 @@ export interface EntryState extends TradingConditions {
   position: Exposure | null;
   /** How far price has moved since the signal's candle closed. */
   driftPct: number;
+  /** True if a supported rule forbids an entry in the signal's direction. */
+  avoided?: boolean;
+}
+
+/**
+ * Notes in a decision's input which supported rule, if any, forbids an entry in the signal's direction. Backtests read
+ * that note, so a rule binds there on just the days on which it bound in the loop.
+ */
+export function withAvoidingRule(input: DecisionInput, signal: Signal): DecisionInput & RecordedInput {
+  const rule = input.playbook.rules.find(
+    ({ blocks }) => blocks?.side === signal.direction && holds(blocks, { ...input, signal }),
+  );
+  return rule ? { ...input, avoidedBy: { id: rule.id, text: rule.text } } : input;
 }
 
 export const driftPct = (signalPrice: number, price: number): number => Math.abs(price / signalPrice - 1) * 100;
@@ -48,6 +62,7 @@ export function entryBlocker(signal: Signal, state: EntryState, rules: TradingRu
   if (signal.direction !== side) return 'contradiction';
   if (limits.sides !== 'both' && limits.sides !== side) return 'side';
   if (signal.confidence < params.min_confidence) return 'min_confidence';
+  if (state.avoided) return 'rule';
   if (position && position.adds >= limits.max_total_add_count) return 'add_cap';
   return riskBlockers(state, rules)[0] ?? (state.driftPct > limits.max_entry_drift_pct ? 'price_moved' : null);
 }
@@ -61,6 +76,7 @@ export function riskBlockers(conditions: TradingConditions, rules: TradingRules)
   if (breaker) blockers.push(breaker);
   if (inBlackout(rules.limits.blackouts, time, rules.priceIntervalMs)) blockers.push('blackout');
   if (time < cooldownEndsAt(breakers, rules)) blockers.push('cooldown');
+  if (rules.params.base_pos_pct === 0) blockers.push('no_edge');
   if (conditions.newsDown) blockers.push('news_down');
   if (conditions.staleData) blockers.push('stale_data');
   if (conditions.foreignActivity) blockers.push('foreign_activity');

@@ -17,6 +17,8 @@ interface ParameterSpec {
    * defaults of 0 it stays off until a person configures it.
    */
   offAtZero?: true;
+  /** Marks a parameter whose lower bound may be 0, though its start may not. */
+  minMayBeZero?: true;
   /** Marks a count, whose values are whole numbers. */
   whole?: true;
 }
@@ -33,10 +35,12 @@ const TABLE = {
   },
   base_pos_pct: {
     label: 'Base size, %',
-    meaning: 'margin per order, in percent of equity. It rises only on a long, clearly profitable record.',
+    meaning:
+      'margin per order, in percent of equity. Code lowers it while no edge shows, and allows you a higher value only once the signals have earned it.',
     defaults: { start: 10, min: 2, max: 15 },
     allowed: [0.01, 100],
     riskier: 'higher',
+    minMayBeZero: true,
   },
   hard_stop_pct: {
     label: 'Hard stop, %',

@@ -55,16 +55,23 @@ export interface Analyst {
 }
 
 export interface Learner {
-  /** The version in force, clamped. Cheap enough to call for every price. */
+  /** The version in force, clamped to the bounds and the ceiling on size. Cheap enough to call for every price. */
   playbook(): Playbook;
   /** Picks up what a person changed from another process. */
   refresh(): void;
   /** Sees every decision once, in order: the evidence for the gate and for rule scores. */
   observe(decision: Decision): void;
-  /** Whether an update is waiting. Cheap enough to call for every candle. */
+  /** Stores a challenger's decision, so that its edge is estimated too. `decision.analyst` names the challenger. */
+  observeChallenger(decision: Decision): void;
+  /** Whether an update or a day's scoring is waiting. Cheap enough to call for every candle. */
   due(): boolean;
+  /** Whether `update` is running. */
+  updating(): boolean;
   /** Counts a newly stored review toward the next update. */
   reviewed(): void;
-  /** Proposes, gates and perhaps adopts. If the analyst is unavailable, the update stays due for later. */
+  /**
+   * Scores the days that have ended and then, unless that was all that was due, proposes, gates and perhaps adopts.
+   * If the analyst is unavailable, the update stays due for later.
+   */
   update(): Promise<void>;
 }

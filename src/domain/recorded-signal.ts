@@ -13,6 +13,8 @@ export interface RecordedSignal extends Signal {
   declined?: boolean;
   /** True if every news source was down, which blocks entries. */
   newsDown?: boolean;
+  /** True if a supported rule forbade an entry in this direction. */
+  avoided?: boolean;
 }
 
 /** The facts that a decision's input adds to its signal. */
@@ -22,11 +24,12 @@ export interface SignalContext {
   held: Side | null;
   minConfidence: number;
   newsDown: boolean;
+  avoided?: boolean;
 }
 
 export function recordSignal(signal: Omit<Signal, 'reason'>, context: SignalContext): RecordedSignal {
   const { action, direction, confidence, technical_view, news_view } = signal;
-  const { time, price, held, minConfidence, newsDown } = context;
+  const { time, price, held, minConfidence, newsDown, avoided = false } = context;
   // An analyst that leans against a side would have closed it, unless it held that side and chose to stay.
   const opposed = direction === 'none' ? null : direction === 'long' ? 'short' : 'long';
   const closes = action === 'close' && held ? held : opposed === held ? null : opposed;
@@ -43,6 +46,7 @@ export function recordSignal(signal: Omit<Signal, 'reason'>, context: SignalCont
     closes,
     declined,
     newsDown,
+    avoided,
   };
 }
 
@@ -55,6 +59,7 @@ export function recordedSignalOf({ time, answered, signal, input }: Decision): R
     held: input.position?.side ?? null,
     minConfidence: input.playbook.params.min_confidence,
     newsDown: input.news.status === 'down',
+    avoided: input.avoidedBy !== undefined,
   });
 }
 

@@ -220,7 +220,8 @@ export class SignalBacktest implements SegmentConsumer, PriceVisitor, TradingRul
 
   #blocks(signal: Signal, recorded: RecordedSignal, time: number, price: number): boolean {
     const { position, breakers } = this.state;
-    const entry = { time, breakers, position, newsDown: recorded.newsDown, driftPct: driftPct(recorded.price, price) };
+    const { newsDown, avoided } = recorded;
+    const entry = { time, breakers, position, newsDown, avoided, driftPct: driftPct(recorded.price, price) };
     return entryBlocker(signal, entry, this) !== null;
   }
 

@@ -30,6 +30,12 @@ export class PlaybookStore extends Store {
     return row ? versionOf(row) : null;
   }
 
+  /** The stored parameters that were in force just before `time`, or the first version's if it is earlier still. */
+  paramsBefore(time: number): unknown {
+    const select = 'SELECT params FROM playbook_versions WHERE created_at < ? OR version = 1 ORDER BY version DESC';
+    return parsedOrNull(this.sql<string>(select).pluck().get(time) ?? '');
+  }
+
   /** Those made from `since` on, oldest first. */
   versions(since = Number.MIN_SAFE_INTEGER): StoredVersion[] {
     return this.sql<VersionRow>(`${VERSIONS} WHERE created_at >= ? ORDER BY version`).all(since).map(versionOf);

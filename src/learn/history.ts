@@ -17,6 +17,7 @@ import { PlaybookStore } from '../journal/playbook.ts';
 import { RuleStore } from '../journal/rules.ts';
 import { DAY_MS, iso } from '../lib/time.ts';
 import { changesBetween } from './diff.ts';
+import { ceilingPct } from './edge/ceiling.ts';
 import { edgeOf } from './rules/score.ts';
 import { inForce, playbookOf } from './versions.ts';
 
@@ -57,7 +58,8 @@ export interface PlaybookHistoryEntry {
   out_of_bounds: Partial<Params>;
 }
 
-export const currentPlaybook = (journal: Journal, setup: Setup): Playbook => playbookOf(inForce(journal, setup));
+export const currentPlaybook = (journal: Journal, setup: Setup): Playbook =>
+  playbookOf(inForce(journal, setup), ceilingPct(journal, setup));
 
 /** Every version and every proposal that did not become one, oldest first. */
 export function playbookHistory(journal: Journal, setup: Setup): PlaybookHistoryEntry[] {

@@ -2,12 +2,13 @@
 import * as z from 'zod';
 import { choice } from '../config/values.ts';
 import { whenText } from '../domain/condition.ts';
-import { changedParams, clampParams, eachParam, PARAMETERS } from '../domain/parameters.ts';
+import { changedParams, clampParams, eachParam, PARAMETERS, paramsInUse } from '../domain/parameters.ts';
 import type { WrittenRule } from '../domain/rule.ts';
 import type { Setup } from '../domain/setup.ts';
 import type { Journal } from '../journal/journal.ts';
 import { InputError, messageOf } from '../lib/errors.ts';
 import { oneLine, truncate } from '../lib/text.ts';
+import { reasonsFor } from './reasons/index.ts';
 import { MAX_RULE_CHARS, MAX_RULES, repeats, writeRule } from './rules/revise.ts';
 import { replaceWith, type SteerResult } from './steer.ts';
 import { inForce } from './versions.ts';
@@ -46,11 +47,11 @@ const fileSchema = z.object(
   group('params and rules, as `playbook export` writes them'),
 );
 
-export function exportPlaybook(journal: Journal, setup: Setup): z.infer<typeof fileSchema> {
+export function exportPlaybook(journal: Journal, setup: Setup) {
   const { params, rules } = inForce(journal, setup);
   return {
     symbol: setup.symbol,
-    params,
+    params: paramsInUse(params),
     rules: rules.map(({ kind, text, condition }) => ({
       kind,
       text,
@@ -109,7 +110,7 @@ export function importPlaybook(journal: Journal, setup: Setup, now: number, file
     const rules = file.rules.map(
       (rule) => known.find((old) => repeats(rule, old) && repeats(old, rule) && old.text === rule.text) ?? rule,
     );
-    const reason = `A person imported it from a file.${notes.join('')}`;
+    const reason = reasonsFor(setup).personImported + notes.join('');
     const next = { createdAt: now, source: 'import', params, rules, reason, restores: null } as const;
     const result = replaceWith(journal, setup, next, 'Imported.');
     return { ...result, message: result.message + notes.join('') };

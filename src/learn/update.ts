@@ -7,10 +7,11 @@ import { EvidenceStore } from '../journal/evidence.ts';
 import { PlaybookStore } from '../journal/playbook.ts';
 import { DAY_MS, floorTo } from '../lib/time.ts';
 import { applyUpdate, bannedRules, type UpdateContext } from './apply.ts';
+import { earnedSizePct } from './edge/ceiling.ts';
 import { forwardText, type RollbackCandidate, scoreChanges } from './forward.ts';
 import { adoptAllEvaluator, type Evaluator, waitingEvaluator } from './gate/evaluator.ts';
 import { openGate } from './gate/gate.ts';
-import { type SignalHistory, WINDOW_MS } from './gate/signal-history.ts';
+import type { SignalHistory } from './gate/signal-history.ts';
 import type { Briefing, Proposer } from './proposal.ts';
 import { reasonsFor } from './reasons/index.ts';
 import { runTries } from './tries.ts';
@@ -65,9 +66,7 @@ async function chooseEvaluator(
   const { journal, setup, signalHistory } = parts;
   if (parts.adoptAll) return adoptAllEvaluator(incumbent, setup.playbook.params);
   if (!mayTest) return waitingEvaluator(incumbent, reasonsFor(setup).testedRecently(DAYS_BETWEEN_TESTS));
-  const equity = setup.capital + journal.trades.totals().netPnl;
-  const realProfits = journal.store(EvidenceStore).profits(setup, today - WINDOW_MS);
-  return openGate({ signalHistory, setup, incumbent, today, equity, realProfits });
+  return openGate({ signalHistory, setup, incumbent, today, earnedSizePct: earnedSizePct(journal, setup) });
 }
 
 /** Returns false if the same rollback is already awaiting approval. */

@@ -10,6 +10,7 @@ import type { Journal } from '../journal/journal.ts';
 import { PlaybookStore } from '../journal/playbook.ts';
 import { RuleStore } from '../journal/rules.ts';
 import type { StateKey } from '../journal/state.ts';
+import { reasonsFor } from './reasons/index.ts';
 
 /** A version with its parameters clamped and its rules read. */
 export interface PlaybookVersion extends Omit<StoredVersion, 'params' | 'ruleIds'> {
@@ -29,7 +30,7 @@ const firstVersion = (setup: Setup, createdAt: number): PlaybookVersion => ({
   source: 'start',
   params: startParams(setup.playbook.params),
   rules: [],
-  reason: 'The configured starting values.',
+  reason: reasonsFor(setup).start,
   restores: null,
 });
 
@@ -51,10 +52,15 @@ export function inForce(journal: Journal, setup: Setup): PlaybookVersion {
   return versionAt(journal, setup, journal.store(PlaybookStore).versionCount()) ?? firstVersion(setup, 0);
 }
 
-export const playbookOf = ({ version, params, rules }: PlaybookVersion): Playbook => ({
+/** Returns a version as the loop trades it: under the ceiling on size, and with its supported `avoid` rules binding. */
+export const playbookOf = ({ version, params, rules }: PlaybookVersion, ceilingPct: number | null): Playbook => ({
   version,
-  params,
-  rules: rules.map(adviceOf),
+  params: { ...params, base_pos_pct: Math.min(params.base_pos_pct, ceilingPct ?? Infinity) },
+  rules: rules.map((rule) =>
+    rule.supported && rule.kind === 'avoid' && rule.condition
+      ? { ...adviceOf(rule), blocks: rule.condition }
+      : adviceOf(rule),
+  ),
 });
 
 /** The configured starts at the last run, of the parameters that were in use. */
@@ -75,7 +81,7 @@ export function storeFirstVersion(journal: Journal, setup: Setup, now: number): 
     const current = inForce(journal, setup);
     const params = { ...current.params, ...Object.fromEntries(edited.map((name) => [name, starts[name]])) };
     if (sameParams(params, current.params)) return;
-    const reason = `A person set ${edited.join(' and ')} in the configuration.`;
+    const reason = reasonsFor(setup).personConfigured(edited);
     publish(journal, setup, { ...current, createdAt: now, source: 'import', params, reason, restores: null });
   });
 }

@@ -27,7 +27,7 @@ it('clamps and rounds on every read, and reads a stored non-number as its start'
   tamper(made, '{"min_confidence":"99","base_pos_pct":900,"hard_stop_pct":1.234567,"trail_activate_pct":null}');
   expect(currentPlaybook(made.journal, made.setup).params).toEqual({
     ...STARTS,
-    base_pos_pct: 15,
+    base_pos_pct: 10,
     hard_stop_pct: 1.2346,
   });
   tamper(made, 'not JSON');
@@ -45,7 +45,7 @@ it('goes on learning when rules and proposals were damaged by hand', async () =>
 });
 
 it('obeys bounds that a person has narrowed since', () => {
-  const narrowed = setupWith({ playbook: { params: { base_pos_pct: { start: 3, max: 4 } } } });
+  const narrowed = setupWith({ playbook: { params: { base_pos_pct: { start: 4, max: 4 } } } });
   expect(currentPlaybook(bot().journal, narrowed).params.base_pos_pct).toBe(4);
 });
 

@@ -1,8 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { JournalSignalHistory } from '../../src/learn/gate/signal-history.ts';
-import { evaluateSize } from '../../src/learn/gate/size.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../src/lib/time.ts';
-import { bot, botThatIsTooStrict, botThatShouldRaiseItsFloor, rule, START, setupWith, worldWhere } from './support.ts';
+import { bot, botThatIsTooStrict, botThatShouldRaiseItsFloor, rule, START, worldWhere } from './support.ts';
 
 describe('the gate', () => {
   it('adopts a change that is ahead on the held-out days, and keeps the evidence', async () => {
@@ -141,51 +140,5 @@ describe('an adopted change', () => {
     const event = await made.update();
     expect(event).toMatchObject({ outcome: 'rolled_back', version: 3, changes: ['min_confidence 72.5 → 65'] });
     expect(made.briefings).toEqual([]);
-  });
-});
-
-describe('size', () => {
-  const good = { days: 200, trades: 100, return_pct: 20, t: 3.5, sharpe: 3, max_drawdown_pct: 5 };
-  const winnings = Array.from({ length: 40 }, (_, trade) => (trade % 2 ? 30 : -5));
-  const bad = { ...good, return_pct: -9, t: -1.2, sharpe: -1 };
-
-  it.each([
-    ['rises on a long, clear record', 10, 13, good, 13],
-    ['does not rise on a short one', 10, 13, { ...good, days: 59 }, 10],
-    ['does not rise on a lucky one', 10, 13, { ...good, t: 2.4 }, 10],
-    ['does not rise if the drawdown at the new size passes the limit', 10, 13, { ...good, max_drawdown_pct: 12 }, 10],
-    ['is cut on a clear loss', 10, 7, bad, 7],
-    ['is not cut on a few trades', 10, 7, { ...bad, trades: 29 }, 10],
-    ['is not cut on a doubtful loss', 10, 7, { ...bad, t: -0.9 }, 10],
-    ['returns to its start, and no further, once t is positive', 8, 11, { ...good, t: 0.1 }, 10],
-    ['stays cut while t is negative', 8, 10, { ...bad, t: -0.1 }, 8],
-    ['may fall back to its start once the record no longer earns more', 12, 9, { ...good, t: 1 }, 10],
-  ])('%s', (_, current, wanted, record, size) => {
-    const params = { min_confidence: 65, base_pos_pct: current };
-    expect(
-      evaluateSize({ params, wanted, record, realProfits: winnings, equity: 10_000, price: 100 }, setupWith()).size,
-    ).toBe(size);
-  });
-
-  it('does not rise on a replay that the real trades do not bear out', () => {
-    const sizeCase = { params: { base_pos_pct: 10 }, wanted: 13, record: good };
-    for (const realProfits of [winnings.slice(0, 29), winnings.map((profit) => profit - 10)]) {
-      expect(evaluateSize({ ...sizeCase, realProfits }, setupWith()).size).toBe(10);
-    }
-  });
-
-  it("is never cut below the venue's smallest order", () => {
-    const setup = setupWith({ paper: { min_quantity: 0.001 } });
-    const params = { min_confidence: 65, base_pos_pct: 10 };
-    const { size, reason } = evaluateSize({ params, wanted: 6.75, record: bad, equity: 1000, price: 91_000 }, setup);
-    // 91 USDT at 2x leverage and confidence 65 takes 7% of 1,000, and a quarter more is kept in hand.
-    expect(size).toBe(8.75);
-    expect(reason).toContain('smallest order');
-  });
-
-  it('gets no credit from the replay: a bigger size alone is not "ahead"', async () => {
-    const made = bot();
-    made.live(worldWhere({ low: 0, drift: 0.0001, days: 50 }));
-    expect(await made.update({ base_pos_pct: 13 })).toMatchObject({ outcome: 'rejected' });
   });
 });

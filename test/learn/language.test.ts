@@ -9,7 +9,7 @@ test("the gate's reasons follow the language, and stored ones show as they were 
   const reasons = events.flatMap(({ type, reason }) => (type === 'playbook' ? reason.split('\n') : []));
   expect(reasons.join()).toContain('参数暂时不能调整');
   expect(reasons.join()).toContain('样本外');
-  expect(reasons.filter((line) => !/\p{Script=Han}|^Size |^Replayed, /u.test(line))).toEqual([]);
+  expect(reasons.filter((line) => !/\p{Script=Han}/u.test(line))).toEqual([]);
 
   rollback(journal, { ...setup, language: 'en' }, Date.now(), 1);
   expect(playbookHistory(journal, setup).at(-1).reason).toBe('A person rolled back to version 1.');

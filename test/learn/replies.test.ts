@@ -25,11 +25,11 @@ describe('the record says what became of parameters', () => {
     expect(made.events).toEqual([]);
   });
 
-  it('whose cut in size came with a try that failed', async () => {
+  it('whose cut in size is left to the ceiling', async () => {
     const made = bot();
     made.live(worldWhere({ low: 101, seed: 2 }));
     await made.update({ base_pos_pct: 7, hard_stop_pct: 2.8 }, {});
-    expect(newest(made)).toMatchObject({ changes: ['base_pos_pct 10 → 7'] });
+    expect(newest(made).reason).toContain('Asked for, but not tested: base_pos_pct 7.');
     expect(newest(made).evidence.tries[0]).toMatchObject({ passed: false, changes: ['hard_stop_pct 2 → 2.8'] });
   });
 });

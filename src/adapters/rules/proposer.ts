@@ -16,11 +16,6 @@ import type { ReviewedTrade } from '../../journal/evidence.ts';
 import type { Briefing, Proposer } from '../../learn/proposal.ts';
 import { draftRules } from './drafts.ts';
 
-/** Fewer trades than this say nothing about size. */
-const MIN_TRADES_FOR_SIZE = 10;
-/** A new size is proposed once gains exceed losses, or losses exceed gains, by this factor. */
-const TELLING_PROFIT_FACTOR = 1.5;
-
 /** Each idea is tried at the full allowed step and, with half the priority, at half the step. */
 const STEP_SHARES = [1, 0.5];
 
@@ -29,7 +24,9 @@ export function rulesProposer(setup: Setup): Proposer {
     name: 'rules',
     async propose(briefing) {
       const rules = briefing.failures.length === 0 ? draftRules(briefing, setup.language) : [];
-      const params = withinRanges({ ...nextIdea(briefing), base_pos_pct: sizeFor(briefing) }, briefing.ranges);
+      // A larger size is on offer only once the evidence has earned it, so it is always taken.
+      const { ranges } = briefing;
+      const params = withinRanges({ ...nextIdea(briefing), base_pos_pct: ranges.base_pos_pct.max }, ranges);
       return { ok: true, value: { rules, params }, costUsd: 0, callId: null };
     },
   };
@@ -67,7 +64,7 @@ function ideasFrom({ trades, params }: Briefing): Idea[] {
     { moves: { trail_activate_pct: 'min' }, support: blamed('held_too_long') + gaveBack / 2 },
     { moves: { trail_giveback_pct: 'min' }, support: blamed('held_too_long') / 2 },
   ];
-  // A parameter with no reasoning of its own is still tried in both directions. Size is proposed by `sizeFor`.
+  // A parameter with no reasoning of its own is still tried in both directions.
   const others = namesInUse(params).filter(
     (name) => name !== 'base_pos_pct' && !reasoned.some(({ moves }) => name in moves),
   );
@@ -104,12 +101,4 @@ function moved(params: Params, ranges: Ranges, moves: Idea['moves'], stepShare: 
     return end ? params[name] + (ranges[name][end] - params[name]) * stepShare : params[name];
   });
   return withinRanges(target, ranges);
-}
-
-function sizeFor({ trades, params, ranges }: Briefing): number {
-  if (trades.length < MIN_TRADES_FOR_SIZE) return params.base_pos_pct;
-  const won = trades.reduce((sum, { netPnl }) => sum + Math.max(0, netPnl), 0);
-  const lost = trades.reduce((sum, { netPnl }) => sum + Math.max(0, -netPnl), 0);
-  if (won > lost * TELLING_PROFIT_FACTOR) return ranges.base_pos_pct.max;
-  return lost > won * TELLING_PROFIT_FACTOR ? ranges.base_pos_pct.min : params.base_pos_pct;
 }

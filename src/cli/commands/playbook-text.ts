@@ -1,11 +1,9 @@
 // Formats the playbook's history for a terminal. Rule texts come from a model, so control characters are removed.
 
-import { PARAM_NAMES } from '../../domain/parameters.ts';
+import { namesInUse, PARAM_NAMES } from '../../domain/parameters.ts';
 import { tryText } from '../../learn/diff.ts';
-import { forwardText } from '../../learn/forward.ts';
 import type { PlaybookHistoryEntry, RuleDetails } from '../../learn/history.ts';
-import { MIN_WINDOWS } from '../../learn/rules/revise.ts';
-import { count, signed } from '../../lib/format.ts';
+import { addedRules, claim, effectLines, standing } from '../../learn/history-text.ts';
 import { oneLine } from '../../lib/text.ts';
 import { minuteText } from '../../lib/time.ts';
 
@@ -46,8 +44,9 @@ export function entryLines(entry: PlaybookHistoryEntry): string[] {
     entry.version === null
       ? `Proposal ${entry.proposal}  ${when}  ${OUTCOMES[entry.outcome]}`
       : `Version ${entry.version}  ${when}  ${SOURCES[entry.source]}`;
-  const starts = entry.source === 'start' ? PARAM_NAMES.map((name) => `${name} ${entry.params[name]}`) : [];
-  const added = entry.rules.filter(({ id }) => entry.changes.some((change) => change.startsWith(`+ ${id} `)));
+  const starts =
+    entry.source === 'start' ? namesInUse(entry.params).map((name) => `${name} ${entry.params[name]}`) : [];
+  const added = addedRules(entry);
   const origins = added.filter(({ reviews }) => reviews.length > 0).map((rule) => `${rule.id} ${origin(rule)}`);
   const tries = (entry.evidence?.tries ?? []).map(tryText).filter(Boolean);
   const numbered = tries.map((text, index) => `${index + 1}. ${text}`);
@@ -62,15 +61,9 @@ export function entryLines(entry: PlaybookHistoryEntry): string[] {
           'check',
           added.map((rule) => `${rule.id} ${claim(rule)}.`),
         )
-      : labelled('since', [...scoreLines(entry), ...added.map((rule) => `${rule.id} ${standing(rule)}`)])),
+      : labelled('since', effectLines(entry))),
     ...labelled('note', noteLines(entry)),
   ];
-}
-
-function scoreLines({ changes, forward }: PlaybookHistoryEntry): string[] {
-  if (forward) return [`${forwardText(forward)}, up to ${forward.until.slice(0, 10)}.`];
-  const paramsChanged = changes.some((change) => !/^[+-] /.test(change));
-  return paramsChanged ? ['Not scored yet: updates score it on the whole days after it.'] : [];
 }
 
 const noteLines = ({ swinging, out_of_bounds, params }: PlaybookHistoryEntry): string[] => [
@@ -102,18 +95,3 @@ export const ruleLines = (rule: RuleDetails): string[] => [
 
 const origin = ({ reviews }: RuleDetails): string =>
   `comes from the ${reviews.length === 1 ? 'review of trade' : 'reviews of trades'} ${reviews.join(', ')}.`;
-
-const claim = ({ kind, side, when }: RuleDetails): string =>
-  when === null
-    ? 'has no condition that code can check'
-    : `says ${kind === 'do' ? 'go' : 'avoid'} ${side} when ${when}`;
-
-function standing(rule: RuleDetails): string {
-  const { status, when, count: days, edge_pct, t, dropped_because } = rule;
-  if (dropped_because) return `is dropped: ${dropped_because}.`;
-  const state = `is ${status.replace('_', ' ')}, and ${claim(rule)}.`;
-  if (when === null) return state;
-  if (edge_pct === null || t === null) return `${state} It has held on ${count(days, 'day')}, with no score yet.`;
-  const figures = `${signed(edge_pct)}% a day over ${count(days, 'day')} (t ${signed(t, 1)})`;
-  return `${state} Heeding it was worth ${figures}${days < MIN_WINDOWS ? ', too few to tell' : ''}.`;
-}

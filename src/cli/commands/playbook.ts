@@ -1,13 +1,14 @@
 // The `playbook` commands that show the playbook, its log and the difference between versions.
 
 import { type JournalOptions, openJournal } from '../../app/journal.ts';
-import { completeBounds, PARAM_NAMES } from '../../domain/parameters.ts';
+import { completeBounds, namesInUse } from '../../domain/parameters.ts';
 import type { Setup } from '../../domain/setup.ts';
 import { changesBetween } from '../../learn/diff.ts';
+import { edgeReport } from '../../learn/edge/report.ts';
 import { playbookHistory, ruleDetails, swingingNow } from '../../learn/history.ts';
 import { SCHEDULE_STATE, type ScheduleState } from '../../learn/schedule.ts';
 import { requireVersion } from '../../learn/steer.ts';
-import { approvalOf, inForce, isPinned } from '../../learn/versions.ts';
+import { approvalOf, inForce, isPinned, playbookOf } from '../../learn/versions.ts';
 import { count } from '../../lib/format.ts';
 import { oneLine } from '../../lib/text.ts';
 import { iso, minuteText } from '../../lib/time.ts';
@@ -16,7 +17,10 @@ import { entryLines, keyLines, ruleLines } from './playbook-text.ts';
 
 export default async function showPlaybook(options: JournalOptions): Promise<void> {
   const { journal, setup } = await openJournal(options);
-  const { version, createdAt, params, rules } = inForce(journal, setup);
+  const current = inForce(journal, setup);
+  const { version, createdAt, rules } = current;
+  const edge = edgeReport(journal, setup);
+  const { params } = playbookOf(current, edge.size_ceiling_pct);
   const history = playbookHistory(journal, setup);
   const { update } = setup.playbook;
   const bounds = completeBounds(setup.playbook.params);
@@ -27,17 +31,19 @@ export default async function showPlaybook(options: JournalOptions): Promise<voi
     approval: approvalOf(setup),
     params,
     bounds,
+    edge,
     swinging: swingingNow(history),
     rules: rules.map((rule) => ruleDetails(rule)),
     awaiting_approval: history.find(({ outcome }) => outcome === 'awaiting_approval') ?? null,
   };
 
-  const rows = PARAM_NAMES.map((name) => {
+  const rows = namesInUse(params).map((name) => {
     const { start, min, max } = bounds[name];
     return [
       name,
       ...[params[name], start, min, max].map(String),
       value.swinging.includes(name) ? 'swings back and forth' : '',
+      params[name] < current.params[name] ? `held down from ${current.params[name]} by the ceiling` : '',
     ];
   });
   show(options, value, () => [
@@ -46,7 +52,9 @@ export default async function showPlaybook(options: JournalOptions): Promise<voi
       ? 'Pinned: no update runs until `looptrader playbook unpin`.'
       : nextUpdate(journal.state.get(SCHEDULE_STATE), update),
     '',
-    ...table(['parameter', 'now', 'start', 'min', 'max', ''], rows),
+    ...table(['parameter', 'now', 'start', 'min', 'max', '', ''], rows),
+    '',
+    edge.sentence,
     '',
     ...(rules.length > 0 ? value.rules.flatMap(ruleLines) : ['No rules.']),
     ...(value.awaiting_approval ? ['', ...entryLines(value.awaiting_approval)] : []),

@@ -38,11 +38,12 @@ export function waitingEvaluator(incumbent: Params, held: string): Evaluator {
   };
 }
 
-/** Adopts whatever is proposed, within the bounds and the step. The benchmark measures the gate against it. */
+/** Adopts whatever is proposed, within the bounds and the step, at a constant size. The benchmark measures the gate against it. */
 export function adoptAllEvaluator(incumbent: Params, bounds: Bounds): Evaluator {
+  const size = incumbent.base_pos_pct;
   return {
     ...waitingEvaluator(incumbent, ''),
-    ranges: stepRanges(incumbent, bounds),
+    ranges: { ...stepRanges(incumbent, bounds), base_pos_pct: { min: size, max: size } },
     held: null,
     decide: async (finalist) => ({ params: finalist ?? incumbent, reasons: ['Adopted untested.'], evidence: {} }),
   };

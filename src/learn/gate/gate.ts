@@ -5,13 +5,13 @@ import type { Params } from '../../domain/parameters.ts';
 import { atSizeOf, paramChanges, type Ranges, sameParams, stepRanges } from '../../domain/parameters.ts';
 import type { Comparison, GateEvidence, TrackRecord, Try } from '../../domain/playbook-records.ts';
 import type { Setup } from '../../domain/setup.ts';
+import { clamp } from '../../lib/numbers.ts';
 import { DAY_MS } from '../../lib/time.ts';
 import { comparisonText } from '../reasons/english.ts';
 import { type Reasons, reasonsFor } from '../reasons/index.ts';
 import { type Evaluator, type GateResult, waitingEvaluator } from './evaluator.ts';
 import { compare, joined, type TrialRun, trackRecord, trialRun } from './measure.ts';
 import { type SignalHistory, WINDOW_MS } from './signal-history.ts';
-import { evaluateSize } from './size.ts';
 import { HistorySummary } from './summary.ts';
 
 const GATE = {
@@ -29,9 +29,8 @@ export interface GateInput {
   incumbent: Params;
   /** The midnight at which the evidence ends. */
   today: number;
-  equity: number;
-  /** The net profit of each trade really made in the evidence window. */
-  realProfits: readonly number[];
+  /** The size that the analyst's edge has earned, or 0. A proposal can raise the size that far, and cannot lower it. */
+  earnedSizePct: number;
 }
 
 /** One part of the history, and how the incumbent did there. */
@@ -86,10 +85,12 @@ class Gate implements Evaluator {
     this.#input = input;
     this.#shownPart = shownPart;
     this.#heldOutPart = heldOutPart;
-    const { incumbent, setup } = input;
+    const { incumbent, setup, earnedSizePct } = input;
     this.shownFrom = shownPart.from;
     this.shown = trackRecord(shownPart.incumbent);
-    this.ranges = stepRanges(incumbent, setup.playbook.params);
+    const steps = stepRanges(incumbent, setup.playbook.params);
+    const size = incumbent.base_pos_pct;
+    this.ranges = { ...steps, base_pos_pct: { min: size, max: clamp(earnedSizePct, size, steps.base_pos_pct.max) } };
   }
 
   async test(proposed: Params): Promise<Pick<Try, 'passed' | 'feedback'>> {
@@ -103,21 +104,22 @@ class Gate implements Evaluator {
   }
 
   async decide(finalist: Params | null, wantedSize: number): Promise<GateResult> {
-    const { incumbent, setup, equity, realProfits } = this.#input;
+    const { incumbent, setup } = this.#input;
     const result: GateResult = { params: incumbent, reasons: [], evidence: {} };
     const candidate = finalist && atSizeOf(finalist, incumbent);
     if (candidate && !sameParams(candidate, incumbent)) Object.assign(result, await this.#final(candidate));
     if (wantedSize === incumbent.base_pos_pct) return result;
 
-    // Size is evaluated on the current parameters, since the finalist was chosen on these same days and looks too good.
-    const record = trackRecord(this.#incumbentOverall());
-    const price = this.#shownPart.summary.lastPrice;
-    const sizeCase = { params: result.params, wanted: wantedSize, record, realProfits, equity, price };
-    const { size, reason } = evaluateSize(sizeCase, setup);
+    // The ceiling has judged the edge, so only the drawdown at the larger size is left to test.
+    const words = reasonsFor(setup);
+    const larger = { ...result.params, base_pos_pct: wantedSize };
+    const changes = paramChanges(result.params, larger);
+    const run = joined(await this.#run(larger, this.#heldOutPart), await this.#run(larger, this.#shownPart));
+    const fault = this.#drawdownFault(run);
     return {
-      params: { ...result.params, base_pos_pct: size },
-      reasons: [...result.reasons, reason],
-      evidence: { ...result.evidence, strategy: record },
+      params: fault ? result.params : larger,
+      reasons: [...result.reasons, fault ? words.rejected(changes, fault) : words.earned(changes)],
+      evidence: { ...result.evidence, strategy: trackRecord(run) },
     };
   }
 

@@ -4,7 +4,7 @@ import type { Params } from '../../domain/parameters.ts';
 import { round4 } from '../../domain/parameters.ts';
 import type { Comparison, TrackRecord } from '../../domain/playbook-records.ts';
 import type { Setup } from '../../domain/setup.ts';
-import type { SegmentConsumer } from '../../domain/signal-backtest.ts';
+import type { BacktestSettings, SegmentConsumer } from '../../domain/signal-backtest.ts';
 import { type BacktestTrade, SignalBacktest } from '../../domain/signal-backtest.ts';
 import { count, signed } from '../../lib/format.ts';
 import { maxDrawdown, returnsOf, sharpe, tStatistic } from '../../lib/statistics.ts';
@@ -17,14 +17,19 @@ export interface TrialRun {
 }
 
 /**
- * Starts a backtest for comparing parameters. Lot sizes would only add noise, and a tripped drawdown breaker would leave
- * nothing to compare for the rest of the year, so both are off; drawdown is judged afterwards.
+ * Returns the settings for a backtest that measures signals or parameters. Lot sizes would only add noise, and a tripped
+ * drawdown breaker would leave nothing to measure from then on, so both are off.
  */
+export const trialSettings = (setup: Setup): BacktestSettings => ({
+  ...setup,
+  limits: { ...setup.limits, max_drawdown_pct: Number.POSITIVE_INFINITY },
+  contract: { ...setup.contract, quantityStep: 0, minQuantity: 0, minValue: 0 },
+});
+
+/** Starts a backtest for comparing parameters. */
 export function trialRun(params: Params, setup: Setup): SegmentConsumer & { run(): TrialRun } {
   const { capital } = setup;
-  const limits = { ...setup.limits, max_drawdown_pct: Number.POSITIVE_INFINITY };
-  const contract = { ...setup.contract, quantityStep: 0, minQuantity: 0, minValue: 0 };
-  const backtest = new SignalBacktest(params, { ...setup, limits, contract });
+  const backtest = new SignalBacktest(params, trialSettings(setup));
   return {
     play: (segment) => backtest.play(segment),
     run: () => ({ returns: returnsOf([capital, ...backtest.state.equities]), trades: backtest.trades }),

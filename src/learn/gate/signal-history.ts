@@ -5,7 +5,7 @@ import { firstAtOrAfter, type Series } from '../../domain/candles.ts';
 import type { Decision } from '../../domain/decision.ts';
 import { type RecordedSignal, recordedSignalOf } from '../../domain/recorded-signal.ts';
 import type { Segment, SegmentConsumer } from '../../domain/signal-backtest.ts';
-import { EvidenceStore, type Source } from '../../journal/evidence.ts';
+import { type AnalystKey, EvidenceStore, type Source } from '../../journal/evidence.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { DAY_MS, floorTo, YEAR_DAYS } from '../../lib/time.ts';
 
@@ -15,9 +15,19 @@ export const WINDOW_MS = YEAR_DAYS * DAY_MS;
 /** A finer candle is used for a day only if it covers nearly as much of it as any other. */
 const MIN_COVERAGE = 0.95;
 
+/** One day of an analyst's signals, on the candles that it decided on. */
+export interface RecordedDay extends Segment {
+  /** True if the analyst gave any signal, even one with no direction. */
+  answered: boolean;
+  modelCostUsd: number;
+}
+
 /** A source of past signals and market data: the journal for a daemon, or memory for a replay. */
 export interface SignalHistory {
+  /** Takes in a new decision, unless the history can read it from the journal. */
+  record?(decision: Decision): void;
   firstSignalTime(from: number): number | null;
+  recordedDay(from: number): RecordedDay;
   /** `from` and `to` are midnights. */
   play(from: number, to: number, consumers: readonly SegmentConsumer[]): Promise<void>;
 }
@@ -50,6 +60,21 @@ export class JournalSignalHistory implements SignalHistory {
     }
   }
 
+  recordedDay(from: number): RecordedDay {
+    const to = from + DAY_MS;
+    const source = this.#source as AnalystKey;
+    const { candles } = this.#journal;
+    const signals = this.#evidence.signals(source, from, to);
+    return {
+      candles: candles.series(source.timeframeMs, from, to),
+      signals,
+      funding: candles.funding(from, to),
+      answered: signals.length > 0,
+      modelCostUsd: this.#evidence.costs(source, from, to).reduce((sum, { costUsd }) => sum + costUsd, 0),
+    };
+  }
+
+  /** Returns a day on the finest candles that cover it. */
   day(from: number): Segment | null {
     const to = from + DAY_MS;
     const { candles } = this.#journal;
@@ -76,15 +101,22 @@ export interface MarketHistory {
 export class MemorySignalHistory implements SignalHistory {
   #signals: RecordedSignal[] = [];
   #startedAt: number | null = null;
+  readonly #days = new Map<number, Pick<RecordedDay, 'answered' | 'modelCostUsd'>>();
   readonly #history: MarketHistory;
+  readonly #decidedOn: MarketHistory;
 
-  constructor(history: MarketHistory) {
+  /** `decidedOn` holds the history's candles, merged to the timeframe. */
+  constructor(history: MarketHistory, decidedOn = history.series) {
     this.#history = history;
+    this.#decidedOn = { series: decidedOn, funding: history.funding };
   }
 
   record(decision: Decision): void {
+    const day = this.#days.getOrInsertComputed(floorTo(decision.time, DAY_MS), silentDay);
+    day.modelCostUsd += decision.costUsd;
     const recorded = recordedSignalOf(decision);
     if (!recorded) return;
+    day.answered = true;
     const { time } = recorded;
     this.#startedAt ??= time;
     if (recorded.direction === 'none' && !recorded.closes) return;
@@ -99,11 +131,18 @@ export class MemorySignalHistory implements SignalHistory {
     return this.#startedAt === null ? null : Math.max(from, this.#startedAt);
   }
 
+  recordedDay(from: number): RecordedDay {
+    const segment = segmentOf(this.#decidedOn, this.#signals, from, from + DAY_MS);
+    return { ...segment, ...(this.#days.get(from) ?? silentDay()) };
+  }
+
   async play(from: number, to: number, consumers: readonly SegmentConsumer[]): Promise<void> {
     const segment = segmentOf(this.#history, this.#signals, from, to);
     for (const consumer of consumers) consumer.play(segment);
   }
 }
+
+const silentDay = () => ({ answered: false, modelCostUsd: 0 });
 
 export const segmentOf = (
   { series, funding }: MarketHistory,
@@ -116,9 +155,10 @@ export const segmentOf = (
   funding: between(funding, from, to),
 });
 
+/** It searches from the end, where the days that are asked for most lie. */
 function between<T extends { time: number }>(items: readonly T[], from: number, to: number): T[] {
-  const start = items.findIndex(({ time }) => time >= from);
-  return start < 0 ? [] : items.slice(start, items.findLastIndex(({ time }) => time < to) + 1);
+  const after = (moment: number) => items.findLastIndex(({ time }) => time < moment) + 1;
+  return items.slice(after(from), after(to));
 }
 
 const slice = ({ stepMs, time, open, high, low, close, volume }: Series, start: number, end: number): Series => ({

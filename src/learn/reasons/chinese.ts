@@ -8,6 +8,14 @@ const comparisonText = ({ ahead_pct, days, t, differing_trades }: Comparison): s
 
 const STANDINGS = { unknown: '交易太少，无法判断', level: '差异在偶然范围内', ahead: '明显领先', behind: '明显落后' };
 
+const VERDICTS = {
+  too_early: '现在判断有无优势还为时过早',
+  none: '没有显示出优势',
+  unclear: '有无优势尚不明确',
+  likely: '可能有优势，但尚未证实',
+  strong: '有力证据表明存在优势',
+};
+
 const WAIT = '参数暂时不能调整';
 const STAY = '止损和置信度下限保持不变';
 
@@ -24,6 +32,7 @@ export const chinese: Reasons = {
   untested: (requests) => `已提出但未检验：${requests.join('，')}。`,
 
   passed: (changes) => `${changes.join('，')} 通过了检验。`,
+  earned: (changes) => `${changes.join('，')} 已有优势证据支持。`,
   rejected: (changes, fault) => `${changes.join('，')} 被否决：${fault}。`,
   faults: {
     tooFewTrades: '结果不同的交易太少，无法判断',
@@ -35,6 +44,14 @@ export const chinese: Reasons = {
   forward: (standing, score) => `与被它取代的版本相比，${STANDINGS[standing]}：${comparisonText(score)}`,
   undoes: (version, forward) => `撤销第 ${version} 版。${forward}。`,
 
+  unscored: '暂无优势估计：积累一整天的信号后给出。',
+  edge: ({ verdict, days, sharpe, low, high }, remembered) =>
+    `${remembered ? '模型可能记得这些日子，因此不算证据' : VERDICTS[verdict]}：根据 ${days} 天的信号，` +
+    `扣除成本后的年化夏普比率为 ${signed(sharpe, 1)}（95% 区间 ${signed(low, 1)} 至 ${signed(high, 1)}）。`,
+
+  start: '配置中的初始值。',
+  personConfigured: (names) => `已在配置中人工设置 ${names.join('、')}。`,
+  personImported: '已从文件人工导入。',
   superseded: '本次更新期间，策略手册已被人工锁定或修改。',
   onlyRules: '只有规则发生变化。',
   rulesAhead: '只有规则发生变化；风险更高的参数须等待批准。',

@@ -1,4 +1,5 @@
 // The English sentences that say why the playbook changed, or did not.
+import type { Edge, EdgeVerdict } from '../../domain/edge.ts';
 import type { Comparison } from '../../domain/playbook-records.ts';
 import { count, percent, signed } from '../../lib/format.ts';
 
@@ -13,6 +14,14 @@ const STANDINGS = {
   level: 'Within chance of',
   ahead: 'Clearly ahead of',
   behind: 'Clearly behind',
+};
+
+const VERDICTS: Record<EdgeVerdict, string> = {
+  too_early: 'It is too early to tell whether there is an edge',
+  none: 'No edge shows',
+  unclear: 'It is unclear whether there is an edge',
+  likely: 'An edge is likely, but not established',
+  strong: 'There is strong evidence of an edge',
 };
 
 const WAIT = 'The parameters cannot change yet';
@@ -33,6 +42,7 @@ export const english = {
   untested: (requests: string[]) => `Asked for, but not tested: ${requests.join(', ')}.`,
 
   passed: (changes: string[]) => `${changes.join(', ')} passed the gate.`,
+  earned: (changes: string[]) => `${changes.join(', ')} is earned by the evidence of an edge.`,
   rejected: (changes: string[], fault: string) => `${changes.join(', ')} is rejected: ${fault}.`,
   faults: {
     tooFewTrades: 'too few trades differ to tell',
@@ -46,6 +56,15 @@ export const english = {
     `${STANDINGS[standing]} the version it replaced: ${comparisonText(score)}`,
   undoes: (version: number, forward: string) => `This undoes version ${version}. ${forward}.`,
 
+  unscored: 'There is no estimate of the edge yet: the first comes after a whole day of signals.',
+  edge: ({ verdict, days, sharpe, low, high }: Edge, remembered: boolean) =>
+    `${remembered ? 'This is no evidence, since the model may remember these days' : VERDICTS[verdict]}: ` +
+    `${count(days, 'day')} of signals put the annual Sharpe ratio after costs at ${signed(sharpe, 1)} ` +
+    `(95% interval ${signed(low, 1)} to ${signed(high, 1)}).`,
+
+  start: 'The configured starting values.',
+  personConfigured: (names: string[]) => `A person set ${names.join(' and ')} in the configuration.`,
+  personImported: 'A person imported it from a file.',
   superseded: 'A person pinned or changed the playbook while this update ran.',
   onlyRules: 'Only the rules change.',
   rulesAhead: 'Only the rules change; riskier parameters were held for approval.',
