@@ -10,7 +10,7 @@ export const SHOWN_CANDLES = 24;
 const SHOWN_DECISIONS = 3;
 
 export interface RecentPast {
-  /** The candles of the warm-up period, which holds `SHOWN_CANDLES` even after a weekend. */
+  /** The candles of the warm-up period. From hourly candles up, it holds `SHOWN_CANDLES` even after a weekend. */
   candles?: Series;
   /** This analyst's last answers, oldest first. */
   decisions: DecisionSummary[];

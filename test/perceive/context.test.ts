@@ -11,6 +11,8 @@ function contextsOf(candles, stepMs) {
   const tracker = new ContextTracker(stepMs);
   return candles.map((candle) => tracker.add(candle));
 }
+/** Returns a context as the journal stores it. Its parts are getters, which `toEqual` would not compare. */
+const stored = (context) => JSON.parse(JSON.stringify(context));
 
 it('agrees with a plain count over the candles, and leaves out what they do not cover', () => {
   const candles = candlesOf(syntheticMarket({ seed: 4, days: 90, stepMs: HOUR_MS }));
@@ -28,7 +30,7 @@ it('agrees with a plain count over the candles, and leaves out what they do not 
     return closes.at(-1) < now && now < before ? 'down' : 'flat';
   };
   for (const [index, context] of contextsOf(candles, HOUR_MS).entries()) {
-    expect(context).toEqual({
+    expect(stored(context)).toEqual({
       weekday: new Date(candles[index].time + HOUR_MS).toUTCString().slice(0, 3).toLowerCase(),
       ranges: { '1d': rangeAt(index, 24), '7d': rangeAt(index, 168), '30d': rangeAt(index, 720) },
       trends: { '4h': trendAt(index, 4), '1d': trendAt(index, 24) },
@@ -48,7 +50,7 @@ it.each([
   for (let end = candles.length - 1; end > 0.6 * candles.length; end -= 53) {
     const since = candles[end].time + stepMs - lookbackMs(stepMs);
     const fetched = candles.slice(0, end + 1).filter(({ time }) => time >= since);
-    expect(contextsOf(fetched, stepMs).at(-1)).toEqual(whole[end]);
+    expect(stored(contextsOf(fetched, stepMs).at(-1))).toEqual(stored(whole[end]));
     expect([whole[end].ranges['30d'], ...Object.values(whole[end].trends)].filter(Boolean)).toHaveLength(3);
   }
 });
