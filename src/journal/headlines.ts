@@ -16,6 +16,7 @@ export interface SeenHeadline extends Headline {
 /** Old news in a feed that is read for the first time was never shown, so it is not replayed either. */
 const FRESH_WHEN_SEEN = `coalesce(published_at, seen_at) > seen_at - ${MAX_HEADLINE_AGE_MS}`;
 
+/** Stores each fetched headline with the time when it was first seen, so that a replay shows only what was known. */
 export class HeadlineStore extends Store {
   /** An item that is already stored keeps its first sight. */
   add(items: readonly FetchedHeadline[], seenAt: number): void {
