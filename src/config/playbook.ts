@@ -7,9 +7,12 @@ import { choice, duration, percent, section, whole } from './values.ts';
 /** A bare value is short for `{ start: value }`. */
 const asGroup = (value: unknown) => (typeof value === 'number' || typeof value === 'string' ? { start: value } : value);
 
+/** The docs call 0 off, so that word and `false` mean the same. */
+const offAsZero = (value: unknown) => (/^(?:off|false|no|none)$/i.test(String(value)) ? 0 : value);
+
 function bounds(name: ParamName) {
   const { defaults, allowed, offAtZero, minMayBeZero } = PARAMETERS[name];
-  if (offAtZero) return z.preprocess(asGroup, optionalBounds(name));
+  if (offAtZero) return z.preprocess((value) => asGroup(offAsZero(value)), optionalBounds(name));
   const value = percent(...allowed);
   const least = minMayBeZero ? percent(0, allowed[1]) : value;
   const { start, min, max } = defaults;

@@ -29,7 +29,7 @@ import type { ExitReason } from './trade.ts';
 
 export { type RecordedSignal, signalFor };
 
-/** The candles, recorded signals and funding rates of one span of time. */
+/** The candles, recorded signals and funding rates of one span of time. A shut market's span has no candles. */
 export interface Segment {
   candles: Series;
   signals: readonly RecordedSignal[];
@@ -70,6 +70,8 @@ export interface BacktestState {
   equities: number[];
   /** When the last candle of the last segment closed, and at what price. */
   lastClose: Close | null;
+  /** What came after that candle, while the market was shut. It takes effect at the next candle's open. */
+  carried: Omit<Segment, 'candles'> | null;
 }
 
 interface Close {
@@ -86,6 +88,7 @@ const freshState = (): BacktestState => ({
   dayEnds: [],
   equities: [],
   lastClose: null,
+  carried: null,
 });
 
 /** Simulates one account that trades recorded signals under one set of parameters, with no model call. */
@@ -117,8 +120,11 @@ export class SignalBacktest implements SegmentConsumer, PriceVisitor, TradingRul
     this.state = state;
   }
 
-  play({ candles, signals, funding }: Segment): void {
+  play(segment: Segment): void {
     const { state } = this;
+    const { candles } = segment;
+    const signals = state.carried?.signals.concat(segment.signals) ?? segment.signals;
+    const funding = state.carried?.funding.concat(segment.funding) ?? segment.funding;
     const { stepMs, time: times, open: opens, high: highs, low: lows, close: closes } = candles;
     const closeOf = (index: number) =>
       index < 0 ? state.lastClose : { time: (times[index] as number) + stepMs, price: closes[index] as number };
@@ -146,6 +152,11 @@ export class SignalBacktest implements SegmentConsumer, PriceVisitor, TradingRul
     }
     state.lastClose = closeOf(times.length - 1);
     if (state.lastClose) this.#endDay(state.lastClose.price);
+
+    const shutAt = state.lastClose?.time ?? -Infinity;
+    const unpaid = (rate?: FundingRate) => rate !== undefined && rate.time >= shutAt;
+    const carries = nextSignal < signals.length || unpaid(funding.at(-1));
+    state.carried = carries ? { signals: signals.slice(nextSignal), funding: funding.filter(unpaid) } : null;
   }
 
   /** Closes the open position at the last price, as a replay does at the end of its data. */

@@ -3,6 +3,8 @@ import { expect, it } from 'vitest';
 import { startParams } from '../../src/domain/parameters.ts';
 import { SignalBacktest } from '../../src/domain/signal-backtest.ts';
 import { EvidenceStore } from '../../src/journal/evidence.ts';
+import { JournalSignalHistory } from '../../src/learn/gate/signal-history.ts';
+import { DAY_MS, floorTo } from '../../src/lib/time.ts';
 import { replayOf, warmedUp } from '../support/replay.ts';
 import { anyWorld, runWorld } from './worlds.ts';
 
@@ -39,6 +41,31 @@ it("makes the loop's trades under any settings and signals, news outages include
   const exits = ['signal', 'hard_stop', 'trailing_stop', 'take_profit', 'max_hold', 'blackout', 'liquidation'];
   const blocks = ['news_down', 'side', 'cooldown', 'daily_loss', 'drawdown', 'loss_streak', 'price_moved', 'add_cap'];
   expect([...exits, ...blocks].filter((name) => !seen.has(name))).toEqual([]);
+});
+
+it.each([
+  ['a market that shuts', { shutAtWeekends: true, blackouts: [] }],
+  [
+    'a blackout of three days',
+    { shutAtWeekends: false, blackouts: [{ at: 80, lasts: 20, weekly: true, flat: false }] },
+  ],
+])('makes the same trades a day at a time from the journal as in one piece, through %s', async (_, closure) => {
+  const property = fc.property(anyWorld, async (world) => {
+    const { setup, journal, series, funding } = await runWorld({ ...world, ...closure, candles: ['4h', '4h'] });
+    for (const rate of funding) journal.candles.addFunding(rate);
+    // These exits keep a position open through days on which the recorded run was flat, and so asked for no signal.
+    const params = { ...startParams(setup.playbook.params), hard_stop_pct: 4, take_profit_pct: 0, max_hold_candles: 0 };
+    const [whole, daily] = [new SignalBacktest(params, setup), new SignalBacktest(params, setup)];
+    const signals = journal.store(EvidenceStore).signals(null, 0, Number.MAX_SAFE_INTEGER);
+    whole.play({ candles: series, signals, funding });
+    const history = new JournalSignalHistory(journal, {
+      analyst: journal.decisions.list(1)[0].analyst,
+      timeframeMs: setup.timeframeMs,
+    });
+    await history.play(floorTo(series.time[0], DAY_MS), floorTo(series.time.at(-1), DAY_MS) + DAY_MS, [daily]);
+    expect(daily.trades).toEqual(whole.trades);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 8, endOnFailure: true });
 });
 
 it('closes a position that the recorded run no longer held, when the analyst turns against it', async () => {

@@ -12,6 +12,9 @@ import { DAY_MS, floorTo, YEAR_DAYS } from '../../lib/time.ts';
 /** Evidence older than this is not used. */
 export const WINDOW_MS = YEAR_DAYS * DAY_MS;
 
+/** A weekend with a holiday on each side leaves a shorter time than this without signals. */
+const LONG_SILENCE_MS = 5 * DAY_MS;
+
 /** A finer candle is used for a day only if it covers nearly as much of it as any other. */
 const MIN_COVERAGE = 0.95;
 
@@ -52,10 +55,8 @@ export class JournalSignalHistory implements SignalHistory {
 
   async play(from: number, to: number, consumers: readonly SegmentConsumer[]): Promise<void> {
     for (let day = from; day < to; day += DAY_MS) {
-      const segment = this.day(day);
-      // A day without signals from this analyst is no evidence about it.
-      if (segment && (segment.signals.length > 0 || !this.#source))
-        for (const consumer of consumers) consumer.play(segment);
+      const segment = this.#isEvidence(day, to) && this.day(day);
+      if (segment) for (const consumer of consumers) consumer.play(segment);
       await nextTurn();
     }
   }
@@ -75,6 +76,16 @@ export class JournalSignalHistory implements SignalHistory {
   }
 
   /** Returns a day on the finest candles that cover it. */
+  /**
+   * A long time without this analyst's signals is no evidence about it. A short one, such as a weekend's blackout, is
+   * played, because a position that is held through it still meets its stop and pays funding.
+   */
+  #isEvidence(day: number, to: number): boolean {
+    if (!this.#source) return true;
+    const next = Math.min(this.firstSignalTime(day) ?? to, to);
+    return next < Math.min(day + DAY_MS, to) || (this.firstSignalTime(next - LONG_SILENCE_MS) ?? day) < day;
+  }
+
   day(from: number): Segment | null {
     const to = from + DAY_MS;
     const { candles } = this.#journal;
@@ -83,12 +94,10 @@ export class JournalSignalHistory implements SignalHistory {
       .map((step) => ({ step, covers: step * this.#evidence.candleCount(step, from, to) }));
     const most = Math.max(...choices.map(({ covers }) => covers));
     const finest = choices.find(({ covers }) => covers > 0 && covers >= most * MIN_COVERAGE);
-    if (!finest) return null;
-    return {
-      candles: candles.series(finest.step, from, to),
-      signals: this.#evidence.signals(this.#source, from, to),
-      funding: candles.funding(from, to),
-    };
+    const signals = this.#evidence.signals(this.#source, from, to);
+    const funding = candles.funding(from, to);
+    if (!finest && signals.length + funding.length === 0) return null;
+    return { candles: candles.series(finest?.step ?? DAY_MS, from, to), signals, funding };
   }
 }
 
