@@ -236,6 +236,8 @@ export class Run {
       ensure(!lost || splitOn(rig.venue).bot === 0, 'recovery', 'flatten needed the journal');
     });
     if (lost) flattener.journal.close();
+    // The daemon does not know of that close yet, and may still send an exit that its strategy asks for.
+    this.#audit.exitExcused ||= lost;
     return true;
   }
 
