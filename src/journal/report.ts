@@ -63,6 +63,30 @@ export class ReportStore extends Store {
     ).all() as ReturnType<ReportStore['unanswered']>;
   }
 
+  /** The close of the first candle in the run of blocks by this rule that reaches up to the newest decision. */
+  blockedSince(rule: Blocker): number {
+    const select = `SELECT min(time) FROM decisions
+      WHERE time > ifnull((SELECT time FROM decisions WHERE blocked_by IS NOT ? ORDER BY time DESC LIMIT 1), 0)`;
+    return this.sql<number>(select).pluck().get(rule) ?? 0;
+  }
+
+  /** The newest call to a model that began at `from` or later. */
+  lastCall(model: string, from: number, purpose: string | null = null) {
+    return this.sql<{ id: number; time: number; outcome: string }>(
+      `SELECT id, time, outcome FROM model_calls WHERE time >= ? AND model = ? AND purpose = ifnull(?, purpose)
+       ORDER BY time DESC, id DESC LIMIT 1`,
+    ).get(from, model, purpose);
+  }
+
+  /** The confidence floor that each decision from `from` on was made under, and whether a position was open. */
+  circumstances(from: number): Map<number, { floor: number; holding: 0 | 1 }> {
+    const rows = this.sql<{ time: number; floor: number; holding: 0 | 1 }>(
+      `SELECT time, input ->> '$.playbook.params.min_confidence' AS floor,
+         input ->> '$.position.side' IS NOT NULL AS holding FROM decision_inputs WHERE time >= ?`,
+    ).all(from);
+    return new Map(rows.map((row) => [row.time, row]));
+  }
+
   /** The length of all the candles that an analyst answered on. */
   decidedMs(analyst: string): number {
     const select = 'SELECT total(timeframe_ms) FROM decisions WHERE analyst = ? AND answered';

@@ -1,10 +1,16 @@
 import { createServer } from 'node:net';
+import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { createClaudeSim } from '../../sim/claude/index.ts';
 import { syntheticMarket } from '../../src/backtest/synthetic.ts';
 import { parseConfig } from '../../src/config/load.ts';
+import { candleAt } from '../../src/domain/candles.ts';
+import { Journal } from '../../src/journal/journal.ts';
 import { HOUR_MS } from '../../src/lib/time.ts';
 import { startServer } from '../../src/report/serve/server.ts';
+import { cli, scratch } from '../support/cli.ts';
 import { paperDaemon } from '../support/daemon.ts';
+import { TEST_KEYS } from '../support/exchange.ts';
 import { FIRST, NO_COSTS, replayOf, signal, warmedUp } from '../support/replay.ts';
 
 export const NOW = Date.UTC(2026, 0, 1);
@@ -35,15 +41,45 @@ export async function takePort() {
   return { port: holder.address().port, close: () => new Promise((resolve) => holder.close(resolve)) };
 }
 
-/** A paper daemon, flat at 50,000, with its page served on a free loopback port. */
-export async function servedDaemon({ web = {}, env = {} } = {}) {
-  const rig = await paperDaemon({ startAt: Date.UTC(2025, 5, 2, 10, 0, 20), venue: { price: 50_000 } });
+/** A daemon, on paper unless `config` says otherwise and flat at 50,000, with its page on a free loopback port. */
+export async function servedDaemon({ web = {}, env = {}, config: given = {} } = {}) {
+  const startAt = Date.UTC(2025, 5, 2, 10, 0, 20);
+  const rig = await paperDaemon({ startAt, venue: { price: 50_000 }, config: given, env: TEST_KEYS });
   rig.venue.setPrice(50_000);
-  const { journal, setup, daemon } = rig.wired();
   const config = parseConfig({ web });
   config.web.port = 0;
-  const parts = { config, env, journal, setup, clock: rig.clock, pulse: () => daemon.pulse };
-  const server = await startServer(parts);
+  const partsNow = () => {
+    const { journal, setup, daemon } = rig.wired();
+    return { config, env, journal, setup, clock: rig.clock, pulse: () => daemon.pulse };
+  };
+  const parts = partsNow();
+  let server = await startServer(parts);
   onTestFinished(() => server.close());
-  return { ...rig, journal, parts, server, url: server.url };
+
+  /** Restarts the daemon and its server on the same port, after any change to `rig.config` or `env`. */
+  async function restart() {
+    config.web.port = Number(new URL(server.url).port);
+    await server.close();
+    await rig.restart();
+    server = await startServer(partsNow());
+  }
+  return { ...rig, restart, journal: parts.journal, parts, server: { close: () => server.close() }, url: server.url };
+}
+
+export const LONG_PROSE = `The fast average has crossed the slow one, and volume is a third above its mean. ${'Momentum agrees, but the upper band is near and funding is rich, so the edge is thin. '.repeat(3)}`;
+
+/** Replays 12 synthetic days through the CLI with the simulated Claude, which is wordy and fails every ninth call. */
+export async function claudeReplay() {
+  const claude = createClaudeSim({ record: false });
+  let asked = 0;
+  claude.always('decide', () => (++asked % 9 === 0 ? { error: 'bad_request' } : { answer: { reason: LONG_PROSE } }));
+  claude.always('review', { answer: { lesson: LONG_PROSE } });
+  const { env, close } = await claude.listen();
+  const { series } = syntheticMarket({ seed: 3, days: 12, stepMs: HOUR_MS });
+  const rows = Array.from(series.time, (_, index) => Object.values(candleAt(series, index)).join());
+  const cwd = scratch({ 'candles.csv': ['time,open,high,low,close,volume', ...rows].join('\n') });
+  const flags = ['--candles', 'candles.csv', '--analyst', 'claude', '--yes', '--db', 'run.db', '--report', 'run.html'];
+  const { status, stderr } = await cli(['replay', ...flags], { cwd, env }).finally(close);
+  if (status !== 0) throw new Error(stderr);
+  return { page: join(cwd, 'run.html'), journal: new Journal(join(cwd, 'run.db')) };
 }

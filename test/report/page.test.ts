@@ -1,92 +1,245 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { beforeAll, describe, expect, it } from 'vitest';
 import { Journal } from '../../src/journal/journal.ts';
 import { HOUR_MS } from '../../src/lib/time.ts';
 import { saveReport } from '../../src/report/page/file.ts';
 import { scratch } from '../support/cli.ts';
-import { replayOf, signal, warmedUp } from '../support/replay.ts';
-import { chromiumPath, launch, visit } from './browser.ts';
-import { NOW, oneTrade, servedDaemon, syntheticReplay } from './journals.ts';
+import { replayOf, warmedUp } from '../support/replay.ts';
+import { chromiumPath, DEVICES } from './browser.ts';
+import { claudeReplay, LONG_PROSE, NOW, oneTrade, syntheticReplay } from './journals.ts';
+import { useBrowser } from './reader.ts';
 
-if (!chromiumPath)
-  process.stderr.write('Skipped the browser tests: no chromium on PATH, and CHROMIUM_PATH is not set.\n');
+/** The colours of an entry's mark, and of an exit's at a gain and at a loss, in the light scheme. */
+const MARKS = { entry: '43,95,208', gain: '15,123,90', loss: '194,59,59' };
 
-describe.skipIf(!chromiumPath)('in Chromium', () => {
-  let browser;
+/** Returns the middle of the leftmost patch of a colour in the price chart, or null if there is none. */
+const markAt = (page, colour) =>
+  page
+    .locator('#prices canvas')
+    .first()
+    .evaluate((canvas, colour) => {
+      const { width, height } = canvas;
+      const { data } = canvas.getContext('2d').getImageData(0, 0, width, height);
+      const [red, green, blue] = colour.split(',').map(Number);
+      const found = [];
+      for (let at = 0; at < data.length; at += 4) {
+        if (data[at] === red && data[at + 1] === green && data[at + 2] === blue)
+          found.push([(at / 4) % width, Math.floor(at / 4 / width)]);
+      }
+      const left = Math.min(...found.map(([x]) => x));
+      const rows = found.filter(([x]) => x < left + 16).map(([, y]) => y);
+      return found.length === 0 ? null : { x: left + 5, y: (Math.min(...rows) + Math.max(...rows)) / 2 };
+    }, colour);
+
+describe.skipIf(!chromiumPath)('the saved page', () => {
+  const open = useBrowser();
   let history;
   beforeAll(async () => {
-    [browser, history] = await Promise.all([launch(), syntheticReplay(90)]);
+    history = await syntheticReplay(90);
   });
-  afterAll(() => browser.close());
 
-  async function open(url, { keepOpen = false, ...options } = {}) {
-    const opened = await visit(browser, url, options);
-    if (!keepOpen) onTestFinished(() => opened.page.close());
-    const text = (selector) => opened.page.locator(selector).first().innerText();
-    return { ...opened, text, eventually: (selector) => expect.poll(() => text(selector), { timeout: 30_000 }) };
-  }
-
-  async function openSaved({ journal, setup }, options) {
+  async function save({ journal, setup }) {
     const path = join(scratch(), 'report.html');
-    const figures = await saveReport(journal, setup, path, NOW);
-    return { figures, ...(await open(pathToFileURL(path).href, options)) };
+    return { figures: await saveReport(journal, setup, path, NOW), url: pathToFileURL(path).href };
   }
 
-  // The tests that use this page each touch a different section of it, so it is built and loaded only once.
-  let sharedPage;
-  const historyPage = () => (sharedPage ??= openSaved(history, { offline: true, keepOpen: true }));
+  async function openSaved(run, device, options) {
+    const { figures, url } = await save(run);
+    return { figures, ...(await open(url, device, options)) };
+  }
 
-  it('the saved page shows the figures of --json, offline', async () => {
-    const { page, text, figures, faults } = await historyPage();
-    const { summary } = history;
-    expect(await text('h1')).toBe(figures.verdict.headline);
-    expect((await page.locator('.tile .number').allInnerTexts()).map(Number.parseFloat)).toEqual(
-      [summary.return_pct, summary.max_drawdown_pct, summary.sharpe, summary.trades, summary.fees].map((value) =>
-        Number(value.toFixed(2)),
-      ),
-    );
-    expect(await text('.caveats')).toMatch(/Synthetic data[\s\S]*No model was asked/);
-    expect(await page.locator('.checks .pill').allInnerTexts()).toEqual(
-      figures.checklist.lines.map(({ passed }) => (passed ? 'passed' : 'not yet')),
-    );
-    expect(await page.locator('.param .number').allInnerTexts()).toEqual(
-      figures.learning.params.map(({ value }) => String(value)),
-    );
-    expect(faults).toEqual([]);
+  describe.each(Object.keys(DEVICES))('by %s', (device) => {
+    // The tests that use this page each touch a different section of it, so it is loaded only once.
+    let sharedPage;
+    const historyPage = () => (sharedPage ??= openSaved(history, device, { offline: true, keepOpen: true }));
+
+    it('shows the figures of --json, offline', async () => {
+      const { page, text, figures, faults } = await historyPage();
+      const { summary } = history;
+      expect(await text('h1')).toBe(figures.verdict.headline);
+      expect((await page.locator('.tile .number').allInnerTexts()).map(Number.parseFloat)).toEqual(
+        [summary.return_pct, summary.max_drawdown_pct, summary.sharpe, summary.trades, summary.fees].map((value) =>
+          Number(value.toFixed(2)),
+        ),
+      );
+      expect(await text('.caveats')).toMatch(/Synthetic data[\s\S]*No model was asked/);
+      expect(await page.locator('.checks .pill').allInnerTexts()).toEqual(
+        figures.checklist.lines.map(({ passed }) => (passed ? 'passed' : 'not yet')),
+      );
+      expect(await page.locator('.param .number').allInnerTexts()).toEqual(
+        figures.learning.params.map(({ value }) => String(value)),
+      );
+      expect(faults).toEqual([]);
+    });
+
+    it('finds the worst trade with its stop, and the focus follows it to the chart and back', async () => {
+      const { page, text, press, fact, eventually, faults } = await historyPage();
+      const list = page.locator('.trades');
+      const losers = history.trades.filter(({ net_pnl }) => net_pnl <= 0).toSorted((a, b) => a.net_pnl - b.net_pnl);
+      const [worst] = losers;
+      await list.getByLabel('Result').selectOption('lost');
+      await list.getByLabel('Sort').selectOption('Worst first');
+      expect(await text('.trades .range')).toMatch(new RegExp(` of ${losers.length}$`));
+      await press('.trades summary');
+      await eventually('.trades .opened').toContain(worst.net_pnl.toFixed(2));
+      const stop = history.journal.orders.ofTrade(worst.id).find(({ role }) => role === 'stop');
+      expect(Number(await fact('.trades', 'First stop'))).toBeCloseTo(stop.price, 1);
+
+      await press(page.getByText('Show in the chart'));
+      expect(Math.abs((await page.locator('#prices').boundingBox()).y)).toBeLessThan(100);
+      expect(await page.locator('#prices .plot:focus').count()).toBe(1);
+      // Each zoom keeps the trade in view, and the dates in view always name their month and year.
+      const openedAt = Date.parse(worst.opened_at);
+      for (const [range, days] of [
+        ['Month', 30],
+        ['Week', 7],
+      ]) {
+        await press(page.getByRole('button', { name: range }));
+        const inView = async () => (await text('.period')).split(' to ').map((date) => Date.parse(`${date} UTC`));
+        await eventually(inView).toSatisfy(([from, to]) => {
+          const shownDays = (to - from) / (24 * HOUR_MS);
+          return from <= openedAt && openedAt <= to + 24 * HOUR_MS && Math.abs(shownDays - days) <= 1;
+        });
+      }
+      await page.locator('#prices .plot').focus();
+      await page.keyboard.press('Tab');
+      await page.keyboard.press('Enter');
+      expect(await text('.trades summary:focus')).toContain(worst.net_pnl.toFixed(2));
+      expect(faults).toEqual([]);
+    });
+
+    it('narrows decisions to a week, counts them by cause, and searches the words that it shows', async () => {
+      const { page, text, press, eventually, faults } = await historyPage();
+      const list = page.locator('.decisions');
+      const shown = async () => Number((await text('.decisions .range')).replace(/.* of |,/g, ''));
+      const chip = (cause) => list.locator('.chips button', { hasText: cause });
+      const counted = async (cause) => Number((await chip(cause).locator('b').innerText()).replace(',', ''));
+      expect(await shown()).toBe(history.decisions.length);
+
+      const conflicts = history.decisions.filter(({ blocked_by }) => blocked_by === 'conflict');
+      await list.getByLabel('Search').fill('conflict');
+      expect([await shown(), await counted('All'), await counted('Conflict')]).toEqual(Array(3).fill(conflicts.length));
+      await list.getByLabel('Search').fill('no such words');
+      expect(await text('.decisions .empty')).toBe('No decisions match.');
+      await list.getByLabel('Search').fill('');
+
+      await list.getByLabel('From').fill('2025-01-08');
+      await list.getByLabel('To', { exact: true }).fill('2025-01-14');
+      const week = history.decisions.filter(({ time }) => time >= '2025-01-08' && time < '2025-01-15');
+      const weak = week.filter(({ time, action, direction, confidence }) => {
+        const { input } = history.journal.decisions.at(Date.parse(time));
+        return action === 'hold' && !input.position && direction !== 'none' && confidence < 65;
+      });
+      expect(weak).not.toEqual([]);
+      expect([await shown(), await counted('Under the floor')]).toEqual([7 * 24, weak.length]);
+      expect(await text('.decisions .filters .note')).toBe('Confidence floor in force: 65 from 2025-01-08.');
+      await press(chip('Under the floor'));
+      expect(await shown()).toBe(weak.length);
+      await press('.decisions summary');
+      await eventually('.decisions .opened').toContain(`confidence ${weak.at(-1).confidence}, under the floor of 65`);
+      expect(faults).toEqual([]);
+    });
+
+    it("says whether a change has helped, and keeps a rejected change's evidence apart from a rule", async () => {
+      const { page, text, press, eventually, figures } = await historyPage();
+      const rulesOnly = figures.learning.updates
+        .filter((one) => one.version && one.changed_params.length === 0)
+        .reverse();
+      const row = rulesOnly.findIndex(
+        ({ evidence, effects }) =>
+          evidence?.tries.some(({ passed, changes }) => passed && changes.length > 0) && effects.length > 0,
+      );
+      await press(page.locator('.proposals .chips').getByText('Rules only'));
+      expect(await text('.proposals .range')).toMatch(new RegExp(` of ${rulesOnly.length}$`));
+      await press(page.locator('.proposals .entry > summary').nth(row));
+      await eventually('.proposals .opened').toContain(rulesOnly[row].effects[0]);
+      expect(await text('.proposals .opened')).not.toMatch(/Passed|Held out/);
+      await press(page.getByText('and were not adopted'));
+      expect(await text('.proposals .opened')).toContain('Ahead on the shown days');
+      await press(page.getByText('What the terms mean'));
+      expect(await text('.terms')).toContain('could well be chance');
+    });
+
+    it('shows no raw identifier or negative zero, fits its width and suits a thumb', async () => {
+      const { page, text, overflow } = await historyPage();
+      expect(await text('body')).not.toMatch(/-0\.0+\b|hard_stop|trailing_stop|min_confidence|trail_\w+/);
+      expect(await overflow()).toBe(0);
+      const small = await page
+        .locator('button:visible, select:visible, .field input:visible, summary:visible, nav a:visible')
+        .evaluateAll((all) =>
+          all.filter((one) => Math.min(one.offsetWidth, one.offsetHeight) < 44).map((one) => one.outerHTML),
+        );
+      if (device === 'touch') expect(small).toEqual([]);
+    });
+
+    it('draws its charts across their width in either colour scheme', async () => {
+      const { page, press, eventually, faults } = await historyPage();
+      await press(page.getByRole('button', { name: 'Month' }));
+      const leftHalf = (id) =>
+        page.evaluate((id) => {
+          const canvas = document.querySelector(`#${id} canvas`);
+          const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width / 2, canvas.height);
+          let coloured = 0;
+          for (let at = 0; at < data.length; at += 4) if (Math.abs(data[at] - data[at + 1]) > 30) coloured++;
+          return { drawn: coloured > 100, dark: data[0] < 100 };
+        }, id);
+      for (const colorScheme of ['light', 'dark']) {
+        await page.emulateMedia({ colorScheme });
+        for (const id of ['prices', 'equity'])
+          await eventually(() => leftHalf(id)).toEqual({ drawn: true, dark: colorScheme === 'dark' });
+      }
+      expect(faults).toEqual([]);
+    });
+
+    it("draws a losing long's entry above its exit, and each mark opens the trade from a thumb's distance", async () => {
+      // The candle of the entry reaches below the exit, which is where a mark under the candle would be drawn.
+      const series = warmedUp([100, [100, 100.2, 98.2, 99], 99, 99, 99, 99, 99, 99]);
+      const run = await replayOf({ series, script: ['hold', 'open_long', ...Array(4).fill('hold'), 'close'] });
+      const { page, press, eventually } = await openSaved(run, device);
+      const plot = page.locator('#prices canvas').first();
+      await eventually(() => markAt(page, MARKS.loss)).not.toBeNull();
+      const [entry, exit] = [await markAt(page, MARKS.entry), await markAt(page, MARKS.loss)];
+      expect(entry.y).toBeLessThan(exit.y - 50);
+      for (const { x, y } of [entry, exit]) {
+        await plot.evaluate((canvas) => canvas.scrollIntoView({ block: 'center' }));
+        // Two presses within half a second are a double click, so the second is repeated until it counts.
+        await eventually(async () => {
+          await press(plot, { position: { x, y: y + 12 }, force: true });
+          return page.locator('.trades .entry[open]').count();
+        }).toBe(1);
+        await press('.trades summary');
+      }
+    });
   });
 
-  it('a trade opens to its details, and links to the chart', async () => {
-    const { page, text, faults } = await historyPage();
-    await page.locator('.trades').getByText('Oldest').click();
-    await page.locator('.trades summary').last().click();
-    const [trade] = history.trades;
-    const details = await text('.trades .opened');
-    const entry = history.decisions.find(({ executed }) => executed);
-    for (const part of [entry.reason, trade.review.lesson, trade.net_pnl.toFixed(2), 'RSI 14', 'synthetic'])
-      expect(details).toContain(part);
-    await page.getByText('Show in the chart').click();
-    expect(Math.abs((await page.locator('#prices').boundingBox()).y)).toBeLessThan(100);
-    expect(faults).toEqual([]);
+  it('shows a Claude replay with its long prose, failed calls and cost', async () => {
+    const { page: path, journal } = await claudeReplay();
+    const { cost } = journal.db.prepare('SELECT total(cost_usd) AS cost FROM model_calls').get();
+    const failed = journal.decisions.list().filter(({ answered }) => !answered).length;
+    journal.close();
+    expect([cost > 0.5, failed > 10]).toEqual([true, true]);
+    for (const device of Object.keys(DEVICES)) {
+      const { page, text, press, eventually, overflow, faults } = await open(pathToFileURL(path).href, device);
+      expect(await text('.tiles')).toContain(`model ${cost.toFixed(2)} USD`);
+      await press('.trades summary');
+      await eventually('.trades .opened').toContain(LONG_PROSE.slice(0, 200));
+      await press(page.getByRole('button', { name: `Analyst failed ${failed}` }));
+      await press('.decisions summary');
+      await eventually('.decisions .opened').toContain('the analyst gave no usable answer');
+      expect([await overflow(), faults]).toEqual([0, []]);
+    }
   });
 
-  it("a proposal's tries say what each one changed", async () => {
-    const { page, text, figures } = await historyPage();
-    const newest = figures.learning.updates.toReversed();
-    const row = newest.findIndex(({ evidence }) => evidence?.tries.some(({ changes }) => changes.length > 0));
-    await page.locator('.proposals summary').nth(row).click();
-    const [, tries] = (await text('.proposals .opened')).split('TRIES');
-    for (const change of newest[row].evidence.tries.flatMap(({ changes }) => changes)) expect(tries).toContain(change);
-  });
-
-  it('a tripped breaker shows no room left', async () => {
-    const config = { limits: { loss_streak: { trades: 1 } } };
+  it('shows no room for a tripped breaker, and no colour for a loss that rounds to nothing', async () => {
+    const config = { limits: { loss_streak: { trades: 1 } }, paper: { fee_pct: 0.001, slippage_pct: 0 } };
     const run = await replayOf({ series: warmedUp([100, 100, 100]), script: ['open_long', 'close'], config });
     const { text } = await openSaved(run);
     expect(await text('.bar-row:has-text("Losses in a row") .value')).toBe('0 left of 1');
+    expect(await text('.tile .number .plain')).toBe('+0.00%');
   });
 
-  it('the menu leaves out the charts that an empty journal does not have', async () => {
+  it('leaves out of its menu the charts that an empty journal does not have', async () => {
     const { page, faults } = await openSaved({ journal: new Journal(), setup: history.setup });
     expect(await page.locator('nav a:visible').allInnerTexts()).toEqual([
       'Trades',
@@ -97,81 +250,19 @@ describe.skipIf(!chromiumPath)('in Chromium', () => {
     expect(faults).toEqual([]);
   });
 
-  it('a trade from before the first candle is not marked on it', async () => {
+  it('does not mark a trade from before the first candle', async () => {
     const run = await oneTrade();
-    const drawing = async () => {
-      const { page } = await openSaved(run);
-      return (await page.locator('#prices .plot').screenshot()).toString('base64');
-    };
     run.journal.db.exec(`UPDATE candles SET time = time + ${1000 * HOUR_MS}`);
-    const withTrade = await drawing();
-    run.journal.db.exec('DELETE FROM fills');
-    expect(await drawing()).toBe(withTrade);
+    const { page, eventually } = await openSaved(run);
+    await eventually('.period').toContain('2025');
+    expect([await markAt(page, MARKS.entry), await markAt(page, MARKS.gain)]).toEqual([null, null]);
   });
 
-  it("a click on an exit's mark opens its trade", async () => {
-    const { page, eventually } = await openSaved(await oneTrade());
-    const plot = page.locator('#prices canvas').first();
-    await plot.scrollIntoViewIfNeeded();
-    const markAt = () =>
-      plot.evaluate((canvas) => {
-        const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
-        const gainGreen = (pixel) => data.slice(4 * pixel, 4 * pixel + 3).join() === '15,123,90';
-        const corner = Array.from({ length: data.length / 4 }).findIndex((_, pixel) => gainGreen(pixel));
-        return corner < 0 ? null : { x: (corner % canvas.width) + 3, y: Math.floor(corner / canvas.width) + 3 };
-      });
-    await expect.poll(markAt, { timeout: 20_000 }).not.toBeNull();
-    await plot.click({ position: await markAt(), force: true });
-    await eventually('.trades').toContain("Ended by the analyst's signal");
-  });
-
-  it('decisions are filtered by what blocked them, by action and by text', async () => {
-    const { page, text, faults } = await historyPage();
-    const shown = async () => Number((await text('.decisions .range')).replace(/.* of |,/g, ''));
-    const conflicts = history.decisions.filter(({ blocked_by }) => blocked_by === 'conflict');
-    expect(await shown()).toBe(history.decisions.length);
-
-    await page.getByLabel('Any outcome').selectOption('blocked: conflict');
-    expect(await shown()).toBe(conflicts.length);
-    await page.locator('.decisions summary').first().click();
-    expect(await text('.decisions .opened')).toContain('the technical and news views do not both allow it');
-
-    await page.getByLabel('Any action').selectOption('open long');
-    expect(await shown()).toBe(conflicts.filter(({ action }) => action === 'open_long').length);
-    await page.getByLabel('Search').fill('no such words');
-    expect(await text('.decisions')).toBe('No decision matches.');
-    expect(faults).toEqual([]);
-  });
-
-  it('the charts span their width, in either colour scheme, and a phone need not scroll sideways', async () => {
-    const { page, faults } = await openSaved(history, { viewport: { width: 360, height: 700 } });
-    const leftHalf = (id) =>
-      page.evaluate((id) => {
-        const canvas = document.querySelector(`#${id} canvas`);
-        const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width / 2, canvas.height);
-        let coloured = 0;
-        for (let at = 0; at < data.length; at += 4) if (Math.abs(data[at] - data[at + 1]) > 30) coloured++;
-        return { drawn: coloured > 100, dark: data[0] < 100 };
-      }, id);
-    for (const colorScheme of ['light', 'dark']) {
-      await page.emulateMedia({ colorScheme });
-      for (const id of ['prices', 'equity']) {
-        await expect
-          .poll(() => leftHalf(id), { timeout: 20_000 })
-          .toEqual({ drawn: true, dark: colorScheme === 'dark' });
-      }
-    }
-    for (const list of ['trades', 'decisions', 'proposals', 'rules'])
-      await page.locator(`.${list} summary`).first().click();
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
-    expect(await page.locator('nav').evaluate((nav) => nav.scrollWidth - nav.clientWidth)).toBe(0);
-    expect(faults).toEqual([]);
-  });
-
-  it('markup in a headline, reason or lesson shows as text, and only http(s) is linked', async () => {
+  it('shows markup in a headline, reason or lesson as text, and links only to http(s)', async () => {
     const markup = '</script><img src=x><b id="injected">bold</b> &amp;';
-    const { page, text, faults } = await openSaved(await oneTrade(markup, 'javascript:void(0)'));
-    await page.locator('.trades summary').click();
+    const { page, text, press, eventually, faults } = await openSaved(await oneTrade(markup, 'javascript:void(0)'));
+    await press('.trades summary');
+    await eventually('.trades .opened').toContain(markup);
     const places = ['reason', 'lesson', 'tag', 'headline', 'source'];
     expect((await text('.trades .opened')).split(markup)).toHaveLength(places.length + 1);
     expect(await text('.decisions')).toContain(markup);
@@ -179,41 +270,7 @@ describe.skipIf(!chromiumPath)('in Chromium', () => {
     expect(faults).toEqual([]);
 
     const linked = await openSaved(await oneTrade());
-    await linked.page.locator('.trades summary').click();
+    await linked.press('.trades summary');
     expect(await linked.page.locator('.headlines a').getAttribute('href')).toBe('https://news.example/story');
-  });
-
-  it('the served page, behind its token, follows a trade from flat to closed without losing the place', async () => {
-    const password = 'a-long-marked-token';
-    const rig = await servedDaemon({ env: { LOOPTRADER_WEB_TOKEN: password } });
-    const { page, text, eventually, faults } = await open(rig.url, {
-      httpCredentials: { username: '', password },
-      quickPolls: true,
-    });
-    expect(await text('.position-side')).toContain('flat');
-    expect(await text('.trades')).toBe('No trade yet.');
-
-    rig.claude.always('decide', { answer: signal('hold') });
-    rig.claude.next('decide', { answer: signal('open_long', { reason: 'A clean break upward.' }) });
-    await rig.turn();
-    await eventually('.trades').toContain('open');
-    expect(await text('.cards')).toContain(String(rig.status().position.stop_price));
-    await page.locator('.trades summary').click();
-    await page.getByLabel('Any outcome').selectOption('executed');
-
-    rig.venue.setPrice(48_000);
-    await rig.runFor(HOUR_MS, HOUR_MS / 2);
-    await eventually('.trades .opened').toMatch(/A clean break upward[\s\S]*Ended by the hard stop/);
-    expect(await text('.decisions .range')).toBe('1–1 of 1');
-    expect(faults).toEqual([]);
-  });
-
-  it('the served page says when the daemon stalls, and when it stops answering', async () => {
-    const { url, clock, server } = await servedDaemon();
-    const { eventually } = await open(url, { quickPolls: true });
-    clock.advance(HOUR_MS);
-    await eventually('.overview').toContain('The guard has stalled');
-    await server.close();
-    await eventually('.overview').toContain('The daemon does not answer');
   });
 });

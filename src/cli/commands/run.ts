@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createLogger } from '../../adapters/log/logger.ts';
 import { useProxy } from '../../adapters/proxy.ts';
 import { type DaemonContext, openDaemon, systemClock, type Wired } from '../../app/daemon.ts';
+import { servePage, servingMeanwhile } from '../../app/page.ts';
 import { schedule } from '../../app/schedule.ts';
 import { guardUntilSettled, secondsUpTo } from '../../app/settle.ts';
 import { startWatchdog } from '../../app/watchdog.ts';
@@ -11,7 +12,6 @@ import { Failure, messageOf } from '../../lib/errors.ts';
 import { backoffMs } from '../../lib/retry.ts';
 import { MINUTE_MS, SECOND_MS } from '../../lib/time.ts';
 import { accessOf } from '../../report/serve/access.ts';
-import { type PageServer, startServer } from '../../report/serve/server.ts';
 import { stallOf } from '../../report/views/health.ts';
 import type { CommonOptions } from '../support/output.ts';
 
@@ -60,18 +60,19 @@ async function runUntilStopped(context: DaemonContext): Promise<void> {
   const { config, env, log } = context;
   // Unsafe page settings are refused before anything is written.
   if (config.web.port !== false) accessOf(config, env);
-  const wired = await openDaemon(context, async (error, tries) => {
+  const opening = openDaemon(context, async (error, tries) => {
     log[tries === 1 || tries % 20 === 0 ? 'warn' : 'debug'](
       `The venue cannot be reached; still trying. ${error.message}`,
     );
     await sleep(backoffMs(tries - 1, SECOND_MS, 30 * SECOND_MS));
   });
+  const wired = await servingMeanwhile(context, opening);
   const { daemon, notifier, clock } = wired;
   startWatchdog(GUARD_STALL_MS, (error) => log.warn(`The watchdog is off: ${messageOf(error)}`));
   const stall = Promise.withResolvers<string>();
   const ending = Promise.race([signalled(), stall.promise]);
 
-  const page = await servePage(context, wired);
+  const page = await servePage(context, { ...wired, pulse: () => daemon.pulse });
   daemon.announce();
   // The position is brought up to date before anything is decided, and the funding rate is known.
   const guarded = daemon.guard().catch(() => {});
@@ -119,17 +120,4 @@ async function shutDown({ daemon, notifier }: Wired): Promise<boolean> {
   const safe = daemon.signOff();
   await Promise.race([notifier.deliver(), sleep(LAST_MESSAGES_MS)]);
   return safe;
-}
-
-/** The page is a convenience: a port that is taken does not keep the bot from guarding its position. */
-async function servePage(context: DaemonContext, { daemon, journal, setup, clock }: Wired): Promise<PageServer | null> {
-  try {
-    const server = await startServer({ ...context, clock, journal, setup, pulse: () => daemon.pulse });
-    if (server) context.log.info({ event: 'page', url: server.url }, `The page is at ${server.url}`);
-    return server;
-  } catch (error) {
-    if (!(error instanceof Failure)) throw error;
-    context.log.error(error.message);
-    return null;
-  }
 }

@@ -20,6 +20,36 @@ export function fill(node: Element, ...children: Child[]): void {
   node.replaceChildren(...present(children));
 }
 
+/**
+ * Makes a node's content equal to newly built `children`, and changes only what differs. Unlike `fill`, this leaves
+ * the focus, the selection and opened details as they were, and does not make a screen reader repeat itself.
+ */
+export function patch(node: Element, ...children: Child[]): void {
+  const wanted = present(children).map((child) => (typeof child === 'string' ? new Text(child) : child));
+  const existing = [...node.childNodes];
+  for (const [index, fresh] of wanted.entries()) {
+    const old = existing[index];
+    if (!old) node.append(fresh);
+    else if (old.nodeName !== fresh.nodeName) old.replaceWith(fresh);
+    else if (old instanceof Element) patchElement(old as HTMLElement, fresh as HTMLElement);
+    else if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
+  }
+  for (const surplus of existing.slice(wanted.length)) surplus.remove();
+}
+
+function patchElement(old: HTMLElement, fresh: HTMLElement): void {
+  for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    const value = fresh.getAttribute(name);
+    if (name === 'open' || value === old.getAttribute(name)) continue;
+    if (value === null) old.removeAttribute(name);
+    // The security policy forbids setting a style as an attribute.
+    else if (name === 'style') old.style.cssText = value;
+    else old.setAttribute(name, value);
+  }
+  old.onclick = fresh.onclick;
+  patch(old, ...fresh.childNodes);
+}
+
 export function svg(tag: string, attributes: Record<string, string | number>, ...children: Node[]): SVGElement {
   const node = document.createElementNS('http://www.w3.org/2000/svg', tag);
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
@@ -30,7 +60,7 @@ export function svg(tag: string, attributes: Record<string, string | number>, ..
 export function button(label: string, onClick: () => void): HTMLButtonElement {
   const node = el('button', label);
   node.type = 'button';
-  node.addEventListener('click', onClick);
+  node.onclick = onClick;
   return node;
 }
 

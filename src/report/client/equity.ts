@@ -40,6 +40,7 @@ export class EquityChart {
   }));
   readonly #drawdown = this.#chart.addSeries(BaselineSeries, { ...UNLABELLED, priceFormat, lineWidth: 1 }, 1);
   #points: CurvePoint[] = [];
+  #pointed: CurvePoint | undefined;
   #latest: Partial<CurvePoint> = {};
 
   constructor() {
@@ -53,17 +54,23 @@ export class EquityChart {
     const card = el('div.card', el('div.toolbar', legend), this.#plot, this.#caption);
     this.node = section('equity', 'Equity', card);
     this.#chart.applyOptions({ handleScroll: false, handleScale: false });
-    this.#chart.subscribeCrosshairMove(({ time }) =>
-      this.#read(this.#points.find((point) => chartTime(point.time) === time)),
-    );
+    this.#chart.subscribeCrosshairMove(({ time }) => {
+      this.#pointed = this.#points.find((point) => chartTime(point.time) === time);
+      this.#read(this.#pointed);
+    });
   }
 
-  show({ curve, figures: { summary } }: PageData): void {
+  /** Gives the legend the returns at the present price, which may be newer than the curve's last point. */
+  showLatest(summary: PageData['figures']['summary']): void {
     this.#latest = {
       botPct: summary.return_after_model_cost_pct,
       holdPct: summary.buy_and_hold_pct,
       frozenPct: summary.frozen_return_pct,
     };
+    this.#read(this.#pointed);
+  }
+
+  show({ curve }: PageData): void {
     this.#points = toRows(curve);
     this.node.hidden = this.#points.length < 2;
     fitInto(this.#chart, this.#plot);
@@ -84,7 +91,6 @@ export class EquityChart {
       this.#points.map(({ time, drawdownPct }) => ({ time: chartTime(time), value: -drawdownPct })),
     );
     this.#chart.timeScale().fitContent();
-    this.#read();
   }
 
   #arrangePanes(): void {

@@ -3,8 +3,9 @@ import { formatNumber } from '../../lib/format.ts';
 import { clamp } from '../../lib/numbers.ts';
 import type { Figures } from '../figures/figures.ts';
 import type { LearningFigures } from '../figures/learning.ts';
-import { el, fill, svg } from './dom.ts';
-import { ruleList, updateList } from './playbook.ts';
+import type { PageData } from '../page/data.ts';
+import { el, patch, svg } from './dom.ts';
+import { ruleList, termList, updateList } from './playbook.ts';
 import { confidenceCard, conflictCard, mistakesCard } from './signals.ts';
 import { card, note, pill, section } from './widgets.ts';
 
@@ -26,20 +27,20 @@ export class LearningSection {
         this.#params,
         note('Each line runs from the first decision to the last, between the bounds that you set.'),
       ),
-      card('Proposals', this.#updates.node, this.#updatesNote),
+      card('Proposals', this.#updates.node, this.#updatesNote, termList()),
       card('Rules', this.#rules.node, this.#rulesNote),
       this.#signals,
     ),
   );
 
-  show({ learning, summary, signals, mistakes }: Figures): void {
+  show({ figures: { learning, summary, signals, mistakes } }: PageData): void {
     const { params, updates, update_count, rules, rule_count } = learning;
-    fill(this.#params, ...params.map((param) => paramView(param, summary)));
-    this.#updates.show(updates, 'Nothing has been proposed yet.');
-    this.#rules.show(rules, 'No rule has been written yet.');
-    fill(this.#updatesNote, leftOutNote(updates.length, update_count));
-    fill(this.#rulesNote, leftOutNote(rules.length, rule_count));
-    fill(this.#signals, mistakesCard(mistakes), confidenceCard(signals), conflictCard(signals));
+    patch(this.#params, ...params.map((param) => paramView(param, summary)));
+    this.#updates.show(updates);
+    this.#rules.show(rules);
+    patch(this.#updatesNote, leftOutNote(updates.length, update_count));
+    patch(this.#rulesNote, leftOutNote(rules.length, rule_count));
+    patch(this.#signals, mistakesCard(mistakes), confidenceCard(signals), conflictCard(signals));
   }
 }
 

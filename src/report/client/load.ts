@@ -2,10 +2,15 @@
 import { SECOND_MS } from '../../lib/time.ts';
 import type { PageData } from '../page/data.ts';
 import type { LiveStatus } from '../serve/routes.ts';
+import type { Contact } from './condition.ts';
 import type { ReportPage } from './page.ts';
 
 const POLL_MS = 3 * SECOND_MS;
-const STATUS_TIMEOUT_MS = 10 * SECOND_MS;
+/** A hidden tab still asks for the status, because its title shows the state. */
+const HIDDEN_POLL_MS = 30 * SECOND_MS;
+const STATUS_TIMEOUT_MS = 6 * SECOND_MS;
+
+const HISTORY_FAULT = 'The history could not be brought up to date. Run looptrader report to see why.';
 
 function unpack(gzipped: Response): Promise<PageData> {
   return new Response(gzipped.body?.pipeThrough(new DecompressionStream('gzip'))).json();
@@ -18,47 +23,55 @@ export function savedData(base64: string): Promise<PageData> {
   return unpack(new Response(bytes));
 }
 
-/** Keeps a served page current while its tab is in view. A slow build of the history never holds up the status. */
+/** Keeps a served page current. A slow or failed build of the history never holds up the status. */
 export function follow(page: ReportPage): void {
   let shown: string | null = null;
   let loading = false;
+  let answeredAt = Date.now();
+  let nextPoll: ReturnType<typeof setTimeout> | undefined;
 
   async function loadData(): Promise<void> {
     loading = true;
     try {
       const response = await get('data');
+      if (!response.ok) throw new Error(`status ${response.status}`);
       page.showData(await unpack(response));
       shown = response.headers.get('X-Revision');
-      page.showFault('data', null);
     } catch {
-      page.showFault('data', 'The history could not be brought up to date. Run looptrader report to see why.');
+      page.showHistoryFault(HISTORY_FAULT);
     }
     loading = false;
   }
 
+  async function ask(): Promise<LiveStatus | Contact> {
+    const response = await get('status', AbortSignal.timeout(STATUS_TIMEOUT_MS));
+    if (response.ok) return response.json();
+    return response.status === 401 ? 'signed_out' : 'silent';
+  }
+
   async function poll(): Promise<void> {
-    try {
-      const live: LiveStatus = await (await get('status', AbortSignal.timeout(STATUS_TIMEOUT_MS))).json();
-      page.showLive(live);
-      page.showFault('status', null);
-      if (live.revision !== shown && !loading) void loadData();
-    } catch {
-      page.showFault('status', 'The daemon does not answer. What you see is from its last answer.');
-    }
-    setTimeout(pollInView, POLL_MS);
+    nextPoll = undefined;
+    const answer = await ask().catch((): Contact => 'silent');
+    nextPoll = setTimeout(poll, document.hidden ? HIDDEN_POLL_MS : POLL_MS);
+    if (typeof answer === 'string') return page.showContact(answer);
+    answeredAt = Date.now();
+    page.showLive(answer);
+    if (answer.revision && answer.revision !== shown && !loading && !document.hidden) void loadData();
   }
 
-  function pollInView(): void {
-    if (document.hidden) document.addEventListener('visibilitychange', pollInView, { once: true });
-    else void poll();
-  }
-
+  document.addEventListener('visibilitychange', () => {
+    if (document.hidden) return;
+    // A phone freezes a hidden tab, which must not come back showing an old state as the present one.
+    if (Date.now() - answeredAt > 2 * HIDDEN_POLL_MS) page.showContact('waking');
+    if (nextPoll === undefined) return;
+    clearTimeout(nextPoll);
+    void poll();
+  });
   void poll();
 }
 
-async function get(path: string, signal?: AbortSignal): Promise<Response> {
+function get(path: string, signal?: AbortSignal): Promise<Response> {
   // The URL is built from the origin, because fetch refuses an address that holds a user name and password.
-  const response = await fetch(new URL(path, `${location.origin}${location.pathname}`), { signal });
-  if (!response.ok) throw new Error(`${path}: status ${response.status}`);
-  return response;
+  const url = new URL(path, `${location.origin}${location.pathname}`);
+  return fetch(url, { signal, headers: { 'X-Requested-With': 'fetch' } });
 }

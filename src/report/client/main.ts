@@ -8,7 +8,7 @@ const saved = document.getElementById('saved')?.textContent;
 if (saved) {
   savedData(saved).then(
     (data) => page.showData(data),
-    () => page.showFault('data', 'This file is damaged, or the browser is from before 2023.'),
+    () => page.showHistoryFault('This file is damaged, or the browser is from before 2023.'),
   );
 } else {
   follow(page);

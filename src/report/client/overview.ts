@@ -1,8 +1,34 @@
 // The top of the page: the verdict, the caveats and the headline figures.
-import { count, money, percent, signed } from '../../lib/format.ts';
+import { count, fixed, money, percent, signed } from '../../lib/format.ts';
 import type { Figures } from '../figures/figures.ts';
+import { resultVerdict } from '../figures/result.ts';
+import type { PageData } from '../page/data.ts';
+import type { Status } from '../views/status.ts';
 import { type Child, el } from './dom.ts';
 import { change, grouped } from './widgets.ts';
+
+export function identity({ mode, symbol, venue, timeframe, analyst }: Status, period: string): Child[] {
+  return [
+    el('strong', symbol),
+    el('span', [mode !== 'demo' && venue, timeframe, `analyst: ${analyst}`].filter(Boolean).join(' · ')),
+    period && el('span.as-of', period),
+  ];
+}
+
+/** Brings the figures that follow the price up to the live status, since the history is built only once a candle. */
+export function markedToPrice({ figures, candles }: PageData, status: Status): Figures {
+  const built = figures.summary;
+  const lastClose = candles.columns.close?.at(-1);
+  const sinceClose = status.price && lastClose ? status.price / lastClose : 1;
+  const summary = {
+    ...built,
+    return_after_model_cost_pct: status.return_pct - (100 * built.model_cost_usd) / status.capital,
+    buy_and_hold_pct: (100 + built.buy_and_hold_pct) * sinceClose - 100,
+    max_drawdown_after_model_cost_pct: Math.max(built.max_drawdown_after_model_cost_pct, status.drawdown_pct),
+  };
+  const { verdict } = figures;
+  return { ...figures, summary, verdict: verdict.enough_trades ? { ...verdict, ...resultVerdict(summary) } : verdict };
+}
 
 export function verdictBlock({ verdict }: Figures): HTMLElement {
   return el('div.verdict', el('h1', verdict.headline), el('p', `${verdict.working} ${verdict.learning}`));
@@ -33,7 +59,7 @@ export function tiles({ summary }: Figures): HTMLElement {
     ),
     tile(
       'Sharpe ratio',
-      measured ? sharpe.toFixed(2) : '–',
+      measured ? fixed(sharpe, 2) : '–',
       measured && `±${sharpe_margin.toFixed(1)} at 95% confidence`,
       measured ? 'after all costs' : 'nothing to measure yet',
     ),

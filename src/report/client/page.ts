@@ -1,139 +1,154 @@
+import { iso } from '../../lib/time.ts';
 import { isHistory } from '../figures/modes.ts';
-import type { PageData } from '../page/data.ts';
+import { toRows } from '../page/columns.ts';
+import type { ListedDecision, PageData } from '../page/data.ts';
 import type { LiveStatus } from '../serve/routes.ts';
 import { checklistSection } from './checklist.ts';
-import { DecisionList } from './decisions.ts';
-import { el, fill, outsideLink } from './dom.ts';
+import { alertsOf, type Contact, isOutdated, labelOf, type PageAlert, type Sighting } from './condition.ts';
+import { decisionList } from './decisions.ts';
+import { button, el, outsideLink, patch } from './dom.ts';
 import { EquityChart } from './equity.ts';
 import { LearningSection } from './learning.ts';
-import { identity, positionCard, roomCard, STALLS, troublesOf } from './now.ts';
-import { caveatList, tiles, verdictBlock } from './overview.ts';
+import { Masthead } from './masthead.ts';
+import { decisionCard, positionCard, roomCard } from './now.ts';
+import { caveatList, identity, markedToPrice, tiles, verdictBlock } from './overview.ts';
 import { PriceChart } from './prices.ts';
 import { tradeList } from './trades.ts';
-import { empty, note, section, when } from './widgets.ts';
-
-const SECTIONS = {
-  prices: 'Price',
-  equity: 'Equity',
-  trades: 'Trades',
-  decisions: 'Decisions',
-  learning: 'Learning',
-  checklist: 'Going live',
-};
+import { empty, note, section, type Tone, when } from './widgets.ts';
 
 /** The whole page. A saved page gets its data once. A served page gets new data and the live status as they change. */
 export class ReportPage {
-  readonly #links = Object.entries(SECTIONS).map(([id, label]) => Object.assign(el('a', label), { href: `#${id}` }));
+  readonly #masthead = new Masthead();
   readonly #identity = el('div.identity');
   readonly #alerts = el('div.alerts.stack');
+  readonly #now = el('div.cards.now');
   readonly #summary = el('div.stack', empty('Reading the journal…'));
-  readonly #now = el('div.cards');
-  readonly #tiles = el('div');
-  readonly #history = el('div');
+  readonly #overview = el('div.overview.stack', this.#identity, this.#alerts, this.#now, this.#summary);
+  readonly #history: HTMLElement;
   readonly #trades = tradeList((trade) => this.#prices.focus(trade));
   readonly #tradesNote = note();
   readonly #prices: PriceChart = new PriceChart((id) => this.#trades.reveal(id));
   readonly #equity = new EquityChart();
-  readonly #decisions = new DecisionList();
+  readonly #decisions = decisionList();
+  readonly #decisionsNote = note();
   readonly #learning = new LearningSection();
   readonly #checklist = el('div');
-  readonly #faults = new Map<string, string | null>();
   #data: PageData | null = null;
-  #live: (LiveStatus & { at: Date }) | null = null;
+  #lastDecision: ListedDecision | undefined;
+  #live: LiveStatus | null = null;
+  #contact: Contact | null = null;
+  #historyFault: string | null = null;
 
   constructor() {
-    const trades = section('trades', 'Trades', el('div.card', this.#trades.node, this.#tradesNote));
-    fill(
-      this.#history,
+    this.#history = el(
+      'div',
       this.#prices.node,
       this.#equity.node,
-      trades,
-      this.#decisions.node,
+      section('trades', 'Trades', el('div.card', this.#trades.node, this.#tradesNote)),
+      section('decisions', 'Decisions', el('div.card', this.#decisions.node, this.#decisionsNote)),
       this.#learning.node,
       this.#checklist,
     );
     this.#history.hidden = true;
     this.#alerts.role = 'alert';
-    const overview = el('div.overview.stack', this.#identity, this.#alerts, this.#summary, this.#now, this.#tiles);
-    document.body.append(masthead(this.#links), el('main', overview, this.#history), footer());
-    matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => this.#drawCharts());
+    document.body.append(this.#masthead.node, el('main', this.#overview, this.#history), footer());
+    matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => this.#drawHistory());
   }
 
   showData(data: PageData): void {
     const { figures, trades, leftOut } = data;
+    const decisions = toRows(data.decisions);
     this.#data = data;
+    this.#lastDecision = decisions.at(-1);
+    this.#historyFault = null;
     this.#history.hidden = false;
-    fill(this.#summary, verdictBlock(figures), caveatList(figures));
-    fill(this.#tiles, tiles(figures));
-    // A running bot's page shows the position first. A replay has no open position to show.
-    if (isHistory(figures.summary.mode)) this.#tiles.after(this.#now);
-    this.#trades.show(trades, 'No trade yet.');
-    fill(this.#tradesNote, leftOut.trades);
-    this.#decisions.show(data);
-    this.#learning.show(figures);
-    fill(this.#checklist, checklistSection(figures.checklist));
-    this.#drawStatus();
-    this.#drawCharts();
+    // A running bot's page begins with its position, and a replay's with its result.
+    if (isHistory(figures.summary.mode)) this.#summary.after(this.#now);
+    this.#trades.show(trades);
+    this.#decisions.show(decisions);
+    patch(this.#tradesNote, leftOut.trades);
+    patch(this.#decisionsNote, leftOut.decisions);
+    patch(this.#checklist, checklistSection(figures.checklist));
+    this.#drawHistory();
   }
 
   showLive(live: LiveStatus): void {
-    this.#live = { ...live, at: new Date() };
+    this.#live = live;
+    this.#contact = null;
     this.#drawStatus();
   }
 
-  showFault(part: string, fault: string | null): void {
-    if ((this.#faults.get(part) ?? null) === fault) return;
-    this.#faults.set(part, fault);
+  showContact(contact: Contact): void {
+    this.#contact = contact;
     this.#drawStatus();
   }
 
-  #drawCharts(): void {
+  showHistoryFault(fault: string): void {
+    this.#historyFault = fault;
+    this.#drawStatus();
+  }
+
+  /** Draws the sections that hold charts, which have to be drawn again when the colour scheme changes. */
+  #drawHistory(): void {
     if (!this.#data) return;
     this.#prices.show(this.#data);
     this.#equity.show(this.#data);
-    for (const link of this.#links) link.hidden = document.querySelector(`${link.hash}[hidden]`) !== null;
+    this.#learning.show(this.#data);
+    this.#drawStatus();
+  }
+
+  #sighting(): Sighting | null {
+    if (this.#live) return { ...this.#live, contact: this.#contact };
+    const figures = this.#data?.figures;
+    return figures
+      ? { status: figures.status, now: Date.parse(figures.generated_at), stall: null, contact: null }
+      : null;
   }
 
   #drawStatus(): void {
-    const figures = this.#data?.figures;
-    const status = this.#live?.status ?? figures?.status;
-    const stall = this.#live?.stall;
-    const alerts = [...this.#faults.values(), stall && STALLS[stall], ...(status ? troublesOf(status) : [])];
-    replaceIfChanged(
+    const sighting = this.#sighting();
+    const fault = this.#contact ? null : this.#historyFault;
+    const alerts = sighting ? alertsOf(sighting) : this.#contact ? [{ text: 'The daemon does not answer.' }] : [];
+    patch(
       this.#alerts,
-      alerts.flatMap((text) => (text ? el('p.alert', text) : [])),
+      ...[...alerts, ...(fault ? [{ text: fault }] : [])].map(alertBox),
+      this.#contact === 'signed_out' && button('Sign in again', () => location.reload()),
     );
-    if (!status) return;
+    this.#masthead.show(sighting?.status, sighting && this.#state(sighting));
+    if (!this.#data && (fault || this.#live?.revision === null)) patch(this.#summary);
+    if (!sighting) return;
 
-    fill(this.#identity, ...identity(status, this.#unwell(), this.#asOf()));
-    if (figures) replaceIfChanged(this.#now, [positionCard(status), roomCard(status, figures.limits)]);
+    const { status } = sighting;
+    this.#overview.classList.toggle('outdated', isOutdated(sighting));
+    patch(this.#identity, ...identity(status, this.#period(sighting)));
+    const next = this.#live && decisionCard(sighting, this.#lastDecision);
+    patch(this.#now, positionCard(sighting), next, roomCard(sighting));
     this.#prices.showPosition(status.position);
-    document.title = `${status.symbol} ${status.mode} · looptrader`;
+    if (!this.#data) return;
+    const figures = this.#live ? markedToPrice(this.#data, status) : this.#data.figures;
+    patch(this.#summary, verdictBlock(figures), caveatList(figures), tiles(figures));
+    this.#equity.showLatest(figures.summary);
   }
 
-  #unwell(): string | null {
-    if (!this.#live) return this.#data?.figures.running ? null : 'not running';
-    if (this.#faults.get('status')) return 'no answer';
-    return this.#live.stall && 'stalled';
+  /** A saved page may be opened at any later time, so it never shows the green of a bot that is well. */
+  #state(sighting: Sighting): [string, Tone] | null {
+    if (isHistory(sighting.status.mode)) return null;
+    const [label, tone] = labelOf(sighting);
+    if (this.#live) return [label, tone];
+    if (!this.#data?.figures.running) return ['not running when saved', 'bad'];
+    return [`${label} when saved`, tone === 'good' ? 'plain' : tone];
   }
 
-  #asOf(): string {
-    if (this.#live) return `Updated ${this.#live.at.toISOString().slice(11, 19)} UTC`;
-    if (!this.#data) return '';
-    const { summary, generated_at } = this.#data.figures;
-    const { mode, from, to } = summary;
-    const history = isHistory(mode) && from && to;
-    return history ? `${from.slice(0, 10)} to ${to.slice(0, 10)}` : `As it stood at ${when(generated_at)} UTC`;
+  #period({ status, now }: Sighting): string {
+    if (this.#live) return '';
+    const { from, to } = this.#data?.figures.summary ?? {};
+    const history = isHistory(status.mode) && from && to;
+    return history ? `${from.slice(0, 10)} to ${to.slice(0, 10)}` : `Saved at ${when(iso(now))} UTC`;
   }
 }
 
-/** Leaves unchanged text alone, because redrawing it would drop the selection and make a screen reader repeat it. */
-function replaceIfChanged(parent: HTMLElement, children: HTMLElement[]): void {
-  if (parent.textContent !== children.map((child) => child.textContent).join('')) fill(parent, ...children);
-}
-
-function masthead(links: HTMLElement[]): HTMLElement {
-  return el('header.masthead', el('div', el('strong', 'looptrader'), el('nav', ...links)));
+function alertBox({ text, detail }: PageAlert): HTMLElement {
+  return el('div.alert', el('p', text), detail && el('details.aside', el('summary', 'Details'), el('p', detail)));
 }
 
 function footer(): HTMLElement {

@@ -1,73 +1,100 @@
 // The page's lists of playbook proposals and rules.
-
 import type { Comparison, Try } from '../../domain/playbook-records.ts';
 import type { RuleDetails } from '../../learn/history.ts';
 import { count, signed } from '../../lib/format.ts';
 import type { LearningFigures } from '../figures/learning.ts';
 import { type Child, el } from './dom.ts';
 import { PagedList } from './list.ts';
-import { change, note, part, pill, sentence, type Tone, table, when, words } from './widgets.ts';
+import { change, note, part, pill, sentence, spelledOut, type Tone, table, when, words } from './widgets.ts';
 
 type ListedUpdate = LearningFigures['updates'][number];
 
-const OUTCOMES: Record<ListedUpdate['outcome'], Tone> = {
-  adopted: 'good',
-  rejected: 'bad',
-  awaiting_approval: 'warn',
-  unchanged: 'plain',
-  lapsed: 'plain',
+/** An adopted change is not green, because only the days after it show whether it has helped. */
+const OUTCOMES: Record<string, Tone> = {
+  adopted: 'info',
+  imported: 'info',
+  'awaiting approval': 'warn',
+  'rolled back': 'warn',
 };
+
+const TERMS = [
+  ['Shown days', 'The recent days whose results the analyst saw while it made its proposal.'],
+  ['Held-out days', 'Days that the analyst did not see. A change must be ahead on them too.'],
+  [
+    'Ahead by',
+    'How far the new parameters led the old ones in a backtest of the recorded signals, in percent of equity.',
+  ],
+  ['t', 'That lead, measured against its own noise. Between -1.5 and +1.5 it could well be chance.'],
+  [
+    'Rules only',
+    'A version that adds or drops advice for the analyst. No backtest can judge it, so each rule is scored afterwards.',
+  ],
+];
+
+export const termList = (): HTMLElement =>
+  el(
+    'details.aside',
+    el('summary', 'What the terms mean'),
+    el('dl.terms', ...TERMS.flatMap(([term, meaning]) => [el('dt', term), el('dd', meaning)])),
+  );
 
 export function updateList(): PagedList<ListedUpdate> {
   return new PagedList({
     name: 'proposals',
     header: [],
     pageSize: 8,
+    whenEmpty: 'Nothing has been proposed yet.',
+    facets: [{ label: 'Outcome', of: outcomeOf, spread: true }],
     keyOf: ({ version, proposal }) => `${version} ${proposal}`,
     cells: (update) => [
       when(update.created_at),
-      outcomeOf(update),
-      update.changes.join(' · ') || el('span.faint', update.reason),
+      pill(`${outcomeOf(update)}${update.version === null ? '' : `: v${update.version}`}`, OUTCOMES[outcomeOf(update)]),
+      spelledOut(update.changes.join(' · ')) || el('span.faint', spelledOut(update.reason)),
+      el('span.small', update.effects[0]),
     ],
     details: (update) => [
-      update.reason && part('Why', el('p.prose', update.reason)),
-      update.changes.length > 0 && part('Changes', el('ul', ...update.changes.map((line) => el('li', line)))),
-      evidenceOf(update),
-      triesOf(update.evidence?.tries ?? []),
+      update.changes.length > 0 && part('Changes', lines(update.changes)),
+      update.effects.length > 0 && part('Has it helped?', lines(update.effects)),
+      ...groundsOf(update),
     ],
   });
 }
 
-function outcomeOf({ outcome, source, version }: ListedUpdate): HTMLElement {
-  if (version === null) return pill(words(outcome), OUTCOMES[outcome]);
-  if (source === 'rollback' || source === 'auto_rollback') return pill(`rollback: v${version}`, 'warn');
-  return pill(`${source === 'import' ? 'imported' : outcome}: v${version}`, OUTCOMES[outcome]);
+const lines = (texts: string[]) => el('ul', ...texts.map((text) => el('li.prose', spelledOut(text))));
+
+function outcomeOf({ outcome, source, version, changed_params }: ListedUpdate): string {
+  if (version === null) return words(outcome);
+  if (source === 'rollback' || source === 'auto_rollback') return 'rolled back';
+  if (source === 'import') return 'imported';
+  return changed_params.length > 0 ? 'adopted' : 'rules only';
 }
 
-function evidenceOf({ evidence, forward }: ListedUpdate): Child {
-  const segments: [string, Comparison | null | undefined][] = [
+/** An update can adopt a rule and reject parameters at once. The parameters' evidence must not pass for the rule's. */
+function groundsOf({ reason, evidence, version, changed_params }: ListedUpdate): Child[] {
+  const why = reason && part('Why', el('p.prose', spelledOut(reason)));
+  const tries = evidence?.tries.filter(({ params, changes }) => params === null || changes.length > 0) ?? [];
+  const tested = [comparisonsOf(evidence), tries.length > 0 && part('Tries', lines(tries.map(tryText)))];
+  if (version === null || changed_params.length > 0) return [why, ...tested];
+  if (tries.length === 0) return [why];
+  const title = 'Parameters were also tried in this update, and were not adopted';
+  return [el('details.aside', el('summary', title), el('div.column', why, ...tested))];
+}
+
+function comparisonsOf(evidence: ListedUpdate['evidence']): Child {
+  const segments: [string, Comparison | undefined][] = [
     ['Shown', evidence?.shown],
     ['Held out', evidence?.held_out],
     ['Both', evidence?.overall],
-    ['After adoption', forward],
   ];
   const rows = segments.flatMap(([label, one]) =>
-    one ? [[label, String(one.days), String(one.differing_trades), change(one.ahead_pct, '%'), one.t.toFixed(2)]] : [],
+    one ? [[label, String(one.days), String(one.differing_trades), change(one.ahead_pct, '%'), signed(one.t, 1)]] : [],
   );
-  const header = ['History', 'Days', 'Trades that differ', 'Ahead by', 'Paired t'];
-  return rows.length > 0 && part('Evidence: new parameters against old', table(header, rows));
+  const header = ['History', 'Days', 'Trades that differ', 'Ahead by', 't'];
+  return rows.length > 0 && part('Backtest: proposed parameters against the old', table(header, rows));
 }
 
-function triesOf(tries: readonly Try[]): Child {
-  const items = tries.map(({ params, changes, passed, feedback }, index) => {
-    // A try that changes no parameter passes without being tested.
-    const unchanged = params !== null && changes.length === 0;
-    const [label, tone] = passed && !unchanged ? ['Passed', 'good'] : [passed ? 'Nothing to test' : 'Failed', 'faint'];
-    const tried = unchanged ? 'The stops and the confidence floor as they are' : changes.join(' · ');
-    return el('li.prose', el(`strong.${tone}`, `${index + 1}. ${label}. `), tried && `${tried}. `, feedback);
-  });
-  return items.length > 0 && part('Tries', el('ul', ...items));
-}
+const tryText = ({ changes, feedback }: Try, index: number): string =>
+  `${index + 1}. ${[changes.join(' · '), feedback].filter(Boolean).join('. ')}`;
 
 const STANDINGS: Record<RuleDetails['status'], Tone> = { supported: 'good', on_trial: 'info', dropped: 'plain' };
 
@@ -76,6 +103,8 @@ export function ruleList(): PagedList<RuleDetails> {
     name: 'rules',
     header: [],
     pageSize: 8,
+    whenEmpty: 'No rule has been written yet.',
+    facets: [{ label: 'Standing', of: ({ status }) => words(status), spread: true }],
     keyOf: ({ id }) => id,
     cells: (rule) => [
       pill(words(rule.status), STANDINGS[rule.status]),
@@ -100,5 +129,5 @@ function scoreOf({ when: condition, edge_pct, t, count: times }: RuleDetails): s
   const scored = count(times, 'case');
   return edge_pct === null || t === null
     ? `${scored} so far`
-    : `edge ${signed(edge_pct)}%, t ${t.toFixed(1)}, ${scored}`;
+    : `edge ${signed(edge_pct)}%, t ${signed(t, 1)}, ${scored}`;
 }

@@ -1,5 +1,5 @@
 // The set-up that the price chart and the equity chart share.
-import { createChart, type IChartApi, type UTCTimestamp } from 'lightweight-charts';
+import { createChart, type IChartApi, TickMarkType, type Time, type UTCTimestamp } from 'lightweight-charts';
 import { minuteText, SECOND_MS } from '../../lib/time.ts';
 import { el } from './dom.ts';
 
@@ -8,6 +8,17 @@ export const colour = (name: string): string =>
   getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 
 export const chartTime = (time: number): UTCTimestamp => (time / SECOND_MS) as UTCTimestamp;
+
+/** Formats a chart's time as a date, such as "4 Jun 2025". */
+export const dateText = (time: Time): string =>
+  new Date(Number(time) * SECOND_MS).toUTCString().slice(5, 16).replace(/^0/, '');
+
+/** The library's own labels give a day as a bare number, which leaves the month and the year to be guessed. */
+function tickLabel(time: Time, type: TickMarkType): string {
+  const [day, month, year] = dateText(time).split(' ');
+  if (type === TickMarkType.Year || type === TickMarkType.Month) return `${month} ${year}`;
+  return type === TickMarkType.DayOfMonth ? `${day} ${month}` : minuteText(Number(time) * SECOND_MS).slice(-5);
+}
 
 export function legendKey(mark: string, colourName: string, label: string): HTMLElement {
   const swatch = el('b', mark);
@@ -23,7 +34,13 @@ export function plotIn(container: HTMLElement): IChartApi {
     layout: { attributionLogo: false, fontSize: 11, panes: { enableResize: false } },
     localization: { locale: 'en', timeFormatter: (time: number) => minuteText(time * SECOND_MS) },
     rightPriceScale: { borderVisible: false, entireTextOnly: true, scaleMargins: { top: 0.08, bottom: 0.08 } },
-    timeScale: { borderVisible: false, timeVisible: true, minBarSpacing: 0.001, lockVisibleTimeRangeOnResize: true },
+    timeScale: {
+      borderVisible: false,
+      timeVisible: true,
+      minBarSpacing: 0.001,
+      lockVisibleTimeRangeOnResize: true,
+      tickMarkFormatter: tickLabel,
+    },
     grid: { vertLines: { visible: false } },
     handleScroll: { mouseWheel: false, vertTouchDrag: false },
     handleScale: { mouseWheel: false },

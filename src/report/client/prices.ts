@@ -1,30 +1,33 @@
-import {
-  CandlestickSeries,
-  createSeriesMarkers,
-  type IPriceLine,
-  type SeriesMarker,
-  type Time,
-} from 'lightweight-charts';
-import { firstAtOrAfter } from '../../domain/candles.ts';
+import { CandlestickSeries, createSeriesMarkers, type IPriceLine, type Point } from 'lightweight-charts';
+import { clamp } from '../../lib/numbers.ts';
 import { DAY_MS, durationText } from '../../lib/time.ts';
 import { isHistory } from '../figures/modes.ts';
 import { toRows } from '../page/columns.ts';
 import type { PageData } from '../page/data.ts';
 import type { Status } from '../views/status.ts';
 import type { TradeDetails } from '../views/trade-details.ts';
-import { button, el, fill } from './dom.ts';
-import { applyScheme, chartTime, colour, fitInto, legendKey, plotIn, UNLABELLED } from './plot.ts';
+import { button, el, patch } from './dom.ts';
+import { candleIndexAt, type FillMark, marksOf, stopPathOf } from './marks.ts';
+import { applyScheme, chartTime, colour, dateText, fitInto, legendKey, plotIn, UNLABELLED } from './plot.ts';
 import { note, section } from './widgets.ts';
 
 const PIXELS_A_CANDLE = 5;
 const MARGIN_CANDLES = 24;
+/** The empty room to the right of the newest candle, which keeps its marks clear of the axis. */
+const END_ROOM_CANDLES = 3;
+/** A click or tap this near to a mark counts as on it, which makes each mark as wide as a thumb. */
+const REACH_PIXELS = 22;
 const RANGES = { Week: 7 * DAY_MS, Month: 30 * DAY_MS, Quarter: 91 * DAY_MS, All: Number.POSITIVE_INFINITY };
+/** How far each arrow key moves the view, as a share of its width. */
+const ARROW_MOVES: Record<string, number> = { ArrowLeft: -0.25, ArrowRight: 0.25 };
 
 /** The candle chart, with a mark for each fill and the path of each trade's stop. */
 export class PriceChart {
   readonly node: HTMLElement;
-  readonly #plot = el('div.plot');
+  readonly #plot = Object.assign(el('div.plot'), { tabIndex: 0, role: 'img', ariaLabel: 'Price chart' });
+  readonly #period = el('strong.period');
   readonly #caption = note();
+  readonly #wayBack = el('div.way-back');
   readonly #chart = plotIn(this.#plot);
   readonly #candles = this.#chart.addSeries(CandlestickSeries, { borderVisible: false, priceLineVisible: false });
   // Stops are drawn as flat candles, because a line series cannot leave the time between trades empty.
@@ -34,10 +37,14 @@ export class PriceChart {
     ...UNLABELLED,
   });
   readonly #markers = createSeriesMarkers(this.#candles);
+  readonly #openTrade: (id: number) => void;
+  #marks: FillMark[] = [];
   #levels: IPriceLine[] = [];
   #times: number[] = [];
+  #stepMs = DAY_MS;
 
-  constructor(onTradeClick: (id: number) => void) {
+  constructor(openTrade: (id: number) => void) {
+    this.#openTrade = openTrade;
     const legend = el(
       'div.legend',
       legendKey('▲▼', 'info', 'entry'),
@@ -46,14 +53,24 @@ export class PriceChart {
       legendKey('■', 'bad', 'exit at a loss'),
       legendKey('╍', 'stop', 'stop'),
     );
-    const ranges = Object.entries(RANGES).map(([label, spanMs]) => button(label, () => this.#showLast(spanMs)));
-    this.node = section(
-      'prices',
-      'Price',
-      el('div.card', el('div.toolbar', legend, ...ranges), this.#plot, this.#caption),
-    );
-    this.#chart.subscribeClick(({ hoveredObjectId }) => {
-      if (hoveredObjectId) onTradeClick(Number(hoveredObjectId));
+    const ranges = Object.entries(RANGES).map(([label, spanMs]) => button(label, () => this.#zoomTo(spanMs)));
+    const toolbar = el('div.toolbar', this.#period, el('div.ranges', ...ranges));
+    this.node = section('prices', 'Price', el('div.card', toolbar, this.#plot, this.#wayBack, legend, this.#caption));
+
+    this.#chart.subscribeClick(({ point }) => {
+      const mark = point && this.#markNear(point);
+      if (mark) openTrade(mark.tradeId);
+    });
+    this.#chart.subscribeCrosshairMove(({ point }) => {
+      this.#plot.style.cursor = point && this.#markNear(point) ? 'pointer' : '';
+    });
+    this.#chart.timeScale().subscribeVisibleTimeRangeChange((range) => {
+      patch(this.#period, range && `${dateText(range.from)} to ${dateText(range.to)}`);
+    });
+    this.#plot.addEventListener('keydown', ({ key }) => {
+      const { from, to } = this.#view();
+      const move = ARROW_MOVES[key];
+      if (move) this.#showAround((from + to) / 2 + move * (to - from), to - from);
     });
   }
 
@@ -61,6 +78,7 @@ export class PriceChart {
     const first = this.#times.length === 0;
     const candles = toRows(columns);
     this.#times = columns.time ?? [];
+    this.#stepMs = stepMs;
     this.node.hidden = candles.length === 0;
     if (this.node.hidden) return;
 
@@ -74,17 +92,18 @@ export class PriceChart {
     this.#candles.setData(candles.map((candle) => ({ ...candle, time: chartTime(candle.time) })));
     // After a change of timeframe, the candles begin later than the trades do.
     const charted = trades.filter(({ openedAt }) => openedAt >= (this.#times[0] ?? 0));
-    this.#stops.setData(this.#stopPath(charted));
-    this.#markers.setMarkers(charted.flatMap((trade) => this.#markersOf(trade)));
-    fill(
+    this.#stops.setData(stopPathOf(charted, this.#times));
+    this.#marks = marksOf(charted, this.#times);
+    this.#markers.setMarkers(this.#marks);
+    patch(
       this.#caption,
-      `${durationText(stepMs)} candles. Drag to move, drag an axis to zoom, click a mark for its trade.`,
+      `${durationText(stepMs)} candles. Drag to move, pinch or drag an axis to zoom, and click or tap a mark for its trade.`,
     );
     if (!first) return;
     // A replay may end with weeks of no trading, so its chart opens on the last trade.
     const lastExit = isHistory(figures.summary.mode) ? trades.at(-1)?.closedAt : null;
-    const end = Math.min(candles.length, this.#indexAt(lastExit ?? Number.POSITIVE_INFINITY) + MARGIN_CANDLES);
-    this.#showCandles(end - this.#plot.clientWidth / PIXELS_A_CANDLE, end + 3);
+    const width = this.#plot.clientWidth / PIXELS_A_CANDLE;
+    this.#showAround(this.#indexAt(lastExit) + MARGIN_CANDLES - width / 2, width);
   }
 
   /** Draws the open position's current entry and stop, which may be newer than the last closed candle. */
@@ -94,57 +113,52 @@ export class PriceChart {
     this.#levels = position ? [level(position.entry_price, 'info'), level(position.stop_price, 'stop')] : [];
   }
 
-  focus({ openedAt, closedAt }: TradeDetails): void {
-    const last = this.#indexAt(closedAt ?? Number.POSITIVE_INFINITY);
-    this.#showCandles(this.#indexAt(openedAt) - MARGIN_CANDLES, last + MARGIN_CANDLES);
+  /** Shows a trade and takes the keyboard's focus. The next stop of the Tab key leads back to the trade. */
+  focus({ id, openedAt, closedAt }: TradeDetails): void {
+    const [first, last] = [this.#indexAt(openedAt), this.#indexAt(closedAt)];
+    this.#showAround((first + last) / 2, last - first + 2 * MARGIN_CANDLES);
+    patch(
+      this.#wayBack,
+      button('Back to the trade', () => this.#openTrade(id)),
+    );
+    this.#plot.focus({ preventScroll: true });
     this.node.scrollIntoView();
   }
 
-  #showLast(spanMs: number): void {
-    this.#showCandles(this.#indexAt((this.#times.at(-1) ?? 0) - spanMs), this.#times.length + 3);
+  /** Keeps the middle of the view where it is, or the newest candle if that is in view. */
+  #zoomTo(spanMs: number): void {
+    const { from, to } = this.#view();
+    const showsNewest = to >= this.#times.length - 1;
+    this.#showAround(showsNewest ? this.#times.length : (from + to) / 2, spanMs / this.#stepMs);
   }
 
-  #showCandles(from: number, to: number): void {
-    this.#chart.timeScale().setVisibleLogicalRange({ from: Math.max(0, from), to });
+  /** Shows `width` candles around the one at index `middle`, or as near to it as the ends of the history allow. */
+  #showAround(middle: number, width: number): void {
+    const end = this.#times.length + END_ROOM_CANDLES;
+    const shown = Math.min(width, end);
+    const from = clamp(middle - shown / 2, 0, end - shown);
+    this.#chart.timeScale().setVisibleLogicalRange({ from, to: from + shown });
   }
 
-  /** Finds the candle that contains `time`, or the last candle if that one has not closed yet. */
-  #indexAt(time: number): number {
-    return Math.max(0, firstAtOrAfter(this.#times, time + 1) - 1);
+  #view(): { from: number; to: number } {
+    return this.#chart.timeScale().getVisibleLogicalRange() ?? { from: 0, to: this.#times.length };
   }
 
-  #markersOf({ id, side, fills, netPnl }: TradeDetails): SeriesMarker<Time>[] {
-    const behind = side === 'long' ? 'belowBar' : 'aboveBar';
-    const looks = {
-      entry: { position: behind, shape: side === 'long' ? 'arrowUp' : 'arrowDown', color: colour('info') },
-      add: { position: behind, shape: 'circle', color: colour('info'), size: 0.6 },
-      exit: {
-        position: 'atPriceMiddle',
-        shape: 'square',
-        color: netPnl > 0 ? colour('good') : colour('bad'),
-        size: 0.6,
-      },
-    } as const;
-    const marks = new Map<string, SeriesMarker<Time>>();
-    for (const { role, time, price } of fills) {
-      const candleTime = chartTime(this.#times[this.#indexAt(time)] ?? time);
-      marks.set(`${role} ${candleTime}`, { ...looks[role], time: candleTime, price, id: String(id) });
+  /** No time stands for the present. */
+  #indexAt(time: number | null | undefined): number {
+    return candleIndexAt(this.#times, time ?? Number.POSITIVE_INFINITY);
+  }
+
+  /** The library reports a mark only under a hovering mouse, and only for part of its area, so we look for it here. */
+  #markNear({ x, y }: Point): FillMark | undefined {
+    let nearest: FillMark | undefined;
+    let least = REACH_PIXELS;
+    for (const mark of this.#marks) {
+      const across = (this.#chart.timeScale().timeToCoordinate(mark.time) ?? Number.NaN) - x;
+      const distance = Math.hypot(across, (this.#candles.priceToCoordinate(mark.price) ?? Number.NaN) - y);
+      if (distance < least) [nearest, least] = [mark, distance];
     }
-    return [...marks.values()];
-  }
-
-  /** The stop's last level in each candle of each trade. */
-  #stopPath(trades: readonly TradeDetails[]) {
-    const levels = new Map<number, number>();
-    for (const { stops, closedAt } of trades) {
-      for (const [move, [time, price]] of stops.entries()) {
-        const until = this.#indexAt(stops[move + 1]?.[0] ?? closedAt ?? Number.POSITIVE_INFINITY);
-        for (const candleTime of this.#times.slice(this.#indexAt(time), until + 1)) levels.set(candleTime, price);
-      }
-    }
-    return [...levels]
-      .sort(([a], [b]) => a - b)
-      .map(([time, price]) => ({ time: chartTime(time), open: price, high: price, low: price, close: price }));
+    return nearest;
   }
 }
 

@@ -8,21 +8,38 @@ import { minuteText } from '../../lib/time.ts';
 import type { TradeDecision, TradeDetails } from '../views/trade-details.ts';
 import { button, type Child, el, outsideLink } from './dom.ts';
 import { PagedList } from './list.ts';
-import { change, facts, lasting, note, part, pill, sentence, table, toneOf, words } from './widgets.ts';
+import { change, facts, lasting, note, part, pill, sentence, spelledOut, table, toneOf, words } from './widgets.ts';
 
 export function tradeList(onShowInChart: (trade: TradeDetails) => void): PagedList<TradeDetails> {
   return new PagedList({
     name: 'trades',
-    header: ['Opened', 'Side', 'Held', 'Closed by', 'Net', 'Lesson'],
+    header: ['Opened', 'Side', 'Entry → exit', 'First stop', 'Held', 'Closed by', 'Net', 'Lesson'],
     pageSize: 10,
+    whenEmpty: 'No trade yet.',
     keyOf: ({ id }) => id,
-    cells: ({ openedAt, closedAt, side, exitReason, netPnl, review }) => [
-      minuteText(openedAt),
-      `${side === 'long' ? '▲' : '▼'} ${side}`,
-      closedAt === null ? null : lasting(closedAt - openedAt),
-      exitReason && words(exitReason),
-      closedAt === null ? pill('open', 'info') : change(netPnl),
-      el('span.faint', review?.lesson),
+    dayOf: ({ openedAt }) => minuteText(openedAt).slice(0, 10),
+    textOf: (trade) =>
+      [endingOf(trade), trade.review?.lesson, ...trade.steps.map(({ signal }) => signal.reason)].join('\n'),
+    facets: [
+      { label: 'Side', of: ({ side }) => side },
+      { label: 'Result', of: ({ closedAt, netPnl }) => (closedAt === null ? 'open' : netPnl > 0 ? 'won' : 'lost') },
+      { label: 'Closed by', of: endingOf },
+    ],
+    orders: {
+      'Oldest first': (a, b) => a.id - b.id,
+      'Worst first': (a, b) => a.netPnl - b.netPnl,
+      'Best first': (a, b) => b.netPnl - a.netPnl,
+      'Longest first': (a, b) => heldMs(b) - heldMs(a),
+    },
+    cells: (trade) => [
+      minuteText(trade.openedAt),
+      `${trade.side === 'long' ? '▲' : '▼'} ${trade.side}`,
+      `${priceText(trade.entryPrice)} → ${priceText(trade.exitPrice)}`,
+      priceText(trade.stops[0]?.[1]),
+      trade.closedAt !== null && lasting(heldMs(trade)),
+      trade.exitReason && words(trade.exitReason),
+      trade.closedAt === null ? pill('open', 'info') : change(trade.netPnl),
+      el('span.faint', spelledOut(trade.review?.lesson ?? '')),
     ],
     details: (trade) => {
       const shown = trade.steps[0]?.shown;
@@ -40,6 +57,13 @@ export function tradeList(onShowInChart: (trade: TradeDetails) => void): PagedLi
   });
 }
 
+const endingOf = ({ exitReason }: TradeDetails): string => (exitReason ? words(exitReason) : 'still open');
+
+const heldMs = ({ openedAt, closedAt }: TradeDetails): number => (closedAt ?? openedAt) - openedAt;
+
+/** Six digits are enough for a row. The details give prices in full. */
+const priceText = (price?: number | null): string => (price ? formatNumber(Number(price.toPrecision(6))) : '–');
+
 function reasonOf({ time, analyst, signal, playbookVersion }: TradeDecision): Child[] {
   const { action, confidence, technical_view, news_view, reason } = signal;
   const views = `confidence ${formatNumber(confidence)}, chart ${technical_view}, news ${words(news_view)}`;
@@ -53,19 +77,22 @@ function reviewOf({ review, closedAt, netPnl }: TradeDetails): Child[] {
   if (!review) return [note(closedAt === null ? 'A trade is reviewed once it has closed.' : 'Not reviewed.')];
   const mistake = review.mistake_type !== 'none' && pill(words(review.mistake_type), 'warn');
   return [
-    el('div.pills', pill(review.outcome, toneOf(netPnl)), mistake, ...review.tags.map((tag) => pill(tag))),
-    el('p.prose', review.lesson),
+    el('div.pills', pill(review.outcome, toneOf(netPnl)), mistake, ...review.tags.map((tag) => pill(words(tag)))),
+    el('p.prose', spelledOut(review.lesson)),
   ];
 }
 
 function resultOf(trade: TradeDetails): HTMLElement {
-  const { closedAt, exitPrice, exitReason } = trade;
+  const { closedAt, exitPrice, exitReason, stops } = trade;
+  const [firstStop, lastStop] = [stops[0]?.[1], stops.at(-1)?.[1]];
   const ending = closedAt !== null && exitReason && `Ended by ${EXIT_REASONS[exitReason]} at ${minuteText(closedAt)}`;
   return el(
     'div',
     facts([
       ['Average entry', formatNumber(trade.entryPrice)],
       ['Average exit', exitPrice === null ? '–' : formatNumber(exitPrice)],
+      ['First stop', firstStop ? formatNumber(firstStop) : '–'],
+      ['Last stop', lastStop ? formatNumber(lastStop) : '–'],
       ['Best', `${signed(gainPct(trade, trade.bestPrice))}%`],
       ['Worst', `${signed(gainPct(trade, trade.worstPrice))}%`],
       ['Adds', String(trade.adds)],

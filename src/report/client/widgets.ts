@@ -1,12 +1,15 @@
 // Small building blocks that the page's sections share.
+import { PARAMETERS } from '../../domain/parameters.ts';
+import { EXIT_REASONS } from '../../domain/trade.ts';
 import { signed } from '../../lib/format.ts';
 import { clamp } from '../../lib/numbers.ts';
-import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../lib/time.ts';
+import { DAY_MS, HOUR_MS, iso, MINUTE_MS, SECOND_MS } from '../../lib/time.ts';
 import { type Child, el } from './dom.ts';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'info' | 'plain';
 
-export const toneOf = (change: number): Tone => (change === 0 ? 'plain' : change > 0 ? 'good' : 'bad');
+/** A change that rounds to 0.00 has no colour. */
+export const toneOf = (change: number): Tone => (Math.abs(change) < 0.005 ? 'plain' : change > 0 ? 'good' : 'bad');
 
 export const pill = (text: string, tone: Tone = 'plain'): HTMLElement => el(`span.pill.${tone}`, text);
 
@@ -52,14 +55,29 @@ export const barRow = (label: Child, drawn: HTMLElement, value: Child): HTMLElem
 /** Turns an identifier into words: `stop_too_tight` becomes "stop too tight". */
 export const words = (name: string): string => name.replaceAll('_', ' ');
 
+const SPELLINGS = new Map([
+  ...Object.keys(EXIT_REASONS).map((name) => [name, words(name)] as const),
+  ...Object.entries(PARAMETERS).map(([name, { label }]) => [name, label.replace(/, (.+)/, ' ($1)')] as const),
+]);
+
+/** Replaces the identifiers of parameters and exits in a text with their names on the page. */
+export const spelledOut = (text: string): string => text.replace(/\w+_\w+/g, (name) => SPELLINGS.get(name) ?? name);
+
 export const sentence = (text: string): string => `${text.charAt(0).toUpperCase()}${text.slice(1)}`;
 
 export const grouped = (amount: number): string => amount.toLocaleString('en');
 
 export const when = (isoTime: string): string => isoTime.slice(0, 16).replace('T', ' ');
 
-/** A length of time, roughly: "40m", "7h", "3d". */
+/** A time with its zone, such as "14:00 UTC". Seconds are left out when zero, and the date when it is that of `now`. */
+export function clockTime(isoTime: string, now: number): string {
+  const day = isoTime.slice(0, 10);
+  return `${iso(now).startsWith(day) ? '' : `${day} `}${isoTime.slice(11, 19).replace(/:00$/, '')} UTC`;
+}
+
+/** A length of time, roughly: "20s", "40m", "7h", "3d". */
 export function lasting(ms: number): string {
-  if (ms < HOUR_MS) return `${Math.max(0, Math.round(ms / MINUTE_MS))}m`;
+  if (ms < MINUTE_MS) return `${Math.max(0, Math.round(ms / SECOND_MS))}s`;
+  if (ms < HOUR_MS) return `${Math.round(ms / MINUTE_MS)}m`;
   return ms < 2 * DAY_MS ? `${Math.round(ms / HOUR_MS)}h` : `${Math.round(ms / DAY_MS)}d`;
 }

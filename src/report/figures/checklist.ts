@@ -3,8 +3,8 @@ import { count, percent, signed } from '../../lib/format.ts';
 import { DAY_MS } from '../../lib/time.ts';
 import type { LearningFigures } from './learning.ts';
 import { isHistory } from './modes.ts';
+import { sharpeMargin } from './result.ts';
 import { ENOUGH_TRADES, type Summary } from './summary.ts';
-import { sharpeMargin } from './verdict.ts';
 
 const MIN_DAYS = 30;
 const MIN_SHARPE = 1;

@@ -11,9 +11,10 @@ import { checklistOf } from './checklist.ts';
 import { curveOf } from './curve.ts';
 import { learningOf } from './learning.ts';
 import { isHistory } from './modes.ts';
+import { sharpeMargin } from './result.ts';
 import { signalFigures } from './signals.ts';
 import { summaryOf } from './summary.ts';
-import { leadOverFrozen, sharpeMargin, verdictOf } from './verdict.ts';
+import { leadOverFrozen, verdictOf } from './verdict.ts';
 
 /** What `report --json` prints, and what the page shows. The page only formats it. */
 export type Figures = ReturnType<typeof computeFigures>['figures'];
@@ -40,13 +41,7 @@ export function computeFigures(journal: Journal, setup: Setup, now: number) {
     caveats: caveatsOf(journal, summary),
     running: !isHistory(setup.mode) && now - Date.parse(status.last_guard_at ?? '') <= GUARD_PATIENCE_MS,
     status,
-    limits: {
-      max_single_pos_pct: setup.limits.max_single_pos_pct,
-      max_total_add_count: setup.limits.max_total_add_count,
-      max_daily_loss_pct: setup.limits.max_daily_loss_pct,
-      max_drawdown_pct: setup.limits.max_drawdown_pct,
-      loss_streak_trades: setup.limits.loss_streak.trades,
-    },
+    limits: status.limits,
     summary: {
       ...summary,
       max_drawdown_after_model_cost_pct: deepestPct,

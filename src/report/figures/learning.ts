@@ -1,7 +1,8 @@
-import { changedParams, completeBounds, PARAM_NAMES } from '../../domain/parameters.ts';
+import { changedParams, completeBounds, namesInUse, PARAM_NAMES } from '../../domain/parameters.ts';
 import type { Setup } from '../../domain/setup.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { currentPlaybook, playbookHistory } from '../../learn/history.ts';
+import { effectLines } from '../views/playbook-effects.ts';
 
 /** The most updates and rules that the page lists. Weekly updates take several years to reach it. */
 const MAX_LISTED = 300;
@@ -21,7 +22,10 @@ export function learningOf(journal: Journal, setup: Setup) {
   const statusOrder = ['dropped', 'on_trial', 'supported'];
   const updates = story.filter(({ source }) => source !== 'start');
 
-  const params = PARAM_NAMES.map((name) => {
+  const used = PARAM_NAMES.filter((name) =>
+    [current, ...versions].some(({ params }) => namesInUse(params).includes(name)),
+  );
+  const params = used.map((name) => {
     const steps = versions.filter(({ params }, index) => params[name] !== versions[index - 1]?.params[name]);
     return {
       name,
@@ -38,7 +42,11 @@ export function learningOf(journal: Journal, setup: Setup) {
     params,
     parameter_changes: moves.map(({ created_at }) => created_at),
     update_count: updates.length,
-    updates: updates.slice(-MAX_LISTED).map(({ rules, ...entry }) => entry),
+    updates: updates.slice(-MAX_LISTED).map((update) => {
+      const { rules, ...entry } = update;
+      const before = versions[versions.indexOf(update) - 1] ?? update;
+      return { ...entry, changed_params: changedParams(before.params, update.params), effects: effectLines(update) };
+    }),
     rule_count: rules.length,
     rules: rules.toSorted((a, b) => statusOrder.indexOf(a.status) - statusOrder.indexOf(b.status)).slice(-MAX_LISTED),
   };

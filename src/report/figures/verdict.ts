@@ -1,6 +1,7 @@
-import { count, signed } from '../../lib/format.ts';
-import { iso, YEAR_DAYS } from '../../lib/time.ts';
+import { count } from '../../lib/format.ts';
+import { iso } from '../../lib/time.ts';
 import type { CurvePoint } from './curve.ts';
+import { recordText, resultVerdict } from './result.ts';
 import { ENOUGH_TRADES, type Summary } from './summary.ts';
 
 /** The sentences at the top of the report, which say whether the bot is working and whether it is learning. */
@@ -8,14 +9,7 @@ export interface ReportVerdict {
   headline: string;
   working: string;
   learning: string;
-}
-
-/**
- * Half the width of a 95% interval around the yearly Sharpe ratio, taking daily returns as independent. It depends
- * almost only on how long the record is: ±6.8 after 30 days, ±2 after a year. Null under two days.
- */
-export function sharpeMargin({ sharpe, days }: Pick<Summary, 'sharpe' | 'days'>): number | null {
-  return days < 2 ? null : 1.96 * Math.sqrt((YEAR_DAYS + sharpe ** 2 / 2) / days);
+  enough_trades: boolean;
 }
 
 /**
@@ -45,25 +39,13 @@ export function leadOverFrozen(
 }
 
 export function verdictOf(summary: Summary, changedAt: readonly string[], lead: LeadOverFrozen | null): ReportVerdict {
-  const { trades, days, return_after_model_cost_pct: netPct } = summary;
-  const span = days < 1 ? 'under a day' : count(Math.floor(days), 'day');
-  const record = trades === 0 ? 'No trade has closed yet' : `${count(trades, 'closed trade')} in ${span}`;
-  return {
-    headline: headlineOf(summary),
-    working:
-      trades < ENOUGH_TRADES
-        ? `${record}. With fewer than ${ENOUGH_TRADES} trades, any result is mostly luck.`
-        : `${signed(netPct)}% after all costs, from ${record}.`,
-    learning: learningSentence(summary, changedAt, lead),
+  const enough = summary.trades >= ENOUGH_TRADES;
+  const tooFew = {
+    headline: 'Too few trades to tell',
+    working: `${recordText(summary)}. With fewer than ${ENOUGH_TRADES} trades, any result is mostly luck.`,
   };
-}
-
-function headlineOf(summary: Summary): string {
-  const { trades, sharpe, return_after_model_cost_pct: netPct } = summary;
-  if (trades < ENOUGH_TRADES) return 'Too few trades to tell';
-  const margin = sharpeMargin(summary) ?? Number.POSITIVE_INFINITY;
-  if (netPct > 0) return sharpe > margin ? 'In profit, by more than luck explains' : 'In profit, but it could be luck';
-  return sharpe < -margin ? 'Losing, by more than luck explains' : 'Not making money';
+  const learning = learningSentence(summary, changedAt, lead);
+  return { ...(enough ? resultVerdict(summary) : tooFew), learning, enough_trades: enough };
 }
 
 function learningSentence(summary: Summary, changedAt: readonly string[], lead: LeadOverFrozen | null): string {

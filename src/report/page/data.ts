@@ -1,5 +1,6 @@
 import type { Setup } from '../../domain/setup.ts';
 import type { Journal } from '../../journal/journal.ts';
+import { ReportStore } from '../../journal/report.ts';
 import type { CurvePoint } from '../figures/curve.ts';
 import { computeFigures, type Figures } from '../figures/figures.ts';
 import { type DecisionView, decisionsOf } from '../views/decisions.ts';
@@ -8,8 +9,11 @@ import { type ChartCandles, chartCandles } from './candles.ts';
 import { type Columnar, toColumns } from './columns.ts';
 
 /** A row of the page's decision list. Its `reason` is null if it was dropped to keep the page small. */
-export type ListedDecision = Omit<DecisionView, 'reason' | 'id' | 'price' | 'cost_usd' | 'answered'> & {
+export type ListedDecision = Omit<DecisionView, 'reason' | 'id' | 'price' | 'cost_usd'> & {
   reason: string | null;
+  /** The confidence floor in force, which is unknown for a candle without usable market data. */
+  floor: number | null;
+  holding: boolean;
 };
 
 /** Everything that the browser is given. */
@@ -39,15 +43,15 @@ export function readPage(journal: Journal, setup: Setup, now: number, most: Page
   const candles = chartCandles(journal, setup.timeframeMs);
   const details = tradeDetailsOf(journal, most.trades);
   const views = decisionsOf(journal, most.decisions);
+  const circumstances = journal.store(ReportStore).circumstances(Date.parse(views[0]?.time ?? '') || 0);
 
   const within = (limits: PageLimits): PageData => {
     const trades = details.slice(-limits.trades);
-    const decisions = views
-      .slice(-limits.decisions)
-      .map(({ id, price, cost_usd, answered, ...view }, index, { length }) => {
-        const keepsReason = view.executed || length - index <= limits.reasons;
-        return { ...view, reason: keepsReason ? view.reason : null };
-      });
+    const decisions = views.slice(-limits.decisions).map(({ id, price, cost_usd, ...view }, index, { length }) => {
+      const keepsReason = view.executed || length - index <= limits.reasons;
+      const { floor = null, holding } = circumstances.get(Date.parse(view.time)) ?? {};
+      return { ...view, reason: keepsReason ? view.reason : null, floor, holding: holding === 1 };
+    });
     const { summary } = figures;
     const cuts = [
       decisions.length < summary.decisions && `the newest ${decisions.length} of ${summary.decisions} decisions`,

@@ -12,27 +12,31 @@ type Metric = [name: string, help: string, value: number | null | Labelled];
 type Labelled = Record<string, string>[];
 
 /** Returns the metrics in Prometheus's text format. Names that end in `_total` are counters, and the rest gauges. */
-export function metricsOf(journal: Journal, status: Status, jobTimes: JobTimes, healthy: boolean): string {
+export function metricsOf(journal: Journal, status: Status, jobTimes: JobTimes | null, healthy: boolean): string {
   return [...daemonMetrics(status, jobTimes, healthy), ...accountMetrics(status), ...totalMetrics(journal)]
     .flatMap(linesOf)
     .join('\n');
 }
 
-function daemonMetrics(status: Status, jobTimes: JobTimes, healthy: boolean): Metric[] {
+function daemonMetrics(status: Status, jobTimes: JobTimes | null, healthy: boolean): Metric[] {
   const { mode, venue, symbol, timeframe, analyst, state } = status;
-  const seconds = (time: number | null) => (time === null ? null : time / SECOND_MS);
+  const seconds = (time?: number | null) => (time ? time / SECOND_MS : null);
   return [
     ['info', 'What this daemon trades.', [{ mode, venue, symbol, timeframe, analyst }]],
-    ['healthy', '1 unless guard rounds or cycles have stalled.', Number(healthy)],
-    ['active', '1 if new risk may be taken.', Number(state === 'active')],
+    ['healthy', '1 once the daemon has started, unless guard rounds or cycles have stalled.', Number(healthy)],
+    ['active', '1 if new risk may be taken.', Number(healthy && state === 'active')],
+    ['can_decide', '0 while the model fails or its budget is spent.', Number(!status.blocked_by.some(silencesAnalyst))],
+    ['stale', '1 while the price or the position on the venue is out of date.', Number(status.stale)],
     ['blocked', 'Each reason why no new risk may be taken.', status.blocked_by.map((reason) => ({ reason }))],
     ['trouble', 'Each active alert.', Object.keys(status.troubles).map((trouble) => ({ trouble }))],
-    ['start_time_seconds', 'When the daemon started.', seconds(jobTimes.startedAt)],
-    ['last_guard_time_seconds', 'When the last guard round finished.', seconds(jobTimes.guardAt)],
-    ['last_cycle_time_seconds', 'When the last cycle finished.', seconds(jobTimes.cycleAt)],
+    ['start_time_seconds', 'When the daemon started.', seconds(jobTimes?.startedAt)],
+    ['last_guard_time_seconds', 'When the last guard round finished.', seconds(jobTimes?.guardAt)],
+    ['last_cycle_time_seconds', 'When the last cycle finished.', seconds(jobTimes?.cycleAt)],
     ['resident_memory_bytes', 'Memory that the daemon holds.', process.memoryUsage.rss()],
   ];
 }
+
+const silencesAnalyst = (reason: string) => reason === 'budget' || reason === 'analyst_failed';
 
 function accountMetrics({ position, ...status }: Status): Metric[] {
   return [

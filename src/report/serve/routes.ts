@@ -16,14 +16,18 @@ export interface ServedDaemon {
   journal: Journal;
   setup: Setup;
   clock: Clock;
-  pulse(): JobTimes;
+  /** Returns null while the daemon waits for the venue to start. */
+  pulse(): JobTimes | null;
 }
 
 /** What an open page asks for every few seconds. It fetches the rest when `revision` changes. */
 export interface LiveStatus {
   status: Status;
   stall: Stall | null;
-  revision: string;
+  /** It is null while there is no journal to build a history from. */
+  revision: string | null;
+  /** The daemon's time, so that ages do not depend on the reader's clock. */
+  now: number;
 }
 
 const HEADERS = new Map([
@@ -36,20 +40,28 @@ const HEADERS = new Map([
   ['X-Content-Type-Options', 'nosniff'],
 ]);
 
-export function answerWith(daemon: ServedDaemon, access: Access, cache: PageCache): RequestListener {
+export function answerWith(
+  daemon: ServedDaemon,
+  access: Access,
+  cache: PageCache,
+  guardEveryMs: number,
+): RequestListener {
   const { journal, setup, clock, pulse } = daemon;
   const stall = () => stallOf(pulse(), setup.timeframeMs, clock.now());
-  const status = () => statusOf(journal, setup, clock.now());
-  const revision = () => journal.store(ReportStore).revision();
+  const status = () => statusOf(journal, setup, clock.now(), guardEveryMs);
+  // A restart may bring other settings, which change the history without a new row in the journal.
+  const revision = () => (journal.db.memory ? null : `${pulse()?.startedAt}-${journal.store(ReportStore).revision()}`);
 
   async function answer({ method, url = '', headers }: IncomingMessage, response: ServerResponse): Promise<void> {
     const [path] = url.split('?');
     if (!access.knowsHost(headers.host)) return sendText(response, 403, 'Unknown host. Add its name to web.hostnames.');
     if (method !== 'GET' && method !== 'HEAD')
       return sendText(response.setHeader('Allow', 'GET, HEAD'), 405, 'Read-only.');
-    if (path === '/healthz') return stall() ? sendText(response, 503, 'stalled') : sendText(response, 200, 'ok');
+    if (path === '/healthz') return sendHealth(response, stall());
     if (!access.admits(headers.authorization)) {
-      response.setHeader('WWW-Authenticate', 'Basic realm="looptrader", charset="UTF-8"');
+      // A challenge would hold an open page's request behind a login box, and it could not say what has happened.
+      const outdated = headers.authorization !== undefined && headers['x-requested-with'] !== undefined;
+      if (!outdated) response.setHeader('WWW-Authenticate', 'Basic realm="looptrader", charset="UTF-8"');
       return sendText(
         response,
         401,
@@ -61,11 +73,13 @@ export function answerWith(daemon: ServedDaemon, access: Access, cache: PageCach
       case '/':
         return sendPage(response);
       case '/status': {
-        const live: LiveStatus = { status: status(), stall: stall(), revision: revision() };
+        const live: LiveStatus = { status: status(), stall: stall(), revision: revision(), now: clock.now() };
         return sendText(response.setHeader('Content-Type', 'application/json'), 200, JSON.stringify(live));
       }
-      case '/data':
-        return sendData(response, cache, revision());
+      case '/data': {
+        const wanted = revision();
+        return wanted ? sendData(response, cache, wanted) : sendText(response, 404, 'There is no journal yet.');
+      }
       case '/metrics': {
         const metrics = metricsOf(journal, status(), pulse(), stall() === null);
         return sendText(response.setHeader('Content-Type', 'text/plain; version=0.0.4; charset=utf-8'), 200, metrics);
@@ -84,6 +98,11 @@ export function answerWith(daemon: ServedDaemon, access: Access, cache: PageCach
   };
 }
 
+function sendHealth(response: ServerResponse, stall: Stall | null): void {
+  if (stall) sendText(response, 503, stall === 'start' ? 'waiting for the venue' : 'stalled');
+  else sendText(response, 200, 'ok');
+}
+
 function sendText(response: ServerResponse, status: number, text: string): void {
   response.writeHead(status).end(`${text}\n`);
 }
@@ -94,7 +113,7 @@ async function sendPage(response: ServerResponse): Promise<void> {
   response.writeHead(200, { 'Content-Type': 'text/html; charset=utf-8', 'Content-Security-Policy': policy }).end(body);
 }
 
-/** Sends the page's data through one small buffer. A stream would allocate the whole file, to be freed only at some later collection. */
+/** Sends the page's data through one small buffer. A stream would allocate the whole file, and free it late. */
 async function sendData(response: ServerResponse, cache: PageCache, wanted: string): Promise<void> {
   const { path, revision } = await cache.get(wanted);
   const file = await open(path).catch((error) => {

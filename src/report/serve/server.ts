@@ -31,7 +31,7 @@ export async function startServer(parts: ServedDaemon & { config: Config; env: E
 
   const server = createServer(
     { requestTimeout: REQUEST_TIMEOUT_MS, connectionsCheckingInterval: REQUEST_TIMEOUT_MS },
-    answerWith(parts, access, cache),
+    answerWith(parts, access, cache, config.guard_interval),
   );
   server.maxConnections = MAX_CONNECTIONS;
   server.timeout = IDLE_TIMEOUT_MS;
