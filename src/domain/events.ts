@@ -82,6 +82,10 @@ export type LoopEvent =
 
 export type EventOf<Type extends LoopEvent['type']> = Extract<LoopEvent, { type: Type }>;
 
+/** True for a decision whose order was sent, and may or may not have filled. */
+export const isInDoubt = ({ decision, order }: EventOf<'decision'>): boolean =>
+  order !== null && decision.block?.rule === 'unsettled';
+
 /** Announces an event, synchronously and without throwing. Trade events are emitted inside the transaction that records them. */
 export type Emit = (event: LoopEvent) => void;
 

@@ -1,4 +1,4 @@
-import { ownEquity } from '../domain/account.ts';
+import { equityBase, ownProfit } from '../domain/account.ts';
 import type { ExitToFollow, Lot, Terms } from '../domain/actions.ts';
 import type { EventOf, LoopEvent } from '../domain/events.ts';
 import { exitDeadline, targetPrice } from '../domain/exits.ts';
@@ -166,7 +166,7 @@ export class Announcer {
       givebackPct: params.trail_giveback_pct,
       takeProfit: Number.isFinite(target) ? level(target) : null,
       closesAt: Number.isFinite(deadline) ? deadline : null,
-      equity: ownEquity(store.account, setup.capital),
+      equity: equityBase(store.account, setup.capital) + ownProfit(store.account),
     };
   }
 

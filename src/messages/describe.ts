@@ -1,6 +1,6 @@
 // Puts the loop's events into words, in the configured language.
 import type { Terms } from '../domain/actions.ts';
-import type { EventOf, LoopEvent } from '../domain/events.ts';
+import { type EventOf, isInDoubt, type LoopEvent } from '../domain/events.ts';
 import { coinOf, type Setup } from '../domain/setup.ts';
 import { oneLine } from '../lib/text.ts';
 import type { Words } from './english.ts';
@@ -77,16 +77,18 @@ function sentences(event: LoopEvent, setup: Setup): Sentences {
   }
 }
 
-function decisionSentences({ decision }: EventOf<'decision'>, words: Words, subject: Subject): Sentences {
-  const { analyst, block, signal, executed } = decision;
+function decisionSentences(event: EventOf<'decision'>, words: Words, subject: Subject): Sentences {
+  const { decision } = event;
+  const { analyst, block, signal } = decision;
+  const sent = decision.executed || isInDoubt(event);
   const details = block?.detail && words.details(block.detail);
   if (!decision.answered) return [words.unanswered(analyst, block?.rule ?? 'analyst_failed'), details];
 
   // A block comes before the signal, so that nobody trades a signal from the first line of its refusal.
   return [
-    block && words.blocked(block.rule),
+    block && !sent && words.blocked(block.rule),
     words.signal(analyst, signal, decision.input?.snapshot.price),
-    executed && (signal.action === 'close' ? words.closing : words.ordered)(subject),
+    sent && (signal.action === 'close' ? words.closing : words.ordered)(subject),
     details,
     signal.reason && words.reason(signal.reason),
   ];

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
-import { world } from '../execute/world.ts';
-import { cli, cliJson } from '../support/cli.ts';
+import { until, world } from '../execute/world.ts';
+import { cli, cliJson, start } from '../support/cli.ts';
 
 test('why and profit explain an open trade, and close ends it with no daemon and no pause', async () => {
   const { venue, options } = await world('okx');
@@ -37,4 +37,14 @@ test("close works on a full disk and names a person's size, and the bot later ta
   await cli(['run', '--once'], options);
   expect(await cliJson(['why'], options)).toMatchObject({ position: null, last_trade: { exit_reason: 'close' } });
   expect(await cliJson(['status'], options)).toMatchObject({ paused: false });
+});
+
+test('close goes through a running daemon, which announces the exit once and keeps a pause', async () => {
+  const { venue, options } = await world('okx');
+  const { output } = start(['run'], options);
+  await until(() => expect(output.stdout).toContain('OPENED LONG'));
+  await cli(['pause', '--for', '2h'], options);
+  expect(await cli(['close', '--yes'], options)).toMatchObject({ status: 0, stdout: expect.stringContaining('already paused') });
+  expect([...venue.positions(), ...venue.restingStops()]).toEqual([]);
+  expect(output.stdout.match(/CLOSED LONG/g)).toHaveLength(1);
 });

@@ -31,6 +31,7 @@ describe.each(VENUE_IDS)('on %s', (id) => {
     await live.say('open_long');
     await live.rounds(3);
     expect(told(live)).toEqual(starting('ORDER IN DOUBT', 'NO TRADE', 'ORDER IN DOUBT', 'OPENED LONG: bought 0.04 '));
+    expect(live.log.findLast(({ event }) => event === 'decision').msg).toMatch(/^Analyst .* order was sent/);
   });
 
   test('a trade that ends before its entry is known asks for nothing', async () => {

@@ -1,6 +1,6 @@
 // Which events become notifications, on which channels, and which are merged when they repeat.
 import type { MessageKind } from '../../config/notify.ts';
-import type { LoopEvent } from '../../domain/events.ts';
+import { isInDoubt, type LoopEvent } from '../../domain/events.ts';
 import type { Fold } from '../../journal/outbox.ts';
 import { MINUTE_MS } from '../../lib/time.ts';
 import { isUrgent } from '../../messages/urgency.ts';
@@ -20,11 +20,10 @@ export function audienceOf(event: LoopEvent, channels: Channel[], muted: readonl
 function kindOf(event: LoopEvent): MessageKind | null {
   switch (event.type) {
     case 'decision': {
-      const { decision, order } = event;
+      const { decision } = event;
       // If a hold replaces a failed answer, an alert or the daily summary reports the failure.
       if (decision.signal.action === 'hold') return null;
-      const inDoubt = order !== null && decision.block?.rule === 'unsettled';
-      return decision.executed || inDoubt ? 'record' : 'blocked';
+      return decision.executed || isInDoubt(event) ? 'record' : 'blocked';
     }
     case 'fill':
       return event.role === 'exit' ? 'record' : null;
