@@ -1,5 +1,4 @@
 // Puts the loop's events into words, in the configured language.
-import type { Terms } from '../domain/actions.ts';
 import { type EventOf, isInDoubt, type LoopEvent } from '../domain/events.ts';
 import { coinOf, type Setup } from '../domain/setup.ts';
 import { oneLine } from '../lib/text.ts';
@@ -100,7 +99,9 @@ function entrySentences(event: EventOf<'entry'>, words: Words, subject: Subject)
   return [
     actions.entry(subject, event),
     actions.risk(terms),
-    ...exitRules(terms, words),
+    actions.trail(terms),
+    terms.takeProfit !== null && actions.takeProfit(terms.takeProfit),
+    terms.closesAt !== null && actions.closesAt(terms.closesAt),
     partial && actions.partial(subject, partial),
     !terms.stopRests && actions.stopUnconfirmed,
     actions.holding(subject, terms),
@@ -112,20 +113,16 @@ function entrySentences(event: EventOf<'entry'>, words: Words, subject: Subject)
 function stopSentences(event: EventOf<'stop'>, words: Words, subject: Subject): Sentences {
   const { actions } = words;
   const { change, terms } = event;
+  // A rule that is off is named too, because a follower may still have an order for it.
+  const rules = [actions.trail(terms), actions.takeProfit(terms.takeProfit), actions.closesAt(terms.closesAt)];
   return [
     actions.stop(subject, event),
     actions.risk(terms),
     change === 'armed' && actions.trail(terms),
-    ...(change === 'terms' ? [actions.newTerms, ...exitRules(terms, words)] : []),
+    ...(change === 'terms' ? [actions.newTerms, ...rules] : []),
     !terms.stopRests && actions.stopUnconfirmed,
   ];
 }
-
-const exitRules = (terms: Terms, { actions }: Words): Sentences => [
-  actions.trail(terms),
-  terms.takeProfit !== null && actions.takeProfit(terms.takeProfit),
-  terms.closesAt !== null && actions.closesAt(terms.closesAt),
-];
 
 function closeSentences(event: EventOf<'close'>, words: Words, subject: Subject): Sentences {
   const { actions } = words;

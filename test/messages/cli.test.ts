@@ -44,7 +44,10 @@ test('close goes through a running daemon, which announces the exit once and kee
   const { output } = start(['run'], options);
   await until(() => expect(output.stdout).toContain('OPENED LONG'));
   await cli(['pause', '--for', '2h'], options);
-  expect(await cli(['close', '--yes'], options)).toMatchObject({ status: 0, stdout: expect.stringContaining('already paused') });
+  expect(await cli(['close', '--yes'], options)).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('already paused'),
+  });
   expect([...venue.positions(), ...venue.restingStops()]).toEqual([]);
   expect(output.stdout.match(/CLOSED LONG/g)).toHaveLength(1);
 });

@@ -4,6 +4,7 @@ import type { ClosedTrade } from '../../domain/trade.ts';
 import { CallStore } from '../../journal/calls.ts';
 import type { Journal } from '../../journal/journal.ts';
 import type { StateKey } from '../../journal/state.ts';
+import { edgeReport } from '../../learn/edge/report.ts';
 import { DAY_MS, floorTo, HOUR_MS, MINUTE_MS } from '../../lib/time.ts';
 import { type Day, summaryLines } from '../../messages/chat/lines.ts';
 import { statusOf } from '../../report/views/status.ts';
@@ -34,11 +35,11 @@ export function takeDueSummary(
   if (done !== undefined && done >= until) return;
   journal.transaction(() => {
     journal.state.set(SUMMARISED_UNTIL, until);
-    if (done !== undefined) queue(summaryLines(dayOf(journal, until), statusOf(journal, setup, now), setup));
+    if (done !== undefined) queue(summaryLines(dayOf(journal, setup, until), statusOf(journal, setup, now), setup));
   });
 }
 
-function dayOf(journal: Journal, until: number): Day {
+function dayOf(journal: Journal, setup: Setup, until: number): Day {
   const within = (time: number) => time >= until - DAY_MS && time < until;
   const trades = journal.trades.closed(MAX_ROWS).filter(({ closedAt }) => within(closedAt));
   const decisions = journal.decisions.list(MAX_ROWS).filter(({ time }) => within(time));
@@ -49,6 +50,7 @@ function dayOf(journal: Journal, until: number): Day {
   return {
     until,
     reviews: reviews.reverse(),
+    edge: edgeReport(journal, setup).sentence,
     trades: trades.length,
     wins: trades.filter(({ netPnl }) => netPnl > 0).length,
     netPnl: trades.reduce((sum, { netPnl }) => sum + netPnl, 0),

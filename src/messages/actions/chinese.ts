@@ -28,7 +28,7 @@ export const chinese: ActionWords = {
     `${headline(subject, 'reduce', terms.side, exitSide(terms.side), lot)}，${stopFor(subject, terms)}。`,
   close: (subject, side, lot) =>
     `${headline(subject, 'close', side, exitSide(side), lot)}。` +
-    (subject.account === 'paper' ? '如仍持有请平仓，并撤销止损单。' : ''),
+    (subject.account === 'paper' ? '如仍持有请市价平仓，并撤销止损单。' : ''),
   stop: (subject, { from, terms: { stopPrice, side, quantity } }) => {
     const level = `止损 ${formatNumber(stopPrice)}，${SIDES[side]} ${size(subject, quantity)}`;
     if (from === stopPrice) return `【止损不变】${level}。`;
@@ -53,8 +53,8 @@ export const chinese: ActionWords = {
     trailsFrom === null
       ? `移动止损已启动，距最优价 ${givebackPct}%。`
       : `价格到 ${formatNumber(trailsFrom)} 时启动移动止损，距最优价 ${givebackPct}%。`,
-  takeProfit: (price) => `止盈价 ${formatNumber(price)}。`,
-  closesAt: (time) => `最迟于 ${minuteText(time)} UTC 平仓。`,
+  takeProfit: (price) => (price === null ? '不设止盈。' : `止盈价 ${formatNumber(price)}。`),
+  closesAt: (time) => (time === null ? '不限持仓时间。' : `最迟于 ${minuteText(time)} UTC 平仓。`),
   newTerms: '以下平仓规则取代之前的规则。',
   stopUnconfirmed: '程序的止损单尚未得到交易所确认。',
   partial: (subject, { filled, ordered }) => `下单 ${size(subject, ordered)}，只成交了 ${formatNumber(filled)}。`,

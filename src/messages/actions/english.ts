@@ -37,7 +37,7 @@ export const english = {
     `${headline(subject, 'reduce', terms.side, exitSide(terms.side), lot)}, ${stopFor(subject, terms)} left.`,
   close: (subject: Subject, side: Side, lot: Lot) =>
     `${headline(subject, 'close', side, exitSide(side), lot)}` +
-    (subject.account === 'paper' ? ' if you still hold it, and cancel your stop.' : '.'),
+    (subject.account === 'paper' ? '. If you still hold it, close at market and cancel your stop.' : '.'),
   stop: (subject: Subject, { from, terms: { stopPrice, side, quantity } }: EventOf<'stop'>) => {
     const level = `${formatNumber(stopPrice)} on the ${side} of ${size(subject, quantity)}`;
     if (from === stopPrice) return `STOP STAYS at ${level}.`;
@@ -62,8 +62,9 @@ export const english = {
     trailsFrom === null
       ? `The trailing stop is armed, ${givebackPct}% behind the best price.`
       : `Trailing starts at ${formatNumber(trailsFrom)}, ${givebackPct}% behind the best price.`,
-  takeProfit: (price: number) => `Take-profit at ${formatNumber(price)}.`,
-  closesAt: (time: number) => `It closes at ${minuteText(time)} UTC at the latest.`,
+  takeProfit: (price: number | null) => (price === null ? 'No take-profit.' : `Take-profit at ${formatNumber(price)}.`),
+  closesAt: (time: number | null) =>
+    time === null ? 'No closing time.' : `It closes at ${minuteText(time)} UTC at the latest.`,
   newTerms: 'These exit rules replace the earlier ones.',
   stopUnconfirmed: "The bot's stop is not confirmed on the venue yet.",
   partial: (subject: Subject, { filled, ordered }: { filled: number; ordered: number }) =>

@@ -29,6 +29,8 @@ export interface Day {
   blocked: number;
   unanswered: number;
   costUsd: number;
+  /** The estimate of the analyst's edge, as a sentence. */
+  edge: string;
   /** The reviews that were written in that time, newest first. */
   reviews: { trade: ClosedTrade; review: StoredReview }[];
 }
@@ -128,5 +130,7 @@ export function summaryLines(day: Day, status: Status, setup: Setup): string[] {
     words.reviewed(subjectOf(setup), review.analyst, trade, review),
     ...(review.lesson ? [words.lesson(review.lesson)] : []),
   ]);
-  return [...chatWordsFor(setup).summary(setup.analyst, day), ...statusLines(status, setup), ...reviews].map(oneLine);
+  return [...chatWordsFor(setup).summary(setup.analyst, day), ...statusLines(status, setup), day.edge, ...reviews].map(
+    oneLine,
+  );
 }

@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
+import { reasonsFor } from '../../../src/learn/reasons/index.ts';
 import { DAY_MS, HOUR_MS } from '../../../src/lib/time.ts';
 import { blocked, decision, opening, review, START, trade } from './fixtures.ts';
 import { harness } from './harness.ts';
 
 test("the summary counts that day's trades and decisions, and ends with its lessons", async () => {
-  const { chat, journal, send, pass } = await harness();
+  const { chat, journal, setup, send, pass } = await harness();
   journal.trades.save({ ...trade, id: 1, closedAt: START - DAY_MS });
   journal.trades.save({ ...trade, id: 2 });
   journal.trades.save({ ...trade, id: 3, netPnl: 40 });
@@ -20,6 +21,7 @@ test("the summary counts that day's trades and decisions, and ends with its less
     '2 trades closed, 1 of them won, net +14.81 USDT.',
     'Analyst claude-sonnet-5-6: 4 decisions, of which 1 acted on, 1 blocked and 1 unanswered. Model cost 0.00 USD.',
   ]);
+  expect(chat.texts('telegram')[0]).toContain(reasonsFor(setup).unscored);
   expect(chat.texts('telegram')[0]).toMatch(/reviewed paper trade 2 .*\nLesson: Wait for a pullback\.$/);
 });
 
