@@ -6,7 +6,7 @@ import type { News } from '../domain/ports.ts';
 import { isJournalError } from '../journal/database.ts';
 import { durationText, floorTo, MINUTE_MS } from '../lib/time.ts';
 import { Announcer } from './announcer.ts';
-import { DAEMON_HEALTH, type JobTimes } from './health.ts';
+import { contactAfter, DAEMON_HEALTH, type JobTimes, type VenueContact } from './health.ts';
 import { Loop } from './loop.ts';
 import type { LoopParts } from './parts.ts';
 import { recordBalance, recordFunding, recordMinutes } from './recorder.ts';
@@ -24,6 +24,7 @@ export interface DaemonParts extends LoopParts {
 export class Daemon {
   readonly loop: Loop;
   readonly pulse: JobTimes;
+  #contact: VenueContact;
   #firstTryAt: number | null = null;
   readonly #announcer: Announcer;
   readonly #parts: DaemonParts;
@@ -34,6 +35,7 @@ export class Daemon {
     const { rules, store, engine } = this.loop;
     this.#announcer = new Announcer({ ...parts, rules, store, engine });
     this.pulse = { startedAt: parts.clock.now(), guardAt: null, cycleAt: null };
+    this.#contact = parts.journal.state.get(DAEMON_HEALTH) ?? {};
   }
 
   get settingsChanged(): boolean {
@@ -51,10 +53,12 @@ export class Daemon {
   /** Runs one guard round and stores the health record. It is called every few seconds. */
   guard(): Promise<void> {
     const { journal, learner, troubles, clock } = this.#parts;
-    const { guard, cycle, store } = this.loop;
+    const { guard, cycle, store, engine } = this.loop;
     return guard.exclusive(async () => {
+      const beganAt = clock.now();
       store.read(() => learner.refresh());
       await guard.round();
+      this.#contact = contactAfter(this.#contact, engine.reconciler.venue, store.account.orders, beganAt);
       this.#announcer.run();
       const staleReason = guard.feed.outage() ?? cycle.doubt ?? this.#clockBehind();
       if (staleReason) troubles.raise('market_data', staleReason);
@@ -63,7 +67,7 @@ export class Daemon {
       const guardAt = clock.now();
       this.pulse.guardAt = guardAt;
       if (store.failing) return;
-      store.write(() => journal.state.set(DAEMON_HEALTH, { guardAt, troubles: troubles.active() }));
+      store.write(() => journal.state.set(DAEMON_HEALTH, { guardAt, troubles: troubles.active(), ...this.#contact }));
       store.save();
     });
   }
@@ -79,9 +83,10 @@ export class Daemon {
   async cycle(patienceMs = Math.min(this.#parts.setup.timeframeMs / 2, PATIENCE_MS)): Promise<void> {
     const { clock, news } = this.#parts;
     const { cycle, guard } = this.loop;
-    if (this.undecided()) {
+    // Doubtful candles are read again, so that their alert ends with the outage and not at the next close.
+    if (this.undecided() || cycle.doubt) {
       this.#firstTryAt ??= clock.now();
-      await news.refresh().catch(this.#journalFailed);
+      if (this.undecided()) await news.refresh().catch(this.#journalFailed);
       const patient = clock.now() - this.#firstTryAt < patienceMs;
       const decision = await cycle.run(patient, guard.feed.outage()).catch(this.#journalFailed);
       if (decision && decision.signal.action !== 'hold') await guard.exclusive(async () => this.#announcer.run());

@@ -4,6 +4,7 @@ import { BLOCKERS } from '../../domain/decision.ts';
 import { coinOf, type Setup } from '../../domain/setup.ts';
 import { EXIT_REASONS } from '../../domain/trade.ts';
 import { daemonRuns } from '../../journal/lock.ts';
+import { edgeReport } from '../../learn/edge/report.ts';
 import { count, formatNumber, money, percent, signed } from '../../lib/format.ts';
 import { SECOND_MS } from '../../lib/time.ts';
 import { sendsOrders } from '../../report/figures/modes.ts';
@@ -16,7 +17,9 @@ const SLOWEST_GUARD_MS = 30 * SECOND_MS;
 export default async function status(options: JournalOptions): Promise<void> {
   const { journal, setup } = await openJournal(options);
   const running = daemonRuns(journal.path);
-  const value = { ...statusOf(journal, setup, Date.now(), running ? SLOWEST_GUARD_MS : undefined), running };
+  const edge = edgeReport(journal, setup);
+  const value = { ...statusOf(journal, setup, Date.now(), running ? SLOWEST_GUARD_MS : undefined), edge, running };
+  const ceiling = edge.size_ceiling_pct === null ? '' : ` Size is at most ${formatNumber(edge.size_ceiling_pct)}%.`;
   const { limits } = setup;
   const reasons = value.blocked_by.map((rule) => BLOCKERS[rule]).join('; ');
   const idle = value.last_decision_at ? 'not running' : 'not running; start it with `looptrader run`';
@@ -36,6 +39,7 @@ export default async function status(options: JournalOptions): Promise<void> {
       ...positionFacts(value, setup),
       ['Daily loss', `${percent(value.daily_loss_pct, 2)} of the ${limits.max_daily_loss_pct}% allowed`],
       ['Drawdown', `${percent(value.drawdown_pct, 2)} of the ${limits.max_drawdown_pct}% allowed`],
+      ['Edge', edge.sentence + ceiling],
       ['Last decision', value.last_decision_at ?? 'none'],
       ...factIf(
         'Next decision',

@@ -65,9 +65,9 @@ export function alertsOf(sighting: Sighting): PageAlert[] {
   else if (lacksStop(status)) alerts.push({ text: 'No stop is resting on the venue. Check the position there now.' });
   if (stall === 'cycle') alerts.push({ text: 'Cycles have stalled: candles are not being decided.' });
   if (closing) {
-    const what =
-      closing === 'flatten' ? 'A flatten was asked for' : `An exit is due because of ${EXIT_REASONS[closing]}`;
-    alerts.push({ text: `${what}, and the venue has not confirmed the close yet. The position may still be open.` });
+    const asked = closing === 'flatten' || closing === 'close';
+    const what = asked ? `A ${closing} was asked for` : `An exit is due because of ${EXIT_REASONS[closing]}`;
+    alerts.push({ text: `${what}, and it has not been confirmed yet. The position may still be open.` });
   }
   if (status.state === 'cannot_decide') {
     const cause = status.blocked_by.includes('budget') ? 'budget' : 'model';

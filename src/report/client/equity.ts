@@ -4,7 +4,7 @@ import type { CurvePoint } from '../figures/curve.ts';
 import { toRows } from '../page/columns.ts';
 import type { PageData } from '../page/data.ts';
 import { el, fill } from './dom.ts';
-import { applyScheme, chartTime, colour, fitInto, legendKey, plotIn, UNLABELLED } from './plot.ts';
+import { applyScheme, chartTime, colour, fitInto, fixedPlotIn, legendKey, percentFormat, UNLABELLED } from './plot.ts';
 import { note, section } from './widgets.ts';
 
 /** The chart's lines in drawing order, so that the bot's line lies on top. */
@@ -13,12 +13,6 @@ const LINES = [
   { field: 'frozenPct', colourName: 'frozen', label: 'Frozen parameters', lineWidth: 2, lineStyle: LineStyle.Dotted },
   { field: 'botPct', colourName: 'info', label: 'This bot', lineWidth: 2, lineStyle: LineStyle.Solid },
 ] as const;
-
-const priceFormat = {
-  type: 'custom',
-  minMove: 0.01,
-  formatter: (pct: number) => `${Number(pct.toFixed(2))}%`,
-} as const;
 
 /** The bot's line would look flat on the same scale as a line whose range is this many times as large. */
 const DWARFING_RATIO = 5;
@@ -32,13 +26,17 @@ export class EquityChart {
   readonly node: HTMLElement;
   readonly #plot = el('div.plot.tall');
   readonly #caption = note();
-  readonly #chart = plotIn(this.#plot);
+  readonly #chart = fixedPlotIn(this.#plot);
   readonly #lines = LINES.map((line) => ({
     ...line,
-    series: this.#chart.addSeries(LineSeries, { ...line, ...UNLABELLED, priceFormat }),
+    series: this.#chart.addSeries(LineSeries, { ...line, ...UNLABELLED, priceFormat: percentFormat }),
     reading: el('span'),
   }));
-  readonly #drawdown = this.#chart.addSeries(BaselineSeries, { ...UNLABELLED, priceFormat, lineWidth: 1 }, 1);
+  readonly #drawdown = this.#chart.addSeries(
+    BaselineSeries,
+    { ...UNLABELLED, priceFormat: percentFormat, lineWidth: 1 },
+    1,
+  );
   #points: CurvePoint[] = [];
   #pointed: CurvePoint | undefined;
   #latest: Partial<CurvePoint> = {};
@@ -53,7 +51,6 @@ export class EquityChart {
     const legend = el('div.legend', ...keys, legendKey('━', 'bad', 'Drawdown'));
     const card = el('div.card', el('div.toolbar', legend), this.#plot, this.#caption);
     this.node = section('equity', 'Equity', card);
-    this.#chart.applyOptions({ handleScroll: false, handleScale: false });
     this.#chart.subscribeCrosshairMove(({ time }) => {
       this.#pointed = this.#points.find((point) => chartTime(point.time) === time);
       this.#read(this.#pointed);

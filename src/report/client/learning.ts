@@ -5,12 +5,14 @@ import type { Figures } from '../figures/figures.ts';
 import type { LearningFigures } from '../figures/learning.ts';
 import type { PageData } from '../page/data.ts';
 import { el, patch, svg } from './dom.ts';
+import { EdgeChart } from './edge.ts';
 import { ruleList, termList, updateList } from './playbook.ts';
 import { confidenceCard, conflictCard, mistakesCard } from './signals.ts';
 import { card, note, pill, section } from './widgets.ts';
 
 /** The page's section on learning: the parameters over time, the proposals, the rules and the signal scores. */
 export class LearningSection {
+  readonly #edge = new EdgeChart();
   readonly #params = el('div.params');
   readonly #updates = updateList();
   readonly #updatesNote = note();
@@ -22,6 +24,7 @@ export class LearningSection {
     'Learning',
     el(
       'div.stack',
+      this.#edge.node,
       card(
         'Parameters',
         this.#params,
@@ -33,7 +36,9 @@ export class LearningSection {
     ),
   );
 
-  show({ figures: { learning, summary, signals, mistakes } }: PageData): void {
+  show(data: PageData): void {
+    const { learning, summary, signals, mistakes } = data.figures;
+    this.#edge.show(data);
     const { params, updates, update_count, rules, rule_count } = learning;
     patch(this.#params, ...params.map((param) => paramView(param, summary)));
     this.#updates.show(updates);

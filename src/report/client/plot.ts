@@ -1,5 +1,6 @@
 // The set-up that the price chart and the equity chart share.
 import { createChart, type IChartApi, TickMarkType, type Time, type UTCTimestamp } from 'lightweight-charts';
+import { fixed } from '../../lib/format.ts';
 import { minuteText, SECOND_MS } from '../../lib/time.ts';
 import { el } from './dom.ts';
 
@@ -48,6 +49,23 @@ export function plotIn(container: HTMLElement): IChartApi {
   new ResizeObserver(() => fitInto(chart, container)).observe(container);
   return chart;
 }
+
+/** Creates a chart that always shows the whole of its data. */
+export function fixedPlotIn(container: HTMLElement): IChartApi {
+  const chart = plotIn(container);
+  chart.applyOptions({ handleScroll: false, handleScale: false });
+  return chart;
+}
+
+export const percentFormat = {
+  type: 'custom',
+  minMove: 0.01,
+  formatter: (pct: number) => `${Number(pct.toFixed(2))}%`,
+} as const;
+
+export const sharpeScale = {
+  priceFormat: { type: 'custom', minMove: 0.1, formatter: (sharpe: number) => fixed(sharpe, 1) },
+} as const;
 
 /** A chart loses a range that is set while it has no width, so call this before setting one. */
 export function fitInto(chart: IChartApi, { clientWidth, clientHeight }: HTMLElement): void {

@@ -2,6 +2,7 @@ import type { Setup } from '../../domain/setup.ts';
 import { CallStore } from '../../journal/calls.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { ReportStore } from '../../journal/report.ts';
+import { edgeReport } from '../../learn/edge/report.ts';
 import { frozenLine } from '../../learn/frozen.ts';
 import { DAY_MS, iso } from '../../lib/time.ts';
 import { GUARD_PATIENCE_MS } from '../views/health.ts';
@@ -54,6 +55,7 @@ export function computeFigures(journal: Journal, setup: Setup, now: number) {
       failed_model_calls: calls.failed,
     },
     learning,
+    edge: edgeReport(journal, setup),
     mistakes: store.mistakes(),
     signals: signalFigures(store.calls(setup.analyst, setup.timeframeMs), closes, setup.timeframeMs),
     checklist: checklistOf({

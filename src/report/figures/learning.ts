@@ -2,7 +2,7 @@ import { changedParams, completeBounds, namesInUse, PARAM_NAMES } from '../../do
 import type { Setup } from '../../domain/setup.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { currentPlaybook, playbookHistory } from '../../learn/history.ts';
-import { effectLines } from '../views/playbook-effects.ts';
+import { effectLines } from '../../learn/history-text.ts';
 
 /** The most updates and rules that the page lists. Weekly updates take several years to reach it. */
 const MAX_LISTED = 300;
@@ -45,7 +45,11 @@ export function learningOf(journal: Journal, setup: Setup) {
     updates: updates.slice(-MAX_LISTED).map((update) => {
       const { rules, ...entry } = update;
       const before = versions[versions.indexOf(update) - 1] ?? update;
-      return { ...entry, changed_params: changedParams(before.params, update.params), effects: effectLines(update) };
+      return {
+        ...entry,
+        changed_params: changedParams(before.params, update.params),
+        effects: update.version === null ? [] : effectLines(update),
+      };
     }),
     rule_count: rules.length,
     rules: rules.toSorted((a, b) => statusOrder.indexOf(a.status) - statusOrder.indexOf(b.status)).slice(-MAX_LISTED),

@@ -1,6 +1,8 @@
 import type { Setup } from '../../domain/setup.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { ReportStore } from '../../journal/report.ts';
+import type { EdgeDay } from '../../journal/scorecards.ts';
+import { edgeHistory } from '../../learn/edge/report.ts';
 import type { CurvePoint } from '../figures/curve.ts';
 import { computeFigures, type Figures } from '../figures/figures.ts';
 import { type DecisionView, decisionsOf } from '../views/decisions.ts';
@@ -21,6 +23,7 @@ export interface PageData {
   figures: Figures;
   curve: Columnar<CurvePoint>;
   candles: ChartCandles;
+  edge: Columnar<EdgeDay>;
   trades: TradeDetails[];
   decisions: Columnar<ListedDecision>;
   /** Notes that tell the reader which trades and decisions were dropped to keep the page small. */
@@ -41,6 +44,7 @@ export interface PageLimits {
 export function readPage(journal: Journal, setup: Setup, now: number, most: PageLimits) {
   const { figures, curve } = computeFigures(journal, setup, now);
   const candles = chartCandles(journal, setup.timeframeMs);
+  const edge = toColumns(edgeHistory(journal, setup));
   const details = tradeDetailsOf(journal, most.trades);
   const views = decisionsOf(journal, most.decisions);
   const circumstances = journal.store(ReportStore).circumstances(Date.parse(views[0]?.time ?? '') || 0);
@@ -61,6 +65,7 @@ export function readPage(journal: Journal, setup: Setup, now: number, most: Page
       figures,
       curve: toColumns(curve),
       candles,
+      edge,
       trades,
       decisions: toColumns(decisions),
       leftOut: {

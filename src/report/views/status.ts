@@ -14,10 +14,10 @@ import { restingLevel } from '../../domain/order.ts';
 import { profitAt } from '../../domain/position.ts';
 import type { Setup } from '../../domain/setup.ts';
 import type { Journal } from '../../journal/journal.ts';
-import { inForce } from '../../learn/versions.ts';
+import { currentPlaybook } from '../../learn/history.ts';
 import { roundFloatError } from '../../lib/numbers.ts';
 import { durationText, floorTo, iso, SECOND_MS } from '../../lib/time.ts';
-import { readControl } from '../../loop/control.ts';
+import { exitAsked, readControl } from '../../loop/control.ts';
 import { DAEMON_HEALTH, type DaemonHealth } from '../../loop/health.ts';
 import { isHistory, sendsOrders } from '../figures/modes.ts';
 import { analystOutage, askingSince } from './analyst-state.ts';
@@ -65,7 +65,11 @@ export function statusOf(journal: Journal, setup: Setup, now: number, guardEvery
     unsettled: 'books_disagree' in troubles || 'stray_stop' in troubles || 'stop_failed' in troubles,
     venueDown: 'venue' in troubles || (sendsOrders(setup.mode) && isStale(venueReadAt)),
   };
-  const blockedBy = riskBlockers(conditions, { ...setup, params: inForce(journal, setup).params, priceIntervalMs: 0 });
+  const blockedBy = riskBlockers(conditions, {
+    ...setup,
+    params: currentPlaybook(journal, setup).params,
+    priceIntervalMs: 0,
+  });
   const mayTrade = blockedBy.length > 0 ? 'reducing' : 'active';
   const equity = equityBase(account, capital) + ownProfit(account);
   rebase(breakers, equityBase(account, capital));
@@ -84,7 +88,7 @@ export function statusOf(journal: Journal, setup: Setup, now: number, guardEvery
     paused: control.paused,
     paused_until: isoOrNull(control.until),
     /** Why the position is being closed, from the moment that is asked for until the venue shows it done. */
-    closing: control.flattens > obeyed.flattens ? ('flatten' as const) : (account.exitWanted?.reason ?? null),
+    closing: exitAsked(obeyed, control) ?? account.exitWanted?.reason ?? null,
     blocked_by: [...(cannotDecide ? ([cannotDecide] as const) : []), ...blockedBy],
     troubles,
     cannot_decide_since: isoOrNull(outage?.since),
