@@ -8,57 +8,28 @@ import type { Signal } from '../domain/signal.ts';
 import { type ClosedTrade, EXIT_REASONS, type Fill } from '../domain/trade.ts';
 import { formatNumber, money, signed } from '../lib/format.ts';
 import { minuteText } from '../lib/time.ts';
+import { ALERT_TEXTS } from '../report/views/alerts.ts';
 import { ACCOUNTS, english as actions } from './actions/english.ts';
 import type { Subject } from './subject.ts';
 
 type TradeResult = Pick<ClosedTrade, 'id' | 'side' | 'quantity' | 'entryPrice' | 'exitPrice' | 'exitReason' | 'netPnl'>;
 
-const ALERTS: Record<Alert, [began: string, ended: string]> = {
-  market_data: ['Market data is stale or missing, so no new risk is taken.', 'Market data is back.'],
-  venue: ['The venue cannot be reached, so no new risk is taken.', 'The venue answers again.'],
-  venue_config: [
-    'The venue refuses the key or an account setting; a person must fix it.',
-    'The venue accepts the account again.',
-  ],
-  foreign_activity: [
-    "The account holds size or orders on this symbol that are not this bot's. They are left alone, and no new risk is taken.",
-    "Only this bot's size and orders remain on the symbol.",
-  ],
-  books_disagree: [
-    'The journal and the venue disagree, so no new risk is taken.',
-    'The journal and the venue agree again.',
-  ],
-  stop_failed: [
-    'A stop could not be placed. Check the position on the venue now.',
-    'The stop no longer needs attention.',
-  ],
-  stray_stop: [
-    "The venue will not cancel an old stop of this bot's, which could close a later trade. No new risk is taken while it rests.",
-    'The old stops are gone.',
-  ],
-  exit_blocked: [
-    'The position cannot be closed, because another order is in the way. Cancel that order on the venue now.',
-    'The exit is no longer blocked.',
-  ],
-  second_daemon: [
-    'A second daemon is trading this account from a copy of the journal. No new risk is taken. Stop one of them, then resume the other.',
-    'The alert about a second daemon is lifted.',
-  ],
-  unsafe_shutdown: [
-    'The daemon is stopping while the position may have no stop, or is not closed yet. Check it on the venue now.',
-    'The position is guarded again.',
-  ],
-  stalled: ['The daemon has stalled, and is exiting so that it can be restarted.', 'The daemon runs again.'],
-  model: ['The model is not answering. Stops keep working, and reviews wait.', 'The model answers again.'],
-  budget: [
-    'The model budget is spent, so there are no new signals. Stops keep working.',
-    'The model budget allows calls again.',
-  ],
-  news: ['News cannot be fetched, so no new risk is taken.', 'News is back.'],
-  journal: [
-    'The journal cannot be used, so no new risk is taken. Stops and exits keep working. Check the disk and the data folder.',
-    'The journal can be written again.',
-  ],
+const ALERT_ENDINGS: Record<Alert, string> = {
+  market_data: 'Market data is back.',
+  venue: 'The venue answers again.',
+  venue_config: 'The venue accepts the account again.',
+  foreign_activity: "Only this bot's size and orders remain on the symbol.",
+  books_disagree: 'The journal and the venue agree again.',
+  stop_failed: 'The stop no longer needs attention.',
+  stray_stop: 'The old stops are gone.',
+  exit_blocked: 'The exit is no longer blocked.',
+  second_daemon: 'The alert about a second daemon is lifted.',
+  unsafe_shutdown: 'The position is guarded again.',
+  stalled: 'The daemon runs again.',
+  model: 'The model answers again.',
+  budget: 'The model budget allows calls again.',
+  news: 'News is back.',
+  journal: 'The journal can be written again.',
 };
 
 const BREAKERS: Record<Breaker, string> = {
@@ -159,7 +130,7 @@ export const english = {
       flatten:
         'A person asked to flatten: any position is closed at market, and trading is paused until it is resumed.',
     })[command],
-  alert: (alert: Alert, on: boolean) => ALERTS[alert][on ? 0 : 1],
+  alert: (alert: Alert, on: boolean) => (on ? ALERT_TEXTS : ALERT_ENDINGS)[alert],
 };
 
 /** The sentences that every language must provide. */

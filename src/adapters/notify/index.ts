@@ -117,7 +117,8 @@ export class Notifier {
         'Nobody may steer from this Telegram chat, since notify.telegram.user_ids is empty.',
       );
     }
-    const commands = new Commands({ setup, journal, clock, log, redact: this.#redact, steerers, obeyUnstored });
+    const [redact, guardEveryMs] = [this.#redact, config.guard_interval];
+    const commands = new Commands({ setup, journal, clock, log, redact, guardEveryMs, steerers, obeyUnstored });
     this.#listening ??= new Listener({ bot, chatId, commands, journal, clock, log }).run(this.#running.signal);
   }
 

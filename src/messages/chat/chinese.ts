@@ -58,6 +58,8 @@ export const chinese: ChatWords = {
       ? `持有${ACCOUNTS[account]}${SIDES[position.side]} ${formatNumber(position.quantity)} ${coin}，开仓价 ${formatNumber(position.entry_price)}，` +
         `止损 ${formatNumber(position.stop_price)}，现价 ${formatNumber(price ?? position.entry_price)}，浮动盈亏 ${signed(position.open_pnl)} USDT。`
       : '当前没有持仓。',
+  stale: (time) => `以上数据停留在 ${minuteText(time)} UTC，此后交易所没有响应。`,
+  beingClosed: '正在平仓，交易所尚未确认。',
   lastDecision: (analyst, time) =>
     `分析师 ${analyst} ${time === null ? '尚未做出决策' : `最近一次决策在 ${minuteText(time)} UTC`}。`,
 

@@ -65,6 +65,8 @@ export const english = {
       ? `Holding a ${account} ${position.side} of ${formatNumber(position.quantity)} ${coin} from ${formatNumber(position.entry_price)}, ` +
         `stop ${formatNumber(position.stop_price)}: ${signed(position.open_pnl)} USDT at ${formatNumber(price ?? position.entry_price)}.`
       : 'No position is open.',
+  stale: (time: number) => `These figures are from ${minuteText(time)} UTC, when the venue last answered.`,
+  beingClosed: 'The position is being closed, and the venue has not confirmed that yet.',
   lastDecision: (analyst: string, time: number | null) =>
     `Analyst ${analyst} ${time === null ? 'has decided no candle yet' : `last decided at ${minuteText(time)} UTC`}.`,
 

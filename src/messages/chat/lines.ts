@@ -42,11 +42,20 @@ export function statusLines(status: Status, setup: Setup): string[] {
   const alerts = Object.keys(status.troubles) as Alert[];
   return [
     chat.standing(status),
-    chat.position(subjectOf(setup), status),
+    ...positionLines(status, setup),
     chat.state(status),
     ...(status.paused_until ? [chat.paused(Date.parse(status.paused_until))] : []),
     ...alerts.map((alert) => wordsFor(setup).alert(alert, true)),
     chat.lastDecision(status.analyst, status.last_decision_at === null ? null : Date.parse(status.last_decision_at)),
+  ];
+}
+
+export function positionLines(status: Status, setup: Setup): string[] {
+  const chat = chatWordsFor(setup);
+  return [
+    chat.position(subjectOf(setup), status),
+    ...(status.stale && status.as_of ? [chat.stale(Date.parse(status.as_of))] : []),
+    ...(status.position && status.closing ? [chat.beingClosed] : []),
   ];
 }
 

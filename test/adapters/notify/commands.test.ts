@@ -15,6 +15,7 @@ const UNTOUCHED = { paused: false, resumes: 0, flattens: 0 };
 async function chatting(options = {}) {
   const world = await harness(options);
   const { chat } = world;
+  world.journal.state.set(ACCOUNT, { ...freshAccount(START), priceAt: START });
   const longPolls = () => chat.calls.filter(({ body }) => body.includes('"timeout":25')).length;
   return Object.assign(world, {
     async listen() {
@@ -34,13 +35,27 @@ async function chatting(options = {}) {
 
 test('status, pause and resume go through the journal, as the command line does', async () => {
   const { journal, listen, ask } = await chatting();
-  journal.state.set(ACCOUNT, { ...freshAccount(START), position, price: 60_500 });
+  journal.state.set(ACCOUNT, { ...freshAccount(START), position, price: 60_500, priceAt: START });
   await listen();
   expect(await ask('/status')).toContain('paper long of 0.02 BTC from 60000, stop 58800: +10.00 USDT at 60500');
   await ask('/pause');
   expect(await ask('/Status')).toContain('No new risk, because a person paused trading.');
   await ask(`/resume@${BOT_NAME}`);
   expect(readControl(journal)).toEqual({ paused: false, resumes: 1, flattens: 0 });
+});
+
+test('status says when its figures are old, and when an exit is still owed', async () => {
+  const { journal, listen, ask } = await chatting();
+  const exitWanted = { reason: 'close', since: START };
+  journal.state.set(ACCOUNT, {
+    ...freshAccount(START),
+    position,
+    price: 60_500,
+    priceAt: START - MINUTE_MS,
+    exitWanted,
+  });
+  await listen();
+  expect(await ask('/status')).toMatch(/figures are from 2025-03-01 13:59 UTC.*is being closed.*No new risk/s);
 });
 
 test('a pause can be timed, but never shortens one without an end', async () => {

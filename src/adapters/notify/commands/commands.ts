@@ -15,15 +15,15 @@ import type { ChatWords } from '../../../messages/chat/english.ts';
 import {
   chatWordsFor,
   playbookLines,
+  positionLines,
   profitLines,
   statusLines,
   tradeLines,
   whyLines,
 } from '../../../messages/chat/lines.ts';
 import { headingOf } from '../../../messages/describe.ts';
-import { subjectOf } from '../../../messages/subject.ts';
 import { profitOf } from '../../../report/views/profit.ts';
-import { statusOf } from '../../../report/views/status.ts';
+import { type Status, statusOf } from '../../../report/views/status.ts';
 import { tradesOf } from '../../../report/views/trades.ts';
 import { whyOf } from '../../../report/views/why.ts';
 import type { Logger } from '../../log/logger.ts';
@@ -50,6 +50,7 @@ interface CommandParts {
   clock: Clock;
   log: Logger;
   redact: Redact;
+  guardEveryMs: number;
   obeyUnstored?: ObeyUnstored | undefined;
   /** The users who may do more than read. In a private chat, that is whoever writes. */
   steerers: readonly number[] | 'anyone';
@@ -114,7 +115,7 @@ export class Commands {
 
     switch (name) {
       case 'status':
-        return statusLines(statusOf(journal, setup, clock.now()), setup);
+        return statusLines(this.#status(), setup);
       case 'why':
         return whyLines(whyOf(journal), setup);
       case 'profit':
@@ -145,6 +146,11 @@ export class Commands {
     }
   }
 
+  #status(): Status {
+    const { journal, setup, clock, guardEveryMs } = this.#parts;
+    return statusOf(journal, setup, clock.now(), guardEveryMs);
+  }
+
   /** A length that cannot be read still pauses, because the sender may be in a hurry to stop the bot. */
   #pause(length: string): string[] {
     const lengthMs = pauseLengthMs(length);
@@ -155,11 +161,11 @@ export class Commands {
   }
 
   #askToExit(name: ExitCommand, userId: number | undefined): string[] {
-    const { clock, journal, setup } = this.#parts;
+    const { clock, setup } = this.#parts;
     this.#exit = { name, userId, expiresAt: clock.now() + CONFIRM_WITHIN_MS };
     const question = this.#words[name === 'close' ? 'confirmClose' : 'confirmFlatten'](CONFIRM_WITHIN_MS / SECOND_MS);
     try {
-      return [this.#words.position(subjectOf(setup), statusOf(journal, setup, clock.now())), question];
+      return [...positionLines(this.#status(), setup), question];
     } catch {
       // A journal that cannot be read must not stand in the way of an exit.
       return [question];
