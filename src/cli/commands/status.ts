@@ -1,13 +1,13 @@
 // The `status` command: the bot's state, equity, position and alerts, read from its journal.
 import { type JournalOptions, openJournal } from '../../app/journal.ts';
 import { BLOCKERS } from '../../domain/decision.ts';
+import { sendsOrders } from '../../domain/modes.ts';
 import { coinOf, type Setup } from '../../domain/setup.ts';
 import { EXIT_REASONS } from '../../domain/trade.ts';
 import { daemonRuns } from '../../journal/lock.ts';
 import { edgeReport } from '../../learn/edge/report.ts';
 import { count, formatNumber, money, percent, signed } from '../../lib/format.ts';
 import { SECOND_MS } from '../../lib/time.ts';
-import { sendsOrders } from '../../report/figures/modes.ts';
 import { type Status, statusOf } from '../../report/views/status.ts';
 import { facts, show } from '../support/output.ts';
 

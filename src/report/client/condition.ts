@@ -1,9 +1,9 @@
 // Puts the bot's condition into words: one label for the header and the title, and the alerts under it.
 import type { Alert } from '../../domain/events.ts';
+import { sendsOrders } from '../../domain/modes.ts';
 import { EXIT_REASONS } from '../../domain/trade.ts';
 import { formatNumber } from '../../lib/format.ts';
 import { iso } from '../../lib/time.ts';
-import { sendsOrders } from '../figures/modes.ts';
 import { ALERT_TEXTS } from '../views/alerts.ts';
 import type { Stall } from '../views/health.ts';
 import type { Status } from '../views/status.ts';

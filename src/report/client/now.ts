@@ -1,9 +1,9 @@
 // The cards that show the position, the next decision and the room left before each breaker trips.
 import type { Breaker } from '../../domain/breakers.ts';
 import { BLOCKERS } from '../../domain/decision.ts';
+import { isHistory, sendsOrders } from '../../domain/modes.ts';
 import { coinOf } from '../../domain/setup.ts';
 import { formatNumber, money, percent } from '../../lib/format.ts';
-import { isHistory, sendsOrders } from '../figures/modes.ts';
 import type { ListedDecision } from '../page/data.ts';
 import type { Status } from '../views/status.ts';
 import { isOutdated, type Sighting } from './condition.ts';

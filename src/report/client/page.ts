@@ -1,5 +1,5 @@
+import { isHistory } from '../../domain/modes.ts';
 import { iso } from '../../lib/time.ts';
-import { isHistory } from '../figures/modes.ts';
 import { toRows } from '../page/columns.ts';
 import type { ListedDecision, PageData } from '../page/data.ts';
 import type { LiveStatus } from '../serve/routes.ts';

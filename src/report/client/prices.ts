@@ -1,7 +1,7 @@
 import { CandlestickSeries, createSeriesMarkers, type IPriceLine, type Point } from 'lightweight-charts';
+import { isHistory } from '../../domain/modes.ts';
 import { clamp } from '../../lib/numbers.ts';
 import { DAY_MS, durationText } from '../../lib/time.ts';
-import { isHistory } from '../figures/modes.ts';
 import { toRows } from '../page/columns.ts';
 import type { PageData } from '../page/data.ts';
 import type { Status } from '../views/status.ts';
@@ -42,6 +42,8 @@ export class PriceChart {
   #levels: IPriceLine[] = [];
   #times: number[] = [];
   #stepMs = DAY_MS;
+  /** The middle that was last asked for, and where the view then began. An end of the history may have shifted it. */
+  #aim = { middle: 0, from: Number.NaN };
 
   constructor(openTrade: (id: number) => void) {
     this.#openTrade = openTrade;
@@ -102,8 +104,7 @@ export class PriceChart {
     if (!first) return;
     // A replay may end with weeks of no trading, so its chart opens on the last trade.
     const lastExit = isHistory(figures.summary.mode) ? trades.at(-1)?.closedAt : null;
-    const width = this.#plot.clientWidth / PIXELS_A_CANDLE;
-    this.#showAround(this.#indexAt(lastExit) + MARGIN_CANDLES - width / 2, width);
+    this.#showAround(this.#indexAt(lastExit), this.#plot.clientWidth / PIXELS_A_CANDLE);
   }
 
   /** Draws the open position's current entry and stop, which may be newer than the last closed candle. */
@@ -129,7 +130,9 @@ export class PriceChart {
   #zoomTo(spanMs: number): void {
     const { from, to } = this.#view();
     const showsNewest = to >= this.#times.length - 1;
-    this.#showAround(showsNewest ? this.#times.length : (from + to) / 2, spanMs / this.#stepMs);
+    const unmoved = Math.abs(from - this.#aim.from) < 1;
+    const middle = unmoved ? this.#aim.middle : showsNewest ? this.#times.length : (from + to) / 2;
+    this.#showAround(middle, spanMs / this.#stepMs);
   }
 
   /** Shows `width` candles around the one at index `middle`, or as near to it as the ends of the history allow. */
@@ -137,6 +140,7 @@ export class PriceChart {
     const end = this.#times.length + END_ROOM_CANDLES;
     const shown = Math.min(width, end);
     const from = clamp(middle - shown / 2, 0, end - shown);
+    this.#aim = { middle, from };
     this.#chart.timeScale().setVisibleLogicalRange({ from, to: from + shown });
   }
 

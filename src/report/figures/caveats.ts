@@ -2,12 +2,12 @@ import { type ModelMemory, type PartFigures, UNNAMED_ANALYST } from '../../backt
 import { REPLAY_RECORD, type Tally } from '../../backtest/tally.ts';
 import type { FundingRate } from '../../domain/broker.ts';
 import { BLOCKERS, type Blocker } from '../../domain/decision.ts';
+import { sendsOrders } from '../../domain/modes.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { ReportStore } from '../../journal/report.ts';
 import { count, percent, signed } from '../../lib/format.ts';
 import { oneLine } from '../../lib/text.ts';
 import { DAY_MS } from '../../lib/time.ts';
-import { sendsOrders } from './modes.ts';
 import { ENOUGH_TRADES, type Summary } from './summary.ts';
 
 /** A warning that a reader needs in order to judge the figures, such as simulated fills or missing data. */

@@ -1,8 +1,9 @@
 // The checks that a paper record should pass before it is trusted with real money.
+
+import { isHistory } from '../../domain/modes.ts';
 import { count, percent, signed } from '../../lib/format.ts';
 import { DAY_MS } from '../../lib/time.ts';
 import type { LearningFigures } from './learning.ts';
-import { isHistory } from './modes.ts';
 import { sharpeMargin } from './result.ts';
 import { ENOUGH_TRADES, type Summary } from './summary.ts';
 

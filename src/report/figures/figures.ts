@@ -1,3 +1,4 @@
+import { isHistory } from '../../domain/modes.ts';
 import type { Setup } from '../../domain/setup.ts';
 import { CallStore } from '../../journal/calls.ts';
 import type { Journal } from '../../journal/journal.ts';
@@ -11,7 +12,6 @@ import { caveatsOf } from './caveats.ts';
 import { checklistOf } from './checklist.ts';
 import { curveOf } from './curve.ts';
 import { learningOf } from './learning.ts';
-import { isHistory } from './modes.ts';
 import { sharpeMargin } from './result.ts';
 import { signalFigures } from './signals.ts';
 import { summaryOf } from './summary.ts';

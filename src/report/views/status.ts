@@ -10,6 +10,7 @@ import {
 } from '../../domain/account.ts';
 import { dailyLossPct, drawdownPct, liftDrawdown, rebase } from '../../domain/breakers.ts';
 import { riskBlockers } from '../../domain/entry-rules.ts';
+import { isHistory, sendsOrders } from '../../domain/modes.ts';
 import { restingLevel } from '../../domain/order.ts';
 import { profitAt } from '../../domain/position.ts';
 import type { Setup } from '../../domain/setup.ts';
@@ -19,7 +20,6 @@ import { roundFloatError } from '../../lib/numbers.ts';
 import { durationText, floorTo, iso, SECOND_MS } from '../../lib/time.ts';
 import { exitAsked, readControl } from '../../loop/control.ts';
 import { DAEMON_HEALTH, type DaemonHealth } from '../../loop/health.ts';
-import { isHistory, sendsOrders } from '../figures/modes.ts';
 import { analystOutage, askingSince } from './analyst-state.ts';
 
 export type Status = ReturnType<typeof statusOf>;

@@ -1,4 +1,4 @@
-import type { Setup } from '../../domain/setup.ts';
+import type { Setup } from './setup.ts';
 
 /** Whether the loop ran over recorded or synthetic candles instead of a live market. */
 export const isHistory = (mode: Setup['mode']): boolean => mode === 'replay' || mode === 'demo';
