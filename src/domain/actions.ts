@@ -9,7 +9,7 @@ export interface Lot {
 }
 
 /** An open position, and every rule that will end it without a signal. */
-export interface Terms {
+export interface PositionTerms {
   tradeId: number;
   side: Side;
   quantity: number;
@@ -42,13 +42,13 @@ export type ActionEvent =
       lot: Lot;
       /** Set if the order has filled only in part. */
       partial: { filled: number; ordered: number } | null;
-      terms: Terms;
+      terms: PositionTerms;
       decision: Pick<Decision, 'analyst' | 'signal'> | null;
     }
   /** Part of the position was closed, as by a person on the venue, and the rest stays open. */
-  | { type: 'reduce'; lot: Lot; terms: Terms }
+  | { type: 'reduce'; lot: Lot; terms: PositionTerms }
   /** `from` is the stop that was last announced. With `terms`, a rule other than the stop's level has changed. */
-  | { type: 'stop'; change: 'armed' | 'moved' | 'terms'; from: number; terms: Terms }
+  | { type: 'stop'; change: 'armed' | 'moved' | 'terms'; from: number; terms: PositionTerms }
   /** An entry's outcome is unknown, or an exit is overdue. */
   | { type: 'pending'; role: 'entry' | 'exit'; side: Side; quantity: number }
   /** The entry that was pending has left no position. */

@@ -1,5 +1,5 @@
 import { equityBase, ownProfit } from '../domain/account.ts';
-import type { ExitToFollow, Lot, Terms } from '../domain/actions.ts';
+import type { ExitToFollow, Lot, PositionTerms } from '../domain/actions.ts';
 import type { EventOf, LoopEvent } from '../domain/events.ts';
 import { exitDeadline, targetPrice } from '../domain/exits.ts';
 import { takerFee } from '../domain/fills.ts';
@@ -27,7 +27,7 @@ interface AnnouncedPosition {
   entered: Lot;
   exited: Lot;
   /** Null for a position that was opened before terms were announced. */
-  terms: Terms | null;
+  terms: PositionTerms | null;
   at: number;
 }
 
@@ -134,7 +134,7 @@ export class Announcer {
     return change && { type: 'stop', change, from: last.terms?.stopPrice ?? terms.stopPrice, terms };
   }
 
-  #entry(role: 'open' | 'add', lot: Lot, terms: Terms): EventOf<'entry'> {
+  #entry(role: 'open' | 'add', lot: Lot, terms: PositionTerms): EventOf<'entry'> {
     const { store, clock } = this.#parts;
     const { orders, decisions } = store.journal;
     const order = store.read(() => orders.ofTrade(terms.tradeId).findLast(({ role }) => role === 'entry'));
@@ -143,7 +143,7 @@ export class Announcer {
     return { type: 'entry', role, time: order?.createdAt ?? clock.now(), lot, partial, terms, decision };
   }
 
-  #terms(trade: Trade, position: Position): Terms {
+  #terms(trade: Trade, position: Position): PositionTerms {
     const { setup, rules, store, clock } = this.#parts;
     const { params } = rules;
     const { tradeId, side, quantity, entryPrice, trailing } = position;
@@ -170,7 +170,7 @@ export class Announcer {
     };
   }
 
-  #snapshot(trade: Trade, position: Position, terms: Terms | null): AnnouncedPosition {
+  #snapshot(trade: Trade, position: Position, terms: PositionTerms | null): AnnouncedPosition {
     const exitedQuantity = roundFloatError(trade.quantity - position.quantity);
     return {
       tradeId: trade.id,
@@ -194,7 +194,7 @@ function since(earlier: Lot, later: Lot): Lot {
 }
 
 /** The throttle, which docs/notifications.md states. It returns null while there is nothing to announce. */
-function stopChange(last: Terms, now: Terms, ageMs: number): EventOf<'stop'>['change'] | null {
+function stopChange(last: PositionTerms, now: PositionTerms, ageMs: number): EventOf<'stop'>['change'] | null {
   const armed = last.trailsFrom !== null && now.trailsFrom === null;
   const sameTrail = (armed || last.trailsFrom === now.trailsFrom) && last.givebackPct === now.givebackPct;
   if (!sameTrail || last.takeProfit !== now.takeProfit || last.closesAt !== now.closesAt) return 'terms';

@@ -2,8 +2,8 @@
 import { type EventOf, isInDoubt, type LoopEvent } from '../domain/events.ts';
 import { coinOf, type Setup } from '../domain/setup.ts';
 import { oneLine } from '../lib/text.ts';
+import { type Subject, subjectOf } from './actions/subject.ts';
 import type { Words } from './english.ts';
-import { type Subject, subjectOf } from './subject.ts';
 import { wordsFor } from './words.ts';
 
 export type { EventOf };

@@ -10,7 +10,7 @@ import { formatNumber, money, signed } from '../lib/format.ts';
 import { minuteText } from '../lib/time.ts';
 import { ALERT_TEXTS } from '../report/views/alerts.ts';
 import { ACCOUNTS, english as actions } from './actions/english.ts';
-import type { Subject } from './subject.ts';
+import type { Subject } from './actions/subject.ts';
 
 type TradeResult = Pick<ClosedTrade, 'id' | 'side' | 'quantity' | 'entryPrice' | 'exitPrice' | 'exitReason' | 'netPnl'>;
 

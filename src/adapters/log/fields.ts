@@ -1,6 +1,6 @@
 // Gives each loop event its log level and its structured log fields.
 
-import type { Terms } from '../../domain/actions.ts';
+import type { PositionTerms } from '../../domain/actions.ts';
 import type { LoopEvent } from '../../domain/events.ts';
 import { iso } from '../../lib/time.ts';
 import { isUrgent } from '../../messages/urgency.ts';
@@ -76,7 +76,7 @@ export function fieldsOf(event: LoopEvent): Record<string, string | number | boo
   }
 }
 
-const termFields = (terms: Terms) => ({
+const termFields = (terms: PositionTerms) => ({
   trade_id: terms.tradeId,
   side: terms.side,
   held: terms.quantity,

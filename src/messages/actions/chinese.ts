@@ -1,10 +1,10 @@
 // The Chinese sentences for what a follower must do. As in English, they instruct on paper and report otherwise.
-import type { Lot, Terms } from '../../domain/actions.ts';
+import type { Lot, PositionTerms } from '../../domain/actions.ts';
 import { entrySide, exitSide, type OrderSide, type Side } from '../../domain/position.ts';
 import { formatNumber, money, percent } from '../../lib/format.ts';
 import { minuteText } from '../../lib/time.ts';
-import type { Subject } from '../subject.ts';
 import type { ActionWords } from './english.ts';
+import type { Subject } from './subject.ts';
 
 export const ACCOUNTS = { paper: '模拟盘', testnet: '测试网', live: '实盘' };
 export const SIDES = { long: '多单', short: '空单', buy: '买入', sell: '卖出' };
@@ -17,7 +17,7 @@ const done = ({ account }: Subject) => (account === 'paper' ? '' : '已');
 const headline = (subject: Subject, action: keyof typeof HEADLINES, side: Side, order: OrderSide, lot: Lot) =>
   `【${done(subject)}${HEADLINES[action]}${DIRECTIONS[side]}】${SIDES[order]} ${size(subject, lot.quantity)}，价格 ${formatNumber(lot.price)}`;
 
-const stopFor = (subject: Subject, { stopPrice, quantity }: Terms) =>
+const stopFor = (subject: Subject, { stopPrice, quantity }: PositionTerms) =>
   `止损 ${formatNumber(stopPrice)}，适用于全部 ${size(subject, quantity)}`;
 
 export const chinese: ActionWords = {

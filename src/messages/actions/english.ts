@@ -1,11 +1,11 @@
 // The English sentences for what a follower must do. On paper they are instructions. On a real account the bot has
 // already acted, so they are reports, which nobody will take for an order to place a second time.
-import type { Lot, Terms } from '../../domain/actions.ts';
+import type { Lot, PositionTerms } from '../../domain/actions.ts';
 import type { EventOf } from '../../domain/events.ts';
 import { entrySide, exitSide, type OrderSide, type Side } from '../../domain/position.ts';
 import { formatNumber, money, percent } from '../../lib/format.ts';
 import { minuteText } from '../../lib/time.ts';
-import type { Subject } from '../subject.ts';
+import type { Subject } from './subject.ts';
 
 export const ACCOUNTS = { paper: 'Paper', testnet: 'Testnet', live: 'Live' };
 
@@ -26,7 +26,7 @@ function headline(subject: Subject, action: keyof typeof HEADLINES, side: Side, 
   return `${HEADLINES[action][tense]} ${side.toUpperCase()}: ${traded}`;
 }
 
-const stopFor = (subject: Subject, { stopPrice, quantity }: Terms) =>
+const stopFor = (subject: Subject, { stopPrice, quantity }: PositionTerms) =>
   `stop ${formatNumber(stopPrice)} for all ${size(subject, quantity)}`;
 
 export const english = {
@@ -54,11 +54,11 @@ export const english = {
   exitConfirmed: 'EXIT CONFIRMED: the position is now closed.',
   unannounced: 'NOTHING TO DO: this trade had ended before its entry could be announced.',
 
-  risk: ({ netAtStop, equity }: Terms) =>
+  risk: ({ netAtStop, equity }: PositionTerms) =>
     netAtStop < 0
       ? `At risk: ${money(-netAtStop)} USDT with fees, ${percent((-netAtStop / equity) * 100, 2)} of equity.`
       : `The stop locks in ${money(netAtStop)} USDT after fees.`,
-  trail: ({ trailsFrom, givebackPct }: Terms) =>
+  trail: ({ trailsFrom, givebackPct }: PositionTerms) =>
     trailsFrom === null
       ? `The trailing stop is armed, ${givebackPct}% behind the best price.`
       : `Trailing starts at ${formatNumber(trailsFrom)}, ${givebackPct}% behind the best price.`,
@@ -69,7 +69,7 @@ export const english = {
   stopUnconfirmed: "The bot's stop is not confirmed on the venue yet.",
   partial: (subject: Subject, { filled, ordered }: { filled: number; ordered: number }) =>
     `Only ${formatNumber(filled)} of the ${size(subject, ordered)} ordered has filled.`,
-  holding: (subject: Subject, { tradeId, quantity, entryPrice }: Terms) =>
+  holding: (subject: Subject, { tradeId, quantity, entryPrice }: PositionTerms) =>
     `${ACCOUNTS[subject.account]} trade ${tradeId} holds ${size(subject, quantity)} ` +
     `(${money(quantity * entryPrice)} USDT) from ${formatNumber(entryPrice)}.`,
 };

@@ -6,7 +6,7 @@ import { minuteText } from '../../lib/time.ts';
 import type { Profit } from '../../report/views/profit.ts';
 import type { Status } from '../../report/views/status.ts';
 import type { Why } from '../../report/views/why.ts';
-import type { Subject } from '../subject.ts';
+import type { Subject } from '../actions/subject.ts';
 import type { Day } from './lines.ts';
 
 const PERIODS = { today: 'Today (UTC)', week: 'Last 7 days', month: 'Last 30 days', all: 'All time' };

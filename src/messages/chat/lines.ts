@@ -13,7 +13,7 @@ import type { Profit } from '../../report/views/profit.ts';
 import type { Status } from '../../report/views/status.ts';
 import type { TradeView } from '../../report/views/trades.ts';
 import type { Why } from '../../report/views/why.ts';
-import { subjectOf } from '../subject.ts';
+import { subjectOf } from '../actions/subject.ts';
 import { wordsFor } from '../words.ts';
 import { chinese } from './chinese.ts';
 import { type ChatWords, english } from './english.ts';

@@ -30,6 +30,7 @@ export type SendErrorKind =
   /** The service will not take this message, though it may take others. */
   | 'refused';
 
+/** A failed attempt to send a notification. Its `kind` says whether to try again. */
 export class SendError extends Error {
   readonly kind: SendErrorKind;
   readonly details: { status?: number; retryAfterMs?: number };

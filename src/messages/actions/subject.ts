@@ -1,4 +1,4 @@
-import { coinOf, type Setup } from '../domain/setup.ts';
+import { coinOf, type Setup } from '../../domain/setup.ts';
 
 /** What every sentence about a trade needs to know of the bot. */
 export interface Subject {
