@@ -11,10 +11,10 @@ export function useProxy(config: Config, env: Env): () => void {
   if (httpsProxy === undefined) return () => {};
 
   // A proxy elsewhere could not reach a local model server, and would see its key unencrypted.
-  const { base_url: modelUrl } = config.analyst;
+  const modelUrls = [config.analyst, ...config.challengers].map(({ base_url: url }) => url);
   const direct = [
     !config.proxy && (env.no_proxy ?? env.NO_PROXY),
-    modelUrl && isLocal(modelUrl) && new URL(modelUrl).host,
+    ...modelUrls.map((url) => url && isLocal(url) && new URL(url).host),
   ];
   return setGlobalProxyFromEnv({
     https_proxy: withEscapedLogin(httpsProxy),

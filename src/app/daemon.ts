@@ -21,7 +21,7 @@ import { looptraderStops } from '../execute/orphan.ts';
 import { Journal } from '../journal/journal.ts';
 import { tryLock } from '../journal/lock.ts';
 import type { StateKey } from '../journal/state.ts';
-import { createLearner } from '../learn/learner.ts';
+import { standingOf } from '../learn/roster.ts';
 import { Failure, InputError } from '../lib/errors.ts';
 import { command, readControl } from '../loop/control.ts';
 import { Daemon } from '../loop/daemon.ts';
@@ -131,7 +131,7 @@ export async function wire(
   const context = { ...machine, clock };
   const { log } = context;
   const last = journal.setup();
-  const setup = (context.guardOnly && last) || configured;
+  const setup = (context.guardOnly && last) || { ...configured, analyst: standingOf(journal, configured).inCharge };
   const changes = last ? changedSettings(last, setup) : [];
   try {
     journal.claim(setup);
@@ -146,31 +146,24 @@ export async function wire(
     notifier.enqueue(event);
   };
   const troubles = new Alerts(emit, journal.state.get(DAEMON_HEALTH)?.troubles, alertDetail);
-  const { analyst, proposer, news } = await createDecisionParts(context, setup, journal, troubles);
+  const parts = { ...context, journal, troubles, emit };
+  const analysts = await createAnalysts(setup, parts);
+  const news = context.guardOnly ? { at: () => NO_NEWS, refresh: async () => {} } : createNews(parts);
   const daemon = new Daemon({
     setup,
     journal,
     clock,
     market,
-    analyst,
+    ...analysts,
     emit,
     troubles,
     news,
-    learner: createLearner({ setup, journal, clock, proposer, emit }),
     broker: broker ?? new PaperBroker({ ...setup, capital }, journalStorage(journal, troubles), clock),
     changes,
   });
   if (refusal) daemon.loop.guard.entryRefusal = refusal;
   if (broker) moveLedgerToVenueTime(daemon.loop.store.account, clock.now() - machine.clock.now());
   return { daemon, notifier, journal, setup, clock };
-}
-
-/** Builds the analyst, the proposer and the news. A daemon that only guards gets ones that need no key. */
-async function createDecisionParts(context: DaemonContext, setup: Setup, journal: Journal, troubles: Alerts) {
-  const parts = { ...context, journal, troubles };
-  if (!context.guardOnly) return { ...(await createAnalysts(setup, parts)), news: createNews(parts) };
-  const news = { at: () => NO_NEWS, refresh: async () => {} };
-  return { ...(await createAnalysts({ ...setup, analyst: 'rules' }, parts)), news };
 }
 
 function lockJournal(path: string, setup: Setup): { journal: Journal; close(): void } {

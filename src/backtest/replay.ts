@@ -50,7 +50,7 @@ class Replay {
   }
 
   async run(): Promise<Tally> {
-    const { journal, setup, series, funding, clock, frozen, notes = [], onProgress } = this.#parts;
+    const { journal, setup, series, funding, clock, frozen, challengers, notes = [], onProgress } = this.#parts;
     const { time, stepMs } = this.#coarse;
     const loop = this.#loop;
     const tally: Tally = {
@@ -76,12 +76,13 @@ class Replay {
       const spentOnLearning = !frozen && loop.learningDue() && (await this.#learn());
       const decision = spentOnLearning ? null : await loop.cycle.run();
       if (decision) count(tally, decision);
+      if (challengers) await challengers.settled();
       if (spentOnLearning || decision?.block?.rule === 'budget') {
         tally.candles = index + 1;
         tally.left_by_budget = time.length - index;
         break;
       }
-      if (index % 64 === 0 || decision?.costUsd) onProgress?.(index / time.length);
+      if (index % 64 === 0 || decision?.costUsd || challengers) onProgress?.(index / time.length);
     }
     await this.#end(tally.left_by_budget === null);
     Object.assign(tally, gapsIn(series, this.#market.walked, stepMs));

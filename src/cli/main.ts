@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { Failure, InputError } from '../lib/errors.ts';
 import { oneLine } from '../lib/text.ts';
+import { declareAnalysts } from './usage/analysts.ts';
 import { declareDecisions } from './usage/decisions.ts';
 import { declareDownload } from './usage/download.ts';
 import { declareGate } from './usage/gate.ts';
@@ -29,6 +30,7 @@ for (const declare of [
   declareDecisions,
   declareReport,
   declarePlaybook,
+  declareAnalysts,
   declareGate,
   declareDownload,
   declareOperate,

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { InputError } from '../lib/errors.ts';
 import { type AnalystKind, withKind } from './analyst.ts';
+import { resolveChallengers } from './challengers.ts';
 import { crossFieldErrors } from './coherence.ts';
 import { type Env, loadEnv } from './env.ts';
 import { explainIssues } from './explain.ts';
@@ -22,16 +23,28 @@ export async function loadSettings(path?: string, analyst?: AnalystKind): Promis
   const env = loadEnv();
   const source = path ?? (existsSync(DEFAULT_CONFIG_PATH) ? DEFAULT_CONFIG_PATH : undefined);
   const given = source === undefined ? {} : (await import('./yaml.ts')).readYaml(source);
-  const config = parseConfig(given, source);
+  const config = parseConfig(given, source, env.LLM_MODEL);
   if (analyst) config.analyst = withKind(config.analyst, analyst);
   config.analyst.model = env.LLM_MODEL ?? config.analyst.model;
   return { config, env };
 }
 
-/** Validates raw configuration and fills in the defaults. Throws one `InputError` that lists every fault. */
-export function parseConfig(given: unknown, source = 'configuration'): Config {
+/**
+ * Validates raw configuration and fills in the defaults. Throws one `InputError` that lists every fault. Challengers
+ * inherit `model`, if it is given, in place of `analyst.model`.
+ */
+export function parseConfig(given: unknown, source = 'configuration', model?: string): Config {
+  const refusal = (faults: string[]) => new InputError(faults.map((fault) => `${source}: ${fault}`).join('\n'));
   const parsed = configSchema.safeParse(given);
-  const faults = parsed.success ? crossFieldErrors(parsed.data) : explainIssues(parsed.error.issues, given);
-  if (parsed.success && faults.length === 0) return parsed.data;
-  throw new InputError(faults.map((fault) => `${source}: ${fault}`).join('\n'));
+  if (!parsed.success) throw refusal(explainIssues(parsed.error.issues, given));
+
+  const { analyst } = parsed.data;
+  const { challengers, faults } = resolveChallengers(parsed.data.challengers, {
+    ...analyst,
+    model: model ?? analyst.model,
+  });
+  const config = { ...parsed.data, challengers };
+  faults.push(...crossFieldErrors(config));
+  if (faults.length > 0) throw refusal(faults);
+  return config;
 }

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { analystSection } from './analyst.ts';
 import { blackoutList } from './blackouts.ts';
+import { type ChallengerConfig, challengerList } from './challengers.ts';
 import { notifySection } from './notify.ts';
 import { playbookSection } from './playbook.ts';
 import { choice, duration, number, percent, section, text, url, whole } from './values.ts';
@@ -62,6 +63,7 @@ export const configSchema = section({
     base_url: url().optional(),
   }),
   analyst: analystSection,
+  challengers: challengerList.default([]),
   news: newsSection,
   paper: section({
     equity: number(1, 1e9).default(10_000),
@@ -90,5 +92,5 @@ export const configSchema = section({
   web: webSection,
 });
 
-/** The parsed configuration, in which durations are milliseconds. */
-export type Config = z.output<typeof configSchema>;
+/** The parsed configuration, in which durations are milliseconds and each challenger has every key. */
+export type Config = Omit<z.output<typeof configSchema>, 'challengers'> & { challengers: ChallengerConfig[] };

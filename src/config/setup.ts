@@ -1,18 +1,9 @@
 // Derives the settings that the loop runs under from the configuration.
-import type { Setup } from '../domain/setup.ts';
+import type { RosterEntry, Setup } from '../domain/setup.ts';
 import type { Contract } from '../domain/sizing.ts';
 import { durationMs } from '../lib/time.ts';
+import { analystName } from './analyst.ts';
 import type { Config } from './schema.ts';
-
-/**
- * Returns the model's id, followed by a digest of the owner's instructions if there are any. Decisions, rule scores and
- * the gate's evidence are kept apart by this name. The text's spacing does not change it.
- */
-function analystName({ model, instructions }: Config['analyst']): string {
-  if (!instructions) return model;
-  const { hash } = process.getBuiltinModule('node:crypto');
-  return `${model}+${hash('sha256', instructions.replace(/\s+/g, ' ')).slice(0, 8)}`;
-}
 
 export function setupOf(config: Config, overrides: Partial<Setup> = {}): Setup {
   const { analyst, exchange, limits, mode, paper } = config;
@@ -23,15 +14,28 @@ export function setupOf(config: Config, overrides: Partial<Setup> = {}): Setup {
     symbol: exchange.symbol,
     language: config.language,
     timeframeMs: durationMs(config.timeframe),
-    analyst: analyst.kind === 'rules' ? 'rules' : analystName(analyst),
+    analyst: analystName(analyst),
     instructions: analyst.kind === 'rules' ? undefined : analyst.instructions,
     capital: (real ? limits.capital : undefined) ?? paper.equity,
     limits,
     playbook: config.playbook,
     contract: paperContract(config),
     slippagePct: paper.slippage_pct,
+    // An analyst that replaces the configured one, such as a file of signals, has no challengers.
+    roster: overrides.analyst === undefined ? configuredRoster(config) : undefined,
     ...overrides,
   };
+}
+
+/** Lists `analyst`, its challengers and the free baseline, each once. */
+function configuredRoster({ analyst, challengers }: Config): RosterEntry[] {
+  const key = analystName(analyst);
+  const entries = [
+    { name: key, analyst: key, promotable: true },
+    ...challengers.map(({ name, key }) => ({ name, analyst: key, promotable: true })),
+    { name: 'rules', analyst: 'rules', promotable: false },
+  ];
+  return entries.filter((entry) => entry === entries.find((first) => first.analyst === entry.analyst));
 }
 
 /** The venue's contract if there is one, under the paper account's own settings. */

@@ -7,14 +7,14 @@ import type { DecisionSummary } from '../journal/decisions.ts';
 import type { Journal } from '../journal/journal.ts';
 
 export const SHOWN_CANDLES = 24;
-const SHOWN_DECISIONS = 3;
+export const SHOWN_DECISIONS = 3;
 
 export interface RecentPast {
   /** The candles of the warm-up period. From hourly candles up, it holds `SHOWN_CANDLES` even after a weekend. */
   candles?: Series;
   /** This analyst's last answers, oldest first. */
-  decisions: DecisionSummary[];
-  lastExit?: ClosedTrade;
+  decisions: Pick<DecisionSummary, 'time' | 'signal' | 'block'>[];
+  lastExit?: Pick<ClosedTrade, 'side' | 'entryPrice' | 'exitPrice' | 'exitReason' | 'closedAt'>;
 }
 
 export function recentPast(journal: Journal, { analyst, timeframeMs }: Setup, time: number): RecentPast {

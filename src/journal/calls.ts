@@ -31,6 +31,9 @@ export interface CallEnd {
   reused: boolean;
 }
 
+/** Whose budget a call counts against: a challenger's, by its name, or null for that of `analyst`. */
+export type Payer = string | null;
+
 export type StoredCall = { id: number } & CallStart & CallEnd;
 
 type Row = Omit<StoredCall, 'tokens' | 'estimated' | 'reused'> & {
@@ -41,11 +44,11 @@ type Row = Omit<StoredCall, 'tokens' | 'estimated' | 'reused'> & {
 
 /** Every question put to a model. `begin` and `end` each write several rows, so call them inside a transaction. */
 export class CallStore extends Store {
-  begin({ time, purpose, model, costUsd, system, user }: CallStart): number {
+  begin({ time, purpose, model, costUsd, system, user }: CallStart, payer: Payer = null): number {
     const { lastInsertRowid: id } = this.sql(
-      `INSERT INTO model_calls (time, purpose, model, outcome, cost_usd, estimated, reused)
-       VALUES (?, ?, ?, 'pending', ?, 1, 0)`,
-    ).run(time, purpose, model, costUsd);
+      `INSERT INTO model_calls (time, purpose, model, outcome, cost_usd, estimated, reused, challenger)
+       VALUES (?, ?, ?, 'pending', ?, 1, 0, ?)`,
+    ).run(time, purpose, model, costUsd, payer);
     this.sql('INSERT OR IGNORE INTO system_prompts (text) VALUES (?)').run(system);
     this.sql('INSERT INTO model_call_texts SELECT ?, id, ?, NULL FROM system_prompts WHERE text = ?').run(
       id,
@@ -90,13 +93,24 @@ export class CallStore extends Store {
     return this.sql<number>('SELECT total(cost_usd) FROM model_calls WHERE NOT reused').pluck().get() ?? 0;
   }
 
+  spentUsd(payer: Payer, from: number, to: number): number {
+    const select = 'SELECT total(cost_usd) FROM model_calls WHERE time >= ? AND time < ? AND challenger IS ?';
+    return this.sql<number>(select).pluck().get(from, to, payer) ?? 0;
+  }
+
+  paidUsdBy(payer: Payer): number {
+    const select = 'SELECT total(cost_usd) FROM model_calls WHERE NOT reused AND challenger IS ?';
+    return this.sql<number>(select).pluck().get(payer) ?? 0;
+  }
+
   /** What was reported for the newest such call begun at `from` or later. */
-  lastTokens(purpose: CallStart['purpose'], model: string, from: number): Tokens | undefined {
+  lastTokens(purpose: CallStart['purpose'], model: string, from: number, payer: Payer = null): Tokens | undefined {
     return this.sql<Tokens>(
       `SELECT input_tokens AS input, output_tokens AS output, cache_write_tokens AS cacheWrite,
          cache_read_tokens AS cacheRead FROM model_calls
-       WHERE time >= ? AND purpose = ? AND model = ? AND input_tokens IS NOT NULL ORDER BY time DESC, id DESC LIMIT 1`,
-    ).get(from, purpose, model);
+       WHERE time >= ? AND purpose = ? AND model = ? AND challenger IS ? AND input_tokens IS NOT NULL
+       ORDER BY time DESC, id DESC LIMIT 1`,
+    ).get(from, purpose, model, payer);
   }
 
   counts(): { calls: number; failed: number } {

@@ -9,6 +9,7 @@ import { RuleStore } from '../journal/rules.ts';
 import { InputError } from '../lib/errors.ts';
 import { changesBetween } from './diff.ts';
 import { reasonsFor } from './reasons/index.ts';
+import { awaitingApproval, promote } from './roster.ts';
 import { inForce, isPinned, PINNED, type PlaybookVersion, publish, storeFirstVersion, versionAt } from './versions.ts';
 
 /** The result of a person's command. */
@@ -20,6 +21,8 @@ export interface SteerResult {
   changes: string[];
   /** What was done, in a sentence. */
   message: string;
+  /** The challenger whose promotion was approved, if that is what was done. */
+  analyst?: string;
 }
 
 function steered(journal: Journal, setup: Setup, message: string, changes: string[] = []): SteerResult {
@@ -73,11 +76,20 @@ export function rollback(journal: Journal, setup: Setup, now: number, target?: n
   });
 }
 
-/** `id` makes sure that what is approved is the proposal that was read, and not a newer one. */
+/** Approves the waiting proposal or promotion. `id` makes sure that what is approved is the proposal that was read, and not a newer one. */
 export function approve(journal: Journal, setup: Setup, now: number, id?: number): SteerResult {
   return journal.transaction(() => {
     const store = journal.store(PlaybookStore);
     const proposal = store.waiting();
+    const challenger = id === undefined && awaitingApproval(journal, setup);
+    if (challenger && proposal) {
+      throw new InputError(
+        `Both proposal ${proposal.id} and the promotion of ${challenger} are waiting. Approve the proposal by its ` +
+          'number, or promote the challenger by its name.',
+      );
+    }
+    if (challenger)
+      return { ...steered(journal, setup, promote(journal, setup, challenger).message), analyst: challenger };
     if (!proposal) throw new InputError('No proposal is waiting for approval.');
     if (id !== undefined && id !== proposal.id) {
       throw new InputError(`Proposal ${id} is not waiting for approval; proposal ${proposal.id} is.`);

@@ -60,7 +60,8 @@ export class Cycle {
     const stale = this.doubt ?? priceFault ?? undefined;
     if (!snapshot || stale) return this.#record(this.#standIn(time, null, 'stale_data', stale));
 
-    const { position, obeyed } = store.account;
+    const { position, obeyed, orders } = store.account;
+    this.#parts.promoter?.promoteIfDue(!position && orders.length === 0);
     const input: DecisionInput = {
       time,
       snapshot,
@@ -85,8 +86,7 @@ export class Cycle {
     decision.block = late ? { rule: 'late' } : this.#execution.blockWhileFlat(decision);
     if (decision.block) return this.#record(decision);
     await this.#execution.act(decision);
-    this.#parts.learner.observe(decision);
-    return decision;
+    return this.#passOn(decision);
   }
 
   #perceive(candles: Candle[]): void {
@@ -126,7 +126,13 @@ export class Cycle {
   /** Records a decision that sent no order. */
   #record(decision: Decision): Decision {
     this.#parts.store.recordInaction(decision);
+    return this.#passOn(decision);
+  }
+
+  /** Challengers are asked only now, so that not even a server that they share with the analyst can delay its order. */
+  #passOn(decision: Decision): Decision {
     this.#parts.learner.observe(decision);
+    this.#parts.challengers?.ask(decision);
     return decision;
   }
 }

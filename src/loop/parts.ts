@@ -10,6 +10,8 @@ import { crosses } from '../domain/stops.ts';
 import type { AccountStore } from '../execute/account-store.ts';
 import type { ExecutionEngine } from '../execute/execution-engine.ts';
 import type { Journal } from '../journal/journal.ts';
+import type { Promoter } from '../learn/promoter.ts';
+import type { Challengers } from './challengers.ts';
 
 /** Everything that is plugged into the loop. */
 export interface LoopParts {
@@ -20,6 +22,9 @@ export interface LoopParts {
   news: News;
   analyst: Analyst;
   learner: Learner;
+  /** Both are missing if there is only one analyst. */
+  challengers?: Challengers;
+  promoter?: Promoter;
   broker: Broker;
   emit: Emit;
   troubles: Alerts;

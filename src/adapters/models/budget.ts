@@ -3,6 +3,7 @@ import type { AnalystConfig } from '../../config/analyst.ts';
 import type { Question } from '../../domain/model.ts';
 import { priceOf } from '../../domain/model-catalog.ts';
 import type { Tokens } from '../../journal/calls.ts';
+import { formatNumber } from '../../lib/format.ts';
 import { clamp } from '../../lib/numbers.ts';
 import { DAY_MS, floorTo } from '../../lib/time.ts';
 import type { CallLog } from './call-log.ts';
@@ -32,7 +33,7 @@ export function totalBudget(calls: CallLog, budgetUsd: number): Budget {
   return {
     periodStart: () => 0,
     leftUsd: () => budgetUsd - (calls.paidUsd() - earlierUsd),
-    spentMessage: `this run's budget of ${budgetUsd} USD cannot pay for another call`,
+    spentMessage: `this run's budget of ${formatNumber(budgetUsd)} USD cannot pay for another call`,
   };
 }
 

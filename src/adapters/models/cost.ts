@@ -1,4 +1,5 @@
 // What a call costs, and what a month or a replay is expected to cost. This file loads no SDK.
+import type { ChallengerConfig } from '../../config/challengers.ts';
 import type { Config } from '../../config/schema.ts';
 import { priceOf, type TokenPrice } from '../../domain/model-catalog.ts';
 import type { Tokens } from '../../journal/calls.ts';
@@ -62,6 +63,14 @@ export function costLines(config: Config, candles: number): CostLine[] {
 
 export const expectedCostUsd = (config: Config, candles: number): number =>
   costLines(config, candles).reduce((sum, line) => sum + line.costUsd, 0);
+
+/** A challenger only decides. Reviews and proposals are left to the analyst in charge. */
+export function challengerCostUsd(config: Config, challenger: ChallengerConfig, candles: number): number {
+  if (challenger.kind === 'rules') return 0;
+  return (
+    costLines({ ...config, analyst: challenger }, candles).find(({ purpose }) => purpose === 'decide')?.costUsd ?? 0
+  );
+}
 
 export const candlesPerMonth = (config: Config): number => (30 * DAY_MS) / durationMs(config.timeframe);
 

@@ -1,4 +1,3 @@
-import type { Alerts } from '../../domain/events.ts';
 import type { Question } from '../../domain/model.ts';
 import { HOUR_MS } from '../../lib/time.ts';
 import type { ModelFault } from './faults.ts';
@@ -12,6 +11,11 @@ const UNUSABLE_BEFORE_ALERT = 3;
  */
 const LOST_BEFORE_WAITING = 3;
 const WAIT_AFTER_LOSSES_MS = 2 * HOUR_MS;
+
+export interface ModelAlerts {
+  raise(alert: 'model' | 'budget', detail: string): void;
+  clear(alert: 'model' | 'budget'): void;
+}
 
 interface CallPause {
   until: number;
@@ -27,9 +31,9 @@ export class ModelHealth {
   #unusableInARow = 0;
   #pause: CallPause | null = null;
   #spentPeriod: number | null = null;
-  readonly #troubles: Alerts;
+  readonly #troubles: ModelAlerts;
 
-  constructor(troubles: Alerts) {
+  constructor(troubles: ModelAlerts) {
     this.#troubles = troubles;
   }
 

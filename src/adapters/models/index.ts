@@ -1,6 +1,6 @@
 // Builds a language model from the configuration, and checks it for `doctor`.
 import * as z from 'zod';
-import type { AnalystConfig } from '../../config/analyst.ts';
+import type { ChallengerConfig } from '../../config/challengers.ts';
 import type { Env } from '../../config/env.ts';
 import type { Config } from '../../config/schema.ts';
 import { Alerts } from '../../domain/events.ts';
@@ -16,7 +16,7 @@ import { anthropicProvider } from './anthropic.ts';
 import { dailyBudget, totalBudget } from './budget.ts';
 import { type CallLog, journalCallLog, NO_CALL_LOG } from './call-log.ts';
 import { cacheTtlFor } from './cost.ts';
-import { ModelHealth } from './health.ts';
+import { type ModelAlerts, ModelHealth } from './health.ts';
 import { BudgetedModel } from './model.ts';
 import { openaiProvider } from './openai.ts';
 import type { Provider } from './provider.ts';
@@ -24,8 +24,8 @@ import { ReplyCache } from './reply-cache.ts';
 
 export interface ModelSettings {
   config: Config;
-  /** The section that describes the model, if it is not `config.analyst`. */
-  analyst?: AnalystConfig;
+  /** The challenger that describes the model and pays for it, if `config.analyst` does not. */
+  analyst?: ChallengerConfig;
   env: Env;
   fetch?: typeof globalThis.fetch;
 }
@@ -33,26 +33,30 @@ export interface ModelSettings {
 export interface ModelParts extends ModelSettings {
   journal: Journal;
   clock: Clock;
-  troubles: Alerts;
+  troubles: ModelAlerts;
   /** A replay has one budget in place of the daily cap, and a file of the replies that it has already paid for. */
   replay?: { budgetUsd: number; cachePath: string };
 }
 
 /** Picks the section's provider. It sends nothing, and throws an `InputError` if a key or a price is missing or wrong. */
-export const createProvider = ({ config, analyst = config.analyst, env }: ModelSettings): Provider =>
-  analyst.kind === 'openai' ? openaiProvider(analyst, env) : anthropicProvider(analyst, env);
+export function createProvider({ config, analyst: challenger, env }: ModelSettings): Provider {
+  const analyst = challenger ?? config.analyst;
+  return analyst.kind === 'openai' ? openaiProvider(analyst, env) : anthropicProvider(analyst, env);
+}
 
-export const createModel = (parts: ModelParts): Model => buildModel(parts, journalCallLog(parts.journal));
+export const createModel = (parts: ModelParts): Model =>
+  buildModel(parts, journalCallLog(parts.journal, parts.analyst?.name ?? null));
 
 function buildModel(parts: Omit<ModelParts, 'journal'>, calls: CallLog): Model {
-  const { config, analyst = config.analyst, env, clock, troubles, replay, fetch } = parts;
+  const { config, env, clock, troubles, replay, fetch } = parts;
+  const analyst = parts.analyst ?? config.analyst;
   const timeframeMs = durationMs(config.timeframe);
   const provider = createProvider(parts);
   return new BudgetedModel({
     analyst,
     provider,
     fetch,
-    redact: redactor(env, [config, analyst]),
+    redact: redactor(env, config),
     calls,
     clock,
     health: new ModelHealth(troubles),

@@ -1,10 +1,11 @@
 // Weighs the model's expected cost against the daily cap and the account, for `doctor` and `init`.
-import { monthlyCostUsd } from '../../adapters/models/cost.ts';
+import { candlesPerMonth, challengerCostUsd, monthlyCostUsd } from '../../adapters/models/cost.ts';
+import type { ChallengerConfig } from '../../config/challengers.ts';
 import { type Config, TIMEFRAMES } from '../../config/schema.ts';
 import { setupOf } from '../../config/setup.ts';
 import { isFree, priceOf, siblingModels } from '../../domain/model-catalog.ts';
 import type { CheckResult } from '../../lib/check.ts';
-import { money, percent } from '../../lib/format.ts';
+import { count, money, percent } from '../../lib/format.ts';
 import { failed, passed, warned } from './results.ts';
 
 /** Above this share of equity a year, the model's bill is likely to outweigh what its signals earn. */
@@ -13,7 +14,43 @@ const MAX_YEARLY_COST_PCT = 5;
 const dailyCostUsd = (config: Config): number => (config.analyst.kind === 'rules' ? 0 : monthlyCostUsd(config) / 30);
 
 /** The expected cost of a year, in percent of the starting equity. */
-export const yearlyCostPct = (config: Config): number => (100 * 365 * dailyCostUsd(config)) / setupOf(config).capital;
+const yearlyCostPct = (config: Config, dayUsd = dailyCostUsd(config)): number =>
+  (100 * 365 * dayUsd) / setupOf(config).capital;
+
+const monthlyUsdOf = (config: Config, challenger: ChallengerConfig): number =>
+  challengerCostUsd(config, challenger, candlesPerMonth(config));
+
+/** The expected cost of the analyst and its challengers together. */
+export function totalModelCost(config: Config) {
+  const challengersUsd = config.challengers.reduce((sum, challenger) => sum + monthlyUsdOf(config, challenger), 0);
+  const monthlyUsd = 30 * dailyCostUsd(config) + challengersUsd;
+  return { challengersUsd, monthlyUsd, yearlyPct: yearlyCostPct(config, monthlyUsd / 30) };
+}
+
+export function checkChallengerCost(config: Config): CheckResult {
+  const { challengers, analyst } = config;
+  const { challengersUsd, monthlyUsd, yearlyPct } = totalModelCost(config);
+  const paid = challengers.filter((challenger) => monthlyUsdOf(config, challenger) > 0);
+  const each = paid.map((challenger) => `${challenger.name} ${money(monthlyUsdOf(config, challenger))}`);
+  const capUsd = [...(dailyCostUsd(config) > 0 ? [analyst] : []), ...paid].reduce(
+    (sum, one) => sum + one.max_daily_cost_usd,
+    0,
+  );
+  const overCap = paid.filter((challenger) => monthlyUsdOf(config, challenger) / 30 > challenger.max_daily_cost_usd);
+  const guessed = paid.filter((challenger) => priceOf(challenger).guessed);
+  const tooDear = challengersUsd > 0 && yearlyPct > MAX_YEARLY_COST_PCT;
+  const sentences = [
+    `about ${money(challengersUsd)} USD a month for ${count(challengers.length, 'challenger')}${each.length > 0 ? ` (${each.join(', ')})` : ''}.`,
+    `With the analyst, the total is ${money(monthlyUsd)} a month, or ${percent(yearlyPct)} of equity a year, capped at ${money(capUsd)} a day.`,
+    ...overCap.map(({ name }) => `${name} would be silent for part of each day: raise its max_daily_cost_usd.`),
+    ...guessed.map(
+      ({ name }) => `The price of ${name} is not known, so a high one is assumed: set its usd_per_million_tokens.`,
+    ),
+    tooDear && `To stay within ${MAX_YEARLY_COST_PCT}%, use fewer challengers or cheaper models.`,
+  ];
+  const verdict = overCap.length > 0 ? failed : tooDear || guessed.length > 0 ? warned : passed;
+  return verdict('challenger cost', sentences.filter(Boolean).join(' '));
+}
 
 export function checkModelCost(config: Config): CheckResult {
   const name = 'model cost';

@@ -2,9 +2,10 @@
 import { checkExchange } from '../../adapters/exchange/index.ts';
 import { checkNews } from '../../adapters/news/index.ts';
 import { checkNotifiers } from '../../adapters/notify/index.ts';
+import { aboutChallenger } from '../../config/challengers.ts';
 import type { Settings } from '../../config/load.ts';
 import type { CheckResult } from '../../lib/check.ts';
-import { checkModelCost } from './model-cost.ts';
+import { checkChallengerCost, checkModelCost } from './model-cost.ts';
 import { failed, passed, warned } from './results.ts';
 import { checkFunds, describeWorstStopOut } from './risk.ts';
 
@@ -13,7 +14,7 @@ const UNREACHABLE =
 
 /** Runs the checks concurrently, so that a dead network costs only one timeout. */
 export async function checkServices(settings: Settings): Promise<CheckResult[]> {
-  const groups = [venue, model, news, notifiers];
+  const groups = [venue, model, challengers, news, notifiers];
   return (await Promise.all(groups.map((group) => group(settings)))).flat();
 }
 
@@ -31,6 +32,19 @@ async function model(settings: Settings): Promise<CheckResult[]> {
   }
   const { checkModel } = await import('../../adapters/models/index.ts');
   return [await checkModel(settings), checkModelCost(settings.config)];
+}
+
+async function challengers(settings: Settings): Promise<CheckResult[]> {
+  const { config } = settings;
+  if (config.challengers.length === 0) return [];
+  const { checkModel } = await import('../../adapters/models/index.ts');
+  const checks = config.challengers
+    .filter(({ kind }) => kind !== 'rules')
+    .map(async (analyst) => {
+      const { ok, detail } = await checkModel({ ...settings, analyst });
+      return { name: `challenger ${analyst.name}`, ok, detail: aboutChallenger(detail) };
+    });
+  return [...(await Promise.all(checks)), checkChallengerCost(config)];
 }
 
 /** A failing source is only a warning while another answers, since the loop needs just one. */

@@ -1,8 +1,7 @@
 import { createLogger } from '../../adapters/log/logger.ts';
-import { monthlyCostUsd } from '../../adapters/models/cost.ts';
 import { useProxy } from '../../adapters/proxy.ts';
 import { checkLocally } from '../../app/doctor/local.ts';
-import { yearlyCostPct } from '../../app/doctor/model-cost.ts';
+import { totalModelCost } from '../../app/doctor/model-cost.ts';
 import { checkServices } from '../../app/doctor/services.ts';
 import { worstStopOutPct } from '../../config/coherence.ts';
 import { loadSettings } from '../../config/load.ts';
@@ -30,12 +29,14 @@ export default async function doctor(options: CommonOptions): Promise<number> {
   }));
   const failures = checks.filter(({ ok }) => !ok).length;
 
+  const cost = totalModelCost(config);
   const value = {
     ok: failures === 0,
     checks,
     worst_stop_out_pct: worstStopOutPct(config),
-    monthly_model_cost_usd: config.analyst.kind === 'rules' ? 0 : monthlyCostUsd(config),
-    yearly_model_cost_pct: yearlyCostPct(config),
+    monthly_model_cost_usd: cost.monthlyUsd,
+    monthly_challenger_cost_usd: cost.challengersUsd,
+    yearly_model_cost_pct: cost.yearlyPct,
   };
   show(options, value, () => [
     ...facts(checks.map((check) => [`${markOf(check)}  ${check.name}`, check.detail])),

@@ -41,6 +41,8 @@ async function runOnce(context: DaemonContext): Promise<void> {
   const settled = await guardUntilSettled(daemon);
   await daemon.loop.learn(true);
   await notifier.deliver();
+  await daemon.loop.parts.challengers?.settled();
+  await notifier.deliver();
   close();
   const { fault } = daemon.loop.cycle;
   if (fault) throw new Failure(`The newest candle could not be fetched, and is still undecided: ${fault}`);

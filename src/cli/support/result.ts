@@ -1,4 +1,5 @@
 import { count, money, percent, signed } from '../../lib/format.ts';
+import { analystTable } from './analyst-table.ts';
 import type { BacktestResult } from './backtest.ts';
 import { facts } from './output.ts';
 
@@ -7,7 +8,7 @@ export function resultLines(result: BacktestResult): string[] {
   const { analyst, candles, decisions, trades, wins, reviews, model_cost_usd: modelCost } = result;
   const afterModel = modelCost > 0 ? `, ${signed(result.return_after_model_cost_pct)}% after the model's cost` : '';
   const paid = modelCost > 0 ? `, of which ${money(result.model_paid_usd)} was paid in this run` : '';
-  return facts([
+  const summary = facts([
     ['Analyst', `${analyst}, taking the candles as ${result.symbol}`],
     [
       'Period',
@@ -27,4 +28,9 @@ export function resultLines(result: BacktestResult): string[] {
       `fees ${money(result.fees)}, funding ${money(result.funding)} USDT, model ${money(modelCost)} USD${paid}`,
     ],
   ]);
+  if (result.analysts.length === 0) return summary;
+  const promotions = result.promotions.map(
+    ({ time, name, replaced }) => `${name} took over from ${replaced} on ${time.slice(0, 10)}.`,
+  );
+  return [...summary, '', ...analystTable(result.analysts), ...promotions];
 }
