@@ -7,7 +7,7 @@ import { Cycle } from './cycle.ts';
 import { Execution } from './execution.ts';
 import { Guard } from './guard.ts';
 import type { LoopParts } from './parts.ts';
-import { type Venue, venueOf } from './parts.ts';
+import { type VenuePort, venueOf } from './parts.ts';
 
 /**
  * The trading loop. A replay and the daemon drive the same three jobs:
@@ -20,7 +20,7 @@ export class Loop {
   readonly rules: TradingRules;
   readonly store: AccountStore;
   readonly engine: ExecutionEngine;
-  readonly venue: Venue;
+  readonly venue: VenuePort;
   readonly guard: Guard;
   readonly execution: Execution;
   readonly cycle: Cycle;

@@ -35,7 +35,7 @@ export interface TradingParts extends LoopParts {
   rules: TradingRules;
   store: AccountStore;
   engine: ExecutionEngine;
-  venue: Venue;
+  venue: VenuePort;
 }
 
 // The port through which the loop treats an exchange and a simulated venue alike. An exchange has its own prices and
@@ -47,7 +47,7 @@ export interface PriceWatcher {
   settle(): Promise<void>;
 }
 
-export interface Venue {
+export interface VenuePort {
   /** Shows the venue a price, and returns true if that added to its ledger. */
   show(tick: Tick): boolean;
   expectFunding(rates: readonly FundingRate[]): void;
@@ -66,11 +66,11 @@ export interface Venue {
   replayMissed(tick: Tick, guard: PriceWatcher): Promise<void>;
 }
 
-export function venueOf({ simulation }: Broker, account: Account, engine: ExecutionEngine): Venue {
+export function venueOf({ simulation }: Broker, account: Account, engine: ExecutionEngine): VenuePort {
   return simulation ? simulatedVenue(simulation) : exchangeVenue(account, engine);
 }
 
-function exchangeVenue(account: Account, engine: ExecutionEngine): Venue {
+function exchangeVenue(account: Account, engine: ExecutionEngine): VenuePort {
   return {
     show: () => false,
     expectFunding() {},
@@ -92,7 +92,7 @@ function exchangeVenue(account: Account, engine: ExecutionEngine): Venue {
   };
 }
 
-function simulatedVenue({ mark, expectFunding }: NonNullable<Broker['simulation']>): Venue {
+function simulatedVenue({ mark, expectFunding }: NonNullable<Broker['simulation']>): VenuePort {
   return {
     show: mark,
     expectFunding,

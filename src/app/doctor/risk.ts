@@ -15,7 +15,7 @@ import { durationMs, floorTo } from '../../lib/time.ts';
 import { attempt, failed, passed, warned } from './results.ts';
 import { checkStopDistance, RANGE_CANDLES } from './stop-distance.ts';
 
-type Terms = Awaited<ReturnType<typeof tradingTerms>>;
+type TradingTerms = Awaited<ReturnType<typeof tradingTerms>>;
 
 export function describeWorstStopOut(config: Config): CheckResult {
   const { limits, playbook } = config;
@@ -39,14 +39,14 @@ export async function checkFunds(settings: Settings): Promise<CheckResult[]> {
   return [...others, orderSize];
 }
 
-function checkStop(config: Config, { market }: Terms): Promise<CheckResult> {
+function checkStop(config: Config, { market }: TradingTerms): Promise<CheckResult> {
   const stepMs = durationMs(config.timeframe);
   return attempt('stop distance', async (name) =>
     checkStopDistance(name, config, await market.candles(stepMs, floorTo(Date.now(), stepMs) - RANGE_CANDLES * stepMs)),
   );
 }
 
-function checkCapital(config: Config, { equity }: Terms): CheckResult[] {
+function checkCapital(config: Config, { equity }: TradingTerms): CheckResult[] {
   const { capital } = setupOf(config);
   if (equity >= capital) return [];
   const detail =
@@ -56,7 +56,7 @@ function checkCapital(config: Config, { equity }: Terms): CheckResult[] {
 }
 
 /** Sizes the weakest signal that the starting playbook would trade, as the loop would. */
-function checkOrderSize(name: string, config: Config, { contract, price, equity }: Terms): CheckResult {
+function checkOrderSize(name: string, config: Config, { contract, price, equity }: TradingTerms): CheckResult {
   const { limits, playbook, exchange, mode } = config;
   const { min_confidence: confidence, base_pos_pct: basePosPct } = playbook.params;
   const request = { equity, freeMargin: equity, price, confidence: confidence.start, basePosPct: basePosPct.start };
