@@ -6,8 +6,17 @@ import { BLOCKERS } from '../chinese.ts';
 import type { ChatWords } from './english.ts';
 
 const KINDS = { do: '应当', avoid: '避免' };
+const ROLES = {
+  in_charge: '当前负责',
+  challenger: '挑战者',
+  baseline: '基准',
+  when_flat: '空仓后接手',
+  awaiting_approval: '已足以接替，发送 /approve 批准',
+};
 const PERIODS = { today: '今日（UTC）', week: '近 7 天', month: '近 30 天', all: '全部' };
 const STANDINGS = { on_trial: '试用中', supported: '已获支持', dropped: '已弃用' };
+
+const takesCharge = (name: string) => `空仓后的下一根K线起由 ${name} 接手。`;
 
 /** The Chinese replies to chat commands, and the daily summary. */
 export const chinese: ChatWords = {
@@ -17,11 +26,13 @@ export const chinese: ChatWords = {
     '/profit：今日、近 7 天、近 30 天和全部的盈亏',
     '/trades [笔数]：最近结束的交易及其教训',
     '/playbook：当前生效的参数和规则',
+    '/analysts：当前负责的分析师及其挑战者',
     '/pause [2h]：暂停开仓和加仓，可指定时长，止损照常工作',
     '/resume：恢复交易，并解除回撤熔断',
     '/close：确认后平仓，不暂停交易',
     '/flatten：确认后平仓并暂停',
-    '/approve [提案号]：批准等待中的策略手册提案',
+    '/approve [提案号]：批准等待中的策略手册提案或分析师更替',
+    '/promote 名称：改由该分析师负责',
     '/rollback [版本号]：回到较早的策略手册',
   ],
   unknown: '没有这个指令。可用的有：',
@@ -43,8 +54,11 @@ export const chinese: ChatWords = {
   nothingToConfirm: '你没有待确认的 /close 或 /flatten 指令，或者它已过期。未做任何操作。',
   flattening: '将在下一轮检查时平仓。发送 /resume 之前交易保持暂停。',
   closing: '如有持仓，将在下一轮检查时平掉，并另行通知。交易不会因此暂停，下一个信号仍可能开仓。',
-  steered: ({ version, changes }) =>
-    `${changes.length > 0 ? '已完成' : '内容没有变化'}，当前生效的是第 ${version} 版。`,
+  promoted: ({ name, pending }) => (pending ? takesCharge(name) : `仍由 ${name} 负责。`),
+  steered: ({ version, changes, analyst }) =>
+    analyst
+      ? takesCharge(analyst)
+      : `${changes.length > 0 ? '已完成' : '内容没有变化'}，当前生效的是第 ${version} 版。`,
 
   state: ({ state, blocked_by }) => {
     if (state === 'active') return '交易正常进行。';
@@ -77,6 +91,14 @@ export const chinese: ChatWords = {
     `已计入手续费 ${money(fees)} 和${funding < 0 ? '收到' : '支付'}的资金费 ${money(Math.abs(funding))}。`,
   modelCost: ({ model_cost_usd, net_after_model_cost }) =>
     `模型费用 ${money(model_cost_usd)} USD，扣除后为 ${signed(net_after_model_cost)}。`,
+
+  analysts: '每位分析师的信号都按初始仓位模拟交易。以下数字已扣除全部成本。',
+  analyst: ({ name, days, trades, edge, return_after_model_cost_pct }, role) =>
+    `${name}（${ROLES[role]}）：` +
+    (days === 0
+      ? '尚无评分。'
+      : `${days} 天 ${trades} 笔交易，收益 ${signed(return_after_model_cost_pct)}%，` +
+        `夏普比率 ${signed(edge.sharpe, 1)}（95% 区间：${signed(edge.low, 1)} 至 ${signed(edge.high, 1)}）。`),
 
   noTrades: '还没有结束的交易。',
   version: (version, pinned) => `策略手册第 ${version} 版${pinned ? '，已锁定' : ''}。`,

@@ -1,14 +1,23 @@
 import { BLOCKERS, type Blocker } from '../../domain/decision.ts';
 import type { Rule } from '../../domain/playbook.ts';
+import type { RosterResult } from '../../learn/roster.ts';
 import type { SteerResult } from '../../learn/steer.ts';
 import { count, formatNumber, money, percent, signed } from '../../lib/format.ts';
 import { minuteText } from '../../lib/time.ts';
+import type { AnalystRow } from '../../report/views/analysts.ts';
 import type { Profit } from '../../report/views/profit.ts';
 import type { Status } from '../../report/views/status.ts';
 import type { Why } from '../../report/views/why.ts';
 import type { Subject } from '../actions/subject.ts';
 import type { Day } from './lines.ts';
 
+const ROLES = {
+  in_charge: 'in charge',
+  challenger: 'challenger',
+  baseline: 'baseline',
+  when_flat: 'next, once the bot is flat',
+  awaiting_approval: 'has earned the place; /approve gives it',
+};
 const PERIODS = { today: 'Today (UTC)', week: 'Last 7 days', month: 'Last 30 days', all: 'All time' };
 
 /** The English replies to chat commands, and the daily summary. */
@@ -19,11 +28,13 @@ export const english = {
     '/profit: the result today, over 7 and 30 days, and in all',
     '/trades [n]: the last closed trades, with their lessons',
     '/playbook: the parameters and rules in force',
+    '/analysts: the analyst in charge beside its challengers',
     '/pause [2h]: take no new risk, for that long or until /resume; stops keep working',
     '/resume: trade again, and lift a drawdown breaker',
     '/close: close the position and go on trading, once confirmed',
     '/flatten: close the position and pause, once confirmed',
-    '/approve [proposal]: adopt the playbook proposal that waits',
+    '/approve [proposal]: adopt the playbook proposal or the promotion that waits',
+    '/promote NAME: put that analyst in charge',
     '/rollback [version]: return to an earlier playbook',
   ],
   unknown: 'There is no such command. These work:',
@@ -52,6 +63,7 @@ export const english = {
     'Any position is closed at the next guard round, and a message reports the exit. ' +
     'This does not pause trading, so the next signal may open another.',
   steered: ({ message }: SteerResult) => message,
+  promoted: ({ message }: RosterResult) => message,
 
   state: ({ state, blocked_by }: Status): string => {
     if (state === 'active') return 'Trading is active.';
@@ -84,6 +96,14 @@ export const english = {
     `after fees of ${money(fees)} and funding of ${money(Math.abs(funding))} ${funding < 0 ? 'received' : 'paid'}.`,
   modelCost: ({ model_cost_usd, net_after_model_cost }: Profit) =>
     `The model cost ${money(model_cost_usd)} USD, which leaves ${signed(net_after_model_cost)}.`,
+
+  analysts: "Each analyst's signals are traded on paper at the starting size. These figures are after all costs.",
+  analyst: ({ name, days, trades, edge, return_after_model_cost_pct }: AnalystRow, role: keyof typeof ROLES) =>
+    `${name} (${ROLES[role]}): ` +
+    (days === 0
+      ? 'no day is scored yet.'
+      : `${signed(return_after_model_cost_pct)}% over ${count(days, 'day')} and ${count(trades, 'trade')}, ` +
+        `Sharpe ${signed(edge.sharpe, 1)} (95%: ${signed(edge.low, 1)} to ${signed(edge.high, 1)}).`),
 
   noTrades: 'No trade has closed yet.',
   version: (version: number, pinned: boolean) => `Playbook version ${version}${pinned ? ', pinned' : ''}.`,

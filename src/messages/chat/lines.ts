@@ -9,6 +9,7 @@ import type { PlaybookHistoryEntry } from '../../learn/history.ts';
 import { isChinese } from '../../lib/language.ts';
 import { oneLine } from '../../lib/text.ts';
 import { minuteText } from '../../lib/time.ts';
+import type { AnalystRow } from '../../report/views/analysts.ts';
 import type { Profit } from '../../report/views/profit.ts';
 import type { Status } from '../../report/views/status.ts';
 import type { TradeView } from '../../report/views/trades.ts';
@@ -93,6 +94,13 @@ export function profitLines(profit: Profit, setup: Setup): string[] {
     ...(profit.open_net_pnl === null ? [] : [chat.openTrade(profit.open_net_pnl)]),
     ...(['today', 'week', 'month', 'all'] as const).map((name) => chat.period(name, profit.periods[name])),
   ];
+}
+
+export function analystLines(rows: AnalystRow[], setup: Setup): string[] {
+  const chat = chatWordsFor(setup);
+  const roleOf = ({ in_charge, promotion, promotable }: AnalystRow) =>
+    in_charge ? 'in_charge' : (promotion ?? (promotable ? 'challenger' : 'baseline'));
+  return [...rows.map((row) => chat.analyst(row, roleOf(row))), '', chat.analysts];
 }
 
 /** Lists trades newest first, because the end of a long reply is cut off. */

@@ -151,7 +151,7 @@ test('in a group every member may read, and only listed users may steer', async 
   const { journal, listen, ask } = await chatting(inGroup([7]));
   await listen();
   expect(await ask('/flatten', member(7))).toContain('send /confirm');
-  for (const name of ['confirm', 'close', 'flatten', 'pause', 'resume', 'approve', 'rollback']) {
+  for (const name of ['confirm', 'close', 'flatten', 'pause', 'resume', 'approve', 'promote', 'rollback']) {
     expect(await ask(`/${name}`, member(8))).toMatch(/Your user id is 8.*notify\.telegram\.user_ids/);
   }
   expect(await ask('/why', member(8))).toContain('has decided no candle yet');
@@ -175,6 +175,16 @@ test('in a group with no listed user nobody may steer, and the log says so at th
   await listen();
   expect(warnings()).toEqual([expect.stringContaining('notify.telegram.user_ids is empty')]);
   expect(await ask('/resume', member(7))).toContain('Your user id is 7');
+});
+
+test('analysts lists the roster, and promote chooses from it', async () => {
+  const challengers = [{ name: 'patient', instructions: 'Trade only with the trend.' }];
+  const { listen, ask } = await chatting({ given: { challengers } });
+  await listen();
+  expect(await ask('/analysts')).toMatch(/\(in charge\): no day .*\npatient \(challenger\).*\nrules \(baseline\)/);
+  expect(await ask('/promote nobody')).toMatch(/Nothing was done.*patient/);
+  expect(await ask('/promote Patient')).toContain('patient takes charge');
+  expect(await ask('/analysts')).toContain('patient (next, once the bot is flat)');
 });
 
 test('a waiting proposal is shown, approved and rolled back', async () => {

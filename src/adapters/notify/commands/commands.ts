@@ -3,6 +3,7 @@ import type { Setup } from '../../../domain/setup.ts';
 import type { ExitCommand } from '../../../domain/trade.ts';
 import type { Journal } from '../../../journal/journal.ts';
 import { currentPlaybook, playbookHistory } from '../../../learn/history.ts';
+import { promote } from '../../../learn/roster.ts';
 import { approve, rollback } from '../../../learn/steer.ts';
 import { isPinned } from '../../../learn/versions.ts';
 import { InputError, messageOf } from '../../../lib/errors.ts';
@@ -13,6 +14,7 @@ import { MINUTE_MS, SECOND_MS } from '../../../lib/time.ts';
 import { type Command, type Control, command as control, pauseLengthMs } from '../../../loop/control.ts';
 import type { ChatWords } from '../../../messages/chat/english.ts';
 import {
+  analystLines,
   chatWordsFor,
   playbookLines,
   positionLines,
@@ -22,6 +24,7 @@ import {
   whyLines,
 } from '../../../messages/chat/lines.ts';
 import { headingOf } from '../../../messages/describe.ts';
+import { analystsOf } from '../../../report/views/analysts.ts';
 import { profitOf } from '../../../report/views/profit.ts';
 import { type Status, statusOf } from '../../../report/views/status.ts';
 import { tradesOf } from '../../../report/views/trades.ts';
@@ -60,7 +63,7 @@ const CONFIRM_WITHIN_MS = MINUTE_MS;
 const DEFAULT_TRADES = 5;
 const MAX_TRADES = 20;
 /** Any member of a group may send these. */
-const READ_ONLY = ['status', 'why', 'profit', 'trades', 'playbook', 'help', 'start'];
+const READ_ONLY = ['status', 'why', 'profit', 'analysts', 'trades', 'playbook', 'help', 'start'];
 const WITH_NUMBER = ['trades', 'approve', 'rollback'];
 /** The replies to these commands can quote the model. */
 const QUOTING = [...WITH_NUMBER, 'playbook', 'why'];
@@ -126,6 +129,10 @@ export class Commands {
         const waiting = playbookHistory(journal, setup).find(({ outcome }) => outcome === 'awaiting_approval');
         return playbookLines(currentPlaybook(journal, setup), isPinned(journal), waiting, setup);
       }
+      case 'analysts':
+        return analystLines(analystsOf(journal, setup), setup);
+      case 'promote':
+        return [words.promoted(promote(journal, setup, argument))];
       case 'pause':
         return this.#pause(argument);
       case 'resume':
