@@ -3,7 +3,7 @@ import { isFinal, type Order } from '../domain/order.ts';
 import { AccountStore } from '../execute/account-store.ts';
 import { DAY_MS, floorTo } from '../lib/time.ts';
 
-/** A replay is never resumed, so it skips what only a restart would need. It stores the account once, at its end. */
+/** A replay's account store. It skips the writes that only a restart would need, and stores the account at the end. */
 export class ReplayStore extends AccountStore {
   protected override storeOrder(order: Order): void {
     if (isFinal(order) || !this.account.position) super.storeOrder(order);
@@ -12,7 +12,7 @@ export class ReplayStore extends AccountStore {
   protected override storeAccount(): void {}
 }
 
-/** Records only what summaries and reviews need: trades, the decisions behind them, and one equity point a day. */
+/** The account store of a replay that keeps no journal. It records only trades, their decisions and daily equity. */
 export class SummaryStore extends ReplayStore {
   #nextEquityAt = 0;
 

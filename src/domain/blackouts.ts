@@ -13,7 +13,7 @@ export interface Blackout {
 }
 
 /** Returns the start of the occurrence that is in force at `time` or comes next, or Infinity if there is none. */
-export function nextStart({ from, to, weekly }: Blackout, time: number): number {
+function nextStart({ from, to, weekly }: Blackout, time: number): number {
   if (weekly) return from + (Math.floor((time - to) / WEEK_MS) + 1) * WEEK_MS;
   return time < to ? from : Infinity;
 }

@@ -16,7 +16,7 @@ export type VenueErrorKind =
   /** A person must fix the key, the account or the configuration. */
   | 'config';
 
-/** The message holds no secret and no signed URL. */
+/** A failed request to a venue. Its `kind` says what may be done next. The message holds no secret or signed URL. */
 export class VenueError extends Error {
   readonly kind: VenueErrorKind;
 

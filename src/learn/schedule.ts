@@ -20,7 +20,7 @@ export interface ScheduleState {
 
 export const SCHEDULE_STATE: StateKey<ScheduleState> = 'playbook_queue';
 
-/** Decides when the next update is due. Its state is in the journal, so no update is lost to a restart or an outage. */
+/** Decides when the next playbook update is due. Its state is in the journal, so a restart or an outage loses none. */
 export class Schedule {
   #queue!: ScheduleState;
   readonly #journal: Journal;

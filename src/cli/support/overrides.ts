@@ -7,7 +7,7 @@ import { PARAM_NAMES, PARAMETERS, type ParamName } from '../../domain/parameters
 import { InputError } from '../../lib/errors.ts';
 import { nearest, truncate } from '../../lib/text.ts';
 
-export const MAX_VARIANTS = 10_000;
+const MAX_VARIANTS = 10_000;
 
 /** One `--set`: the key as it was typed, and the values to try. */
 export interface Axis {
@@ -60,7 +60,7 @@ function pathsIn(group: Group): Path[] {
   );
 }
 
-/** Applies settings to a loaded configuration. */
+/** Applies the values of `--set` or a grid to the loaded configuration, for one run. */
 export class Overrides {
   readonly #config: Config;
   readonly #written: unknown;

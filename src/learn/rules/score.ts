@@ -63,14 +63,14 @@ function openWindow(score: RuleScore, time: number): void {
   score.countedUntil = time + HORIZON_MS;
 }
 
-export interface Edge {
+export interface RuleEdge {
   /** How much better the next day went for someone who heeded the rule, in percent of price. */
   edgePct: number;
   t: number;
 }
 
 /** Returns how well a rule has predicted price, or null until there is something to compare. */
-export function edgeOf({ kind, condition, score: { count, sums } }: WrittenRule): Edge | null {
+export function edgeOf({ kind, condition, score: { count, sums } }: WrittenRule): RuleEdge | null {
   const heldShare = sums.held / sums.candles;
   if (!condition || count < 2 || heldShare > MAX_HELD_SHARE) return null;
 

@@ -1,5 +1,6 @@
 // Builds HTML in which every inserted value stays text, unless it was itself built here.
 
+/** A piece of HTML that is already safe, and so is inserted without being escaped again. */
 export class Markup {
   readonly source: string;
 
