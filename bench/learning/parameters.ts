@@ -8,8 +8,8 @@ import type { Change } from '../../src/learn/forward.ts';
 import { trialRun } from '../../src/learn/gate/measure.ts';
 import { mean } from '../../src/lib/statistics.ts';
 import { DAY_MS, YEAR_DAYS } from '../../src/lib/time.ts';
-import { meanText, ratioText, shareText } from './intervals.ts';
-import { benchSetup, liveYear, WAYS, type Way, type Year } from './year.ts';
+import { meanText, ratioText } from './intervals.ts';
+import { benchSetup, WORLD_DAYS, runWorld, type WorldResult } from './run.ts';
 
 const FRESH_YEARS = 10;
 const FRESH_SEED = 7;
@@ -34,63 +34,42 @@ function worthIn(nature: Nature): (params: Params) => number {
 
 const worths = new Map<Nature, ReturnType<typeof worthIn>>();
 
-export function worthOf(nature: Nature, params: Params): number {
-  const worth = worths.get(nature) ?? worthIn(nature);
-  worths.set(nature, worth);
-  return worth(params);
+function worthOf(nature: Nature, params: Params): number {
+  return worths.getOrInsertComputed(nature, worthIn)(params);
 }
 
 /** Judged by the world as it was when the change was made. */
 function isHarmful({ version, from, to }: Change, { natures }: Kind): boolean {
-  const nature = natures[version.createdAt < START + (YEAR_DAYS * DAY_MS) / 2 ? 0 : 1];
+  const nature = natures[version.createdAt < START + (WORLD_DAYS * DAY_MS) / 2 ? 0 : 1];
   return worthOf(nature, to) < worthOf(nature, from);
 }
 
 export async function benchParameters(worlds: number, firstSeed: number): Promise<void> {
-  const profits: string[][] = [];
-  const verdicts: string[][] = [];
-
+  const rows: string[][] = [];
+  const all = { gated: [] as number[], adoptAll: [] as number[] };
   for (const [index, kind] of KINDS.entries()) {
     const setup = benchSetup(kind.start);
-    const years: Record<Way, Year[]> = { frozen: [], 'adopt-all': [], gated: [] };
+    const [frozen, adoptAll, gated]: [WorldResult[], WorldResult[], WorldResult[]] = [[], [], []];
     for (let seed = firstSeed; seed < firstSeed + worlds; seed++) {
-      const world = makeWorld(kind.natures, YEAR_DAYS, seed * KINDS.length + index);
-      for (const way of WAYS) years[way].push(await liveYear(world, setup, way));
+      const world = makeWorld(kind.natures, WORLD_DAYS, seed * KINDS.length + index);
+      frozen.push(await runWorld(world, setup, 'frozen'));
+      adoptAll.push(await runWorld(world, setup, 'adopt-all'));
+      gated.push(await runWorld(world, setup, 'gated'));
     }
 
-    const harmful = (way: Way) => years[way].map(({ changes }) => changes.filter((one) => isHarmful(one, kind)).length);
-    const raised = ({ changes }: Year) =>
-      changes.some(({ to }) => to.base_pos_pct > setup.playbook.params.base_pos_pct.start);
-    const lead = (way: Way, key: 'profitPct' | 'equalSizeProfitPct') =>
-      meanText(years.gated.map((year, world) => year[key] - (years[way][world]?.[key] ?? 0)));
-
-    for (const way of WAYS) {
-      profits.push([
-        kind.name,
-        way,
-        meanText(years[way].map((year) => year.profitPct)),
-        mean(years[way].map((year) => year.changes.length)).toFixed(1),
-        meanText(harmful(way)),
-        shareText(years[way].filter(raised).length, worlds),
-      ]);
-    }
-    verdicts.push([
+    const harmful = (results: WorldResult[]) =>
+      results.map(({ changes }) => changes.filter((change) => isHarmful(change, kind)).length);
+    all.gated.push(...harmful(gated));
+    all.adoptAll.push(...harmful(adoptAll));
+    rows.push([
       kind.name,
-      ratioText(harmful('gated'), harmful('adopt-all')),
-      lead('adopt-all', 'profitPct'),
-      lead('adopt-all', 'equalSizeProfitPct'),
-      lead('frozen', 'equalSizeProfitPct'),
+      ...[frozen, adoptAll, gated].map((results) => meanText(results.map(({ profitPct }) => profitPct))),
+      ...[adoptAll, gated].map((results) => meanText(harmful(results))),
+      ratioText(harmful(gated), harmful(adoptAll)),
     ]);
   }
 
-  print(
-    `Parameters: ${worlds} one-year worlds of each kind, with 95% intervals`,
-    ...table(['world', 'way', 'profit %', 'changes', 'harmful', 'size raised in'], profits),
-    '',
-    ...table(
-      ['world', 'harmful, gated / adopt-all', 'gated - adopt-all', 'at equal size', 'gated - frozen, equal size'],
-      verdicts,
-    ),
-    '',
-  );
+  const header = ['world', 'frozen %', 'adopt-all %', 'gated %', 'harmful, adopt-all', 'harmful, gated', 'ratio'];
+  const total = ['all', '', '', '', '', '', ratioText(all.gated, all.adoptAll)];
+  print(`Parameters: ${worlds} two-year worlds of each kind`, ...table(header, [...rows, total]), '');
 }

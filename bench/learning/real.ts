@@ -20,7 +20,7 @@ import { signed } from '../../src/lib/format.ts';
 import { archivedNews } from '../../src/perceive/archive.ts';
 import { summaryOf } from '../../src/report/figures/summary.ts';
 import { hasShared, shared } from '../../test/support/shared.ts';
-import { WAYS, type Way } from './year.ts';
+import { WAYS, type Way } from './run.ts';
 
 async function replayed(history: History, setup: Setup, way: Way): Promise<Journal> {
   const [journal, clock] = [new Journal(), new ReplayClock()];

@@ -15,7 +15,7 @@ import { deviation, mean } from '../../src/lib/statistics.ts';
 import { HOUR_MS, YEAR_DAYS } from '../../src/lib/time.ts';
 import { Indicators } from '../../src/perceive/indicators.ts';
 import { shareText } from './intervals.ts';
-import { benchSetup } from './year.ts';
+import { benchSetup } from './run.ts';
 
 const HOURS = YEAR_DAYS * 24;
 const HOLDS_SHARE = 0.1;

@@ -6,7 +6,7 @@ import type { RecordedSignal } from '../../src/domain/signal-backtest.ts';
 import { compare, trialRun } from '../../src/learn/gate/measure.ts';
 import { segmentOf } from '../../src/learn/gate/signal-history.ts';
 import { HOUR_MS, YEAR_DAYS } from '../../src/lib/time.ts';
-import { benchSetup } from './year.ts';
+import { benchSetup } from './run.ts';
 
 const TRIES = 200;
 

@@ -1,7 +1,7 @@
 // Seeded price histories, and analysts with a known amount of skill on them.
 import { randomCandle } from '../../src/backtest/synthetic.ts';
 import { type Candle, candleAt, type Series, seriesOf } from '../../src/domain/candles.ts';
-import type { RecordedSignal } from '../../src/domain/signal-backtest.ts';
+import { type RecordedSignal, recordSignal } from '../../src/domain/recorded-signal.ts';
 import { clamp } from '../../src/lib/numbers.ts';
 import type { Random } from '../../src/lib/random.ts';
 import { deviation } from '../../src/lib/statistics.ts';
@@ -12,6 +12,12 @@ const TYPICAL_VOLATILITY = 0.0045;
 /** How long an analyst's mistaken opinion lasts, and how long a calm or a wild market does. */
 const OPINION_HOURS = 12;
 const VOLATILITY_HOURS = 72;
+/** A score nearer to zero than this gives no direction. A score of 1 gives the default floor's confidence of 65. */
+const NO_LEAN = 0.6;
+
+const LONG = { action: 'open_long', direction: 'long', technical_view: 'bullish' } as const;
+const SHORT = { action: 'open_short', direction: 'short', technical_view: 'bearish' } as const;
+const NEUTRAL = { action: 'hold', direction: 'none', technical_view: 'neutral' } as const;
 
 /** Returns a series of standard normal values, each of which remembers about `memory` of those before it. */
 function persistentNoise(length: number, memory: number, random: Random): Float64Array {
@@ -61,18 +67,10 @@ export function plantedSignals({ time, open, close }: Series, skills: readonly n
   const signals = Array.from(persistentNoise(time.length, OPINION_HOURS, random), (opinion, hour): RecordedSignal => {
     const skill = skills[Math.floor((hour * skills.length) / time.length)] as number;
     const score = (skill * (moves[hour] as number)) / usualMove + Math.sqrt(1 - skill ** 2) * opinion;
-    const long = score > 0;
-    return {
-      time: time[hour] as number,
-      price: open[hour] as number,
-      action: long ? 'open_long' : 'open_short',
-      direction: long ? 'long' : 'short',
-      confidence: Math.round(clamp(50 + 15 * Math.abs(score), 50, 95)),
-      technical_view: long ? 'bullish' : 'bearish',
-      news_view: 'no_data',
-      reason: '',
-      closes: null,
-    };
+    const leaning = Math.abs(score) < NO_LEAN ? NEUTRAL : score > 0 ? LONG : SHORT;
+    const confidence = Math.round(clamp(50 + 15 * Math.abs(score), 50, 95));
+    const context = { time: time[hour] as number, price: open[hour] as number, held: null, newsDown: false };
+    return recordSignal({ ...leaning, confidence, news_view: 'no_data' }, { ...context, minConfidence: 0 });
   });
   // The first candle has no close before it to decide on.
   return signals.slice(1);

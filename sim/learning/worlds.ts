@@ -26,7 +26,7 @@ const SHORT_BURSTS: Nature = { drift: 0.0006, trendHours: 10, insight: (confiden
 
 export interface Kind {
   name: string;
-  /** The first half of the year, and the second. */
+  /** The first half of the history, and the second. */
   natures: [Nature, Nature];
   start: Partial<Params>;
 }
@@ -75,7 +75,7 @@ function signal(hour: number, way: number, nature: Nature, random: Random): Reco
     technical_view: long ? 'bullish' : 'bearish',
     news_view: 'no_data',
     reason: '',
-    closes: null,
+    closes: long ? 'short' : 'long',
   };
 }
 

@@ -5,8 +5,8 @@ import { YEAR_DAYS } from '../lib/time.ts';
 /** Before any evidence, the annual Sharpe ratio before costs is taken to be 0, give or take this much. */
 const PRIOR_SHARPE = 3;
 const PRIOR_VARIANCE = PRIOR_SHARPE ** 2 / YEAR_DAYS;
-/** The share of an edge that is expected to last from one day to the next. It halves in 1,000 days. */
-const PERSISTENCE = 0.5 ** (1 / 1000);
+/** The share of an edge that is expected to last from one day to the next. It halves in 1,500 days. */
+const PERSISTENCE = 0.5 ** (1 / 1500);
 /** Volatility and costs are averages in which each day counts this much less than the next. */
 const DECAY = 0.995;
 const Z_95 = 1.96;
@@ -15,8 +15,8 @@ const Z_95 = 1.96;
 const NONE = { z: -0.25 };
 const LIKELY = { z: 0.5, trades: 10 };
 /** `skillZ` keeps lucky analysts out however low their costs are, and `z` keeps out skill that does not pay. */
-const STRONG = { z: 1, skillZ: 2.1, days: 30, trades: 20 };
-export const FIRST_VERDICT_DAYS = 14;
+const STRONG = { z: 1, skillZ: 2.2, days: 30, trades: 20 };
+const FIRST_VERDICT_DAYS = 14;
 const ABOVE_START_DAYS = 60;
 /** A challenger must lead by this many standard errors of the difference. */
 const LEAD_Z = 0.7;

@@ -22,7 +22,7 @@ const GROUPED_TRADES = 200;
 const REMEMBERED_PROPOSALS = 8;
 
 /** Each test on the held-out days is another chance to pass by luck, so tests are at least this many days apart. */
-export const DAYS_BETWEEN_TESTS = 3;
+const DAYS_BETWEEN_TESTS = 3;
 
 export interface UpdateParts extends UpdateContext {
   clock: Clock;
