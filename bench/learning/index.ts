@@ -1,9 +1,10 @@
 // Measures the learning figures in docs/figures.md.
-import { benchSize } from './size.ts';
-import { benchPromotion } from './promotion.ts';
+
 import { benchParameters } from './parameters.ts';
+import { benchPromotion } from './promotion.ts';
 import { benchReal } from './real.ts';
 import { benchRules } from './rules.ts';
+import { benchSize } from './size.ts';
 import { benchTry } from './speed.ts';
 
 /** No threshold was chosen on the worlds that start here. Tune on seeds below 1,000, and leave these for the figures. */

@@ -18,5 +18,8 @@ export function benchMarkets(): BenchMarket[] {
   const synthetic = { name: 'synthetic', good: 0.215, weak: 0.13, prices: syntheticPrices.bind(null, WORLD_DAYS) };
   if (!hasShared) return [synthetic];
   const btc = readCandles(shared('market/btc-1h.csv'));
-  return [{ name: 'real BTC', good: 0.25, weak: 0.16, prices: rearrangedPrices.bind(null, btc, WORLD_DAYS) }, synthetic];
+  return [
+    { name: 'real BTC', good: 0.25, weak: 0.16, prices: rearrangedPrices.bind(null, btc, WORLD_DAYS) },
+    synthetic,
+  ];
 }

@@ -9,7 +9,7 @@ import { trialRun } from '../../src/learn/gate/measure.ts';
 import { mean } from '../../src/lib/statistics.ts';
 import { DAY_MS, YEAR_DAYS } from '../../src/lib/time.ts';
 import { meanText, ratioText } from './intervals.ts';
-import { benchSetup, WORLD_DAYS, runWorld, type WorldResult } from './run.ts';
+import { benchSetup, runWorld, WORLD_DAYS, type WorldResult } from './run.ts';
 
 const FRESH_YEARS = 10;
 const FRESH_SEED = 7;

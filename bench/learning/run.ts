@@ -8,18 +8,20 @@ import { ReplayClock } from '../../src/backtest/recorded-market.ts';
 import { parseConfig } from '../../src/config/load.ts';
 import { setupOf } from '../../src/config/setup.ts';
 import type { Decision } from '../../src/domain/decision.ts';
+import { withAvoidingRule } from '../../src/domain/entry-rules.ts';
 import type { Emit } from '../../src/domain/events.ts';
-import type { Playbook } from '../../src/domain/playbook.ts';
-import { type RecordedSignal, recordedSignalOf } from '../../src/domain/recorded-signal.ts';
-import { mean, returnsOf, sharpe } from '../../src/lib/statistics.ts';
 import { startParams } from '../../src/domain/parameters.ts';
+import type { Playbook } from '../../src/domain/playbook.ts';
 import { gainPct } from '../../src/domain/position.ts';
+import { type RecordedSignal, recordedSignalOf } from '../../src/domain/recorded-signal.ts';
 import type { Setup } from '../../src/domain/setup.ts';
+import type { DecisionInput } from '../../src/domain/signal.ts';
 import { type BacktestTrade, SignalBacktest } from '../../src/domain/signal-backtest.ts';
 import { Journal } from '../../src/journal/journal.ts';
 import { type Change, changesSince } from '../../src/learn/forward.ts';
 import { segmentOf } from '../../src/learn/gate/signal-history.ts';
 import { createLearner } from '../../src/learn/learner.ts';
+import { mean, returnsOf, sharpe } from '../../src/lib/statistics.ts';
 import { DAY_MS, floorTo, HOUR_MS, YEAR_DAYS } from '../../src/lib/time.ts';
 
 export const WORLD_DAYS = 2 * YEAR_DAYS;
@@ -50,7 +52,9 @@ function profitOf({ state }: SignalBacktest, { capital }: Setup) {
 
 /** Returns the decision that the loop would record for a signal. */
 export function decisionOn(recorded: RecordedSignal, playbook: Playbook): Decision {
-  return decisionOf(recorded.time, recorded, plainSnapshot(recorded), playbook);
+  const decision = decisionOf(recorded.time, recorded, plainSnapshot(recorded), playbook);
+  decision.input = withAvoidingRule(decision.input as DecisionInput, recorded);
+  return decision;
 }
 
 export async function runWorld({ series, signals }: World, setup: Setup, way: Way): Promise<WorldResult> {

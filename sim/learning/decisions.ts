@@ -1,6 +1,5 @@
 // Builds the decision that the loop would record for a synthetic signal.
 import type { Decision } from '../../src/domain/decision.ts';
-import { withAvoidingRule } from '../../src/domain/entry-rules.ts';
 import { NO_NEWS } from '../../src/domain/news.ts';
 import type { Playbook } from '../../src/domain/playbook.ts';
 import type { Signal } from '../../src/domain/signal.ts';
@@ -9,7 +8,7 @@ import type { Snapshot } from '../../src/domain/snapshot.ts';
 import { HOUR_MS } from '../../src/lib/time.ts';
 
 export function decisionOf(time: number, signal: Signal, snapshot: Snapshot, playbook: Playbook): Decision {
-  const input = withAvoidingRule({ time, snapshot, fundingRate: null, news: NO_NEWS, position: null, playbook }, signal);
+  const input = { time, snapshot, fundingRate: null, news: NO_NEWS, position: null, playbook };
   const outcome = { executed: false, block: null, playbookVersion: playbook.version, costUsd: 0, callId: null };
   return { time, analyst: 'rules', answered: true, signal, input, ...outcome };
 }

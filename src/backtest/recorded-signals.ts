@@ -19,7 +19,14 @@ export interface Recording {
 }
 
 /** No setting would have let a signal with one of these blocks trade, so it is replayed as a hold. */
-export const FINAL_BLOCKS: readonly string[] = ['contradiction', 'position_mismatch', 'late', 'news_down', 'paused'];
+export const FINAL_BLOCKS: readonly string[] = [
+  'contradiction',
+  'position_mismatch',
+  'late',
+  'news_down',
+  'paused',
+  'rule',
+];
 
 export const oppositeOf = (direction: Signal['direction']): Side | null =>
   direction === 'none' ? null : direction === 'long' ? 'short' : 'long';

@@ -24,6 +24,7 @@ interface DecisionRow extends Signal {
   call_id: number | null;
 }
 
+/** Stores each candle's decision, with what the analyst was shown. */
 export class DecisionStore extends Store {
   add(decision: Decision, timeframeMs: number): void {
     const { time, signal, input, block } = decision;

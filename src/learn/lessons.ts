@@ -5,6 +5,7 @@ import type { DecisionInput } from '../domain/signal.ts';
 import type { Snapshot } from '../domain/snapshot.ts';
 import { EvidenceStore, type ReviewedTrade } from '../journal/evidence.ts';
 import type { Journal } from '../journal/journal.ts';
+import type { StateKey } from '../journal/state.ts';
 import { oneLine, truncate } from '../lib/text.ts';
 import { DAY_MS } from '../lib/time.ts';
 
@@ -13,11 +14,28 @@ const SEARCHED_TRADES = 60;
 const MAX_LESSONS = 3;
 const MAX_LESSON_CHARS = 240;
 
+/** Reviewed trades from other journals, oldest first. They give lessons, and count as trades nowhere else. */
+const IMPORTED_LESSONS: StateKey<ReviewedTrade[]> = 'imported_lessons';
+
+/** The bot's own trades displace the imported ones as they come. */
+function searchedTrades(journal: Journal): ReviewedTrade[] {
+  const own = journal.store(EvidenceStore).reviewedTrades(SEARCHED_TRADES);
+  if (own.length === SEARCHED_TRADES) return own;
+  return [...(journal.state.get(IMPORTED_LESSONS) ?? []), ...own].slice(-SEARCHED_TRADES);
+}
+
+/** Copies the lessons that `source` would search, and returns how many trades they come from. */
+export function importLessons(source: Journal, target: Journal, now: number): number {
+  const trades = searchedTrades(source).filter(({ closedAt }) => closedAt <= now);
+  const all = [...(target.state.get(IMPORTED_LESSONS) ?? []), ...trades].sort((a, b) => a.closedAt - b.closedAt);
+  const distinct = all.filter(({ closedAt }, index) => closedAt !== all[index + 1]?.closedAt);
+  target.state.set(IMPORTED_LESSONS, distinct.slice(-SEARCHED_TRADES));
+  return trades.length;
+}
+
 /** Lessons from the trades whose entry looked most like now, nearest first, in at most `maxChars` together. */
 export function relevantLessons(journal: Journal, input: DecisionInput, maxChars: number): string[] {
-  const ranked = journal
-    .store(EvidenceStore)
-    .reviewedTrades(SEARCHED_TRADES)
+  const ranked = searchedTrades(journal)
     .filter(({ closedAt }) => closedAt <= input.time)
     .map((trade) => ({ trade, distance: distance(trade, input) }))
     .sort((a, b) => a.distance - b.distance);

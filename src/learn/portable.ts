@@ -99,8 +99,10 @@ function jsonIn(text: string, path: string): unknown {
 export function importPlaybook(journal: Journal, setup: Setup, now: number, file: Imported): SteerResult {
   return journal.transaction(() => {
     const params = clampParams(file.params, setup.playbook.params);
-    const notes = changedParams(file.params, params).map(
-      (name) => ` ${name} ${file.params[name]} was clamped to ${params[name]}.`,
+    const notes = changedParams(file.params, params).map((name) =>
+      file.params[name] === 0 && PARAMETERS[name].offAtZero
+        ? ` The file has no ${name}, so it starts at ${params[name]}.`
+        : ` ${name} ${file.params[name]} was clamped to ${params[name]}.`,
     );
     if (file.symbol && file.symbol !== setup.symbol)
       notes.push(` It was learned on another symbol than ${setup.symbol}.`);

@@ -71,7 +71,8 @@ export class Execution {
     const { position, breakers, obeyed, pauseUnstored } = this.#parts.store.account;
     const paused = obeyed.paused || pauseUnstored === true;
     const newsDown = input?.news.status === 'down';
-    return { time: this.#parts.clock.now(), breakers, position, paused, newsDown, driftPct: 0 };
+    const avoided = input?.avoidedBy !== undefined;
+    return { time: this.#parts.clock.now(), breakers, position, paused, newsDown, avoided, driftPct: 0 };
   }
 
   #fullState(decision: Decision, priceFault: string | null): EntryState {
@@ -106,6 +107,8 @@ export class Execution {
     switch (rule) {
       case 'min_confidence':
         return `${signal.confidence} is below ${rules.params.min_confidence}.`;
+      case 'rule':
+        return input?.avoidedBy && `Rule ${input.avoidedBy.id}: ${input.avoidedBy.text}`;
       case 'cooldown':
         return `It ends at ${minuteText(cooldownEndsAt(state.breakers, rules))} UTC.`;
       case 'foreign_activity':

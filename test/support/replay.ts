@@ -66,7 +66,7 @@ export function warmedUp(rows) {
 
 export const NO_COSTS = { paper: { fee_pct: 0, slippage_pct: 0 } };
 
-/** The real replay. Without a `script`, the rules analyst decides. */
+/** The real replay. Without a `script`, the rules analyst decides. `before` may prepare the journal. */
 export async function replayOf({
   series,
   headlines = [],
@@ -78,12 +78,14 @@ export async function replayOf({
   frozen = false,
   lean = false,
   adoptAll = false,
+  before = () => {},
   ...overrides
 }) {
   const setup = setupOf(parseConfig(config), { mode: 'replay', analyst: 'rules', ...overrides });
   const journal = new Journal();
   const clock = new ReplayClock();
   clock.time = series.time[0];
+  before({ journal, setup });
   const events = [];
   const emit = (event) => events.push(structuredClone(event));
   const broker = new PaperBroker(setup);

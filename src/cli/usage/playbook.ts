@@ -47,7 +47,9 @@ export function declarePlaybook(program: Command): void {
 
   playbook
     .command('import')
-    .description("adopt an exported playbook, clamped to this configuration's bounds")
-    .argument('<file>', 'as `playbook export` prints it')
+    .description(
+      "adopt another bot's playbook within these bounds; a journal also brings its scores, lessons and signals",
+    )
+    .argument('<file>', 'a journal (.db), or JSON as `playbook export` prints it')
     .action(lazily(steer, 'importFile'));
 }
