@@ -2,6 +2,7 @@
 import type { Candle } from '../domain/candles.ts';
 import {
   HIGHER_TIMEFRAMES,
+  type HigherTimeframe,
   higherTimeframes,
   type MarketContext,
   type PriceRange,
@@ -20,6 +21,9 @@ const FIRST_MONDAY = 4 * DAY_MS;
 /** A candle of the timeframe, or an hour of shorter ones. */
 type ContextBar = Readonly<Pick<Candle, 'time' | 'high' | 'low' | 'close'>>;
 
+/** The last trend computed for each higher timeframe, and when that timeframe's last candle had closed. */
+type TrendCache = Map<HigherTimeframe, { closedAt: number; trend: Trend | undefined }>;
+
 const barLengthMs = (timeframeMs: number) => Math.max(timeframeMs, HOUR_MS);
 
 /** Returns how far back the context reads. No older candle changes it. */
@@ -35,6 +39,7 @@ export function lookbackMs(timeframeMs: number): number {
 export class ContextTracker {
   readonly #timeframeMs: number;
   readonly #keptBars: number;
+  readonly #trendCache: TrendCache = new Map();
   /** The bars before the newest. Contexts that were handed out share this array, so it is only appended to. */
   #earlier: ContextBar[] = [];
   #newest: ContextBar | undefined;
@@ -56,12 +61,12 @@ export class ContextTracker {
       bar = { time, high: candle.high, low: candle.low, close: candle.close };
     }
     this.#newest = bar;
-    return new LazyContext(this.#earlier, bar, candle.time + stepMs, this.#timeframeMs);
+    return new LazyContext(this.#earlier, bar, candle.time + stepMs, this.#timeframeMs, this.#trendCache);
   }
 }
 
 /**
- * The market context at one candle's close. Each part is computed when it is first read, since most candles of a replay
+ * The market context at one candle's close. Each part is computed only when it is read, since most candles of a replay
  * with the rules analyst read none. Candles that are added later do not change it.
  */
 class LazyContext implements MarketContext {
@@ -70,14 +75,21 @@ class LazyContext implements MarketContext {
   readonly #newest: ContextBar;
   readonly #now: number;
   readonly #timeframeMs: number;
+  readonly #trendCache: TrendCache;
   #ranges: MarketContext['ranges'] | undefined;
-  #trends: MarketContext['trends'] | undefined;
 
-  constructor(earlier: readonly ContextBar[], newest: ContextBar, now: number, timeframeMs: number) {
+  constructor(
+    earlier: readonly ContextBar[],
+    newest: ContextBar,
+    now: number,
+    timeframeMs: number,
+    trendCache: TrendCache,
+  ) {
     this.#earlier = earlier;
     this.#earlierCount = earlier.length;
     this.#newest = newest;
     this.#now = now;
+    this.#trendCache = trendCache;
     this.#timeframeMs = timeframeMs;
   }
 
@@ -86,15 +98,24 @@ class LazyContext implements MarketContext {
   }
 
   get ranges(): MarketContext['ranges'] {
-    this.#ranges ??= Object.fromEntries(Object.entries(RANGE_SPANS).map(([span, ms]) => [span, this.#range(ms)]));
+    this.#ranges ??= {
+      '1d': this.#range(RANGE_SPANS['1d']),
+      '7d': this.#range(RANGE_SPANS['7d']),
+      '30d': this.#range(RANGE_SPANS['30d']),
+    };
     return this.#ranges;
   }
 
   get trends(): MarketContext['trends'] {
-    this.#trends ??= Object.fromEntries(
-      higherTimeframes(this.#timeframeMs).map((name) => [name, this.#trend(HIGHER_TIMEFRAMES[name])]),
-    );
-    return this.#trends;
+    const trends: MarketContext['trends'] = {};
+    for (const name of higherTimeframes(this.#timeframeMs)) {
+      const stepMs = HIGHER_TIMEFRAMES[name];
+      const closedAt = floorTo(this.#now - FIRST_MONDAY, stepMs) + FIRST_MONDAY;
+      if (this.#trendCache.get(name)?.closedAt !== closedAt)
+        this.#trendCache.set(name, { closedAt, trend: this.#trend(closedAt, stepMs) });
+      trends[name] = this.#trendCache.get(name)?.trend;
+    }
+    return trends;
   }
 
   /** The journal stores the whole context with each decision. */
@@ -108,8 +129,9 @@ class LazyContext implements MarketContext {
     const from = this.#closeAt(start);
     if (spanMs < barMs || Number.isNaN(from)) return undefined;
     let { high, low } = this.#newest;
-    for (let index = this.#countBefore(start); index < this.#earlierCount; index++) {
-      const bar = this.#earlier[index] as ContextBar;
+    const bars = this.#earlier;
+    for (let index = this.#countBefore(start), end = this.#earlierCount; index < end; index++) {
+      const bar = bars[index] as ContextBar;
       if (bar.high > high) high = bar.high;
       if (bar.low < low) low = bar.low;
     }
@@ -117,8 +139,7 @@ class LazyContext implements MarketContext {
   }
 
   /** A trend is up if the last close is above a rising average of closes, and down if it is below a falling one. */
-  #trend(stepMs: number): Trend | undefined {
-    const closedAt = floorTo(this.#now - FIRST_MONDAY, stepMs) + FIRST_MONDAY;
+  #trend(closedAt: number, stepMs: number): Trend | undefined {
     const close = this.#closeAt(closedAt);
     // The average rises exactly when the close that joins it is above the one that leaves it.
     const rise = close - this.#closeAt(closedAt - TREND_CANDLES * stepMs);
