@@ -11,6 +11,7 @@ test.each([
   [{ kind: 'openai', base_url: local.base_url }, /analyst.model is missing/],
   [{ kind: 'openai', ...local, base_url: 'http://me:word@localhost/v1' }, /analyst.base_url .* no password/],
   [{ kind: 'openai', api_key_env: 'sk-0123456789abcdef0123456789' }, /analyst.api_key_env is a text that is not shown/],
+  [{ kind: 'openai', model: 'deepseek-flash', api_key_env: 'DEEPSEEK_API_KEY' }, /analyst.base_url is missing.*OpenAI/],
   [{ kind: 'openai', api_key_env: 'EXCHANGE_SECRET' }, /analyst.api_key_env .* another service's secret/],
   [{ api_key: 'x' }, /Secrets belong in the environment/],
   [{ modle: 'x' }, /Did you mean analyst.model\?/],

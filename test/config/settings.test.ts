@@ -133,3 +133,8 @@ describe('a .env', () => {
     expect(envOf(readFileSync('.env.example'))).toEqual(envOf(''));
   });
 });
+
+test.each(['off', false, 0])('a take-profit of %s is off', (take_profit_pct) => {
+  const { playbook } = parseConfig({ playbook: { params: { take_profit_pct } } });
+  expect(playbook.params.take_profit_pct).toEqual({ start: 0, min: 0, max: 0 });
+});
