@@ -170,16 +170,21 @@ describe.skipIf(!chromiumPath)('the live page', () => {
     // The last row of the page is the one that a new decision would push off it.
     const row = '.decisions .entry:last-child > summary';
     const before = await both(async ({ page, press, text }) => {
+      await page.locator('#prices .plot').press('ArrowLeft');
       await press(row);
       await page.locator(row).focus();
-      return [await text(row), (await page.locator(row).boundingBox()).y];
+      return [await text(row), await text('.period'), (await page.locator(row).boundingBox()).y];
     });
     await rig.runFor(HOUR_MS, HOUR_MS);
     const after = await both(async ({ page, text, eventually }) => {
       await eventually('.decisions .range').toBe('2–13 of 14');
-      return [await text('.entry[open] > summary:focus'), (await page.locator(row).boundingBox()).y];
+      return [
+        await text('.entry[open] > summary:focus'),
+        await text('.period'),
+        (await page.locator(row).boundingBox()).y,
+      ];
     });
-    expect(after).toEqual(before.map(([words, y]) => [words, expect.closeTo(y, -1)]));
+    expect(after).toEqual(before.map(([words, period, y]) => [words, period, expect.closeTo(y, -1)]));
     await both(async ({ page, press, text, faults }) => {
       await press(page.getByText('Show 1 new'));
       expect(await text('.decisions .range')).toBe('1–12 of 14');
@@ -193,6 +198,11 @@ describe.skipIf(!chromiumPath)('the live page', () => {
         expect((await page.locator(STATE).boundingBox()).y).toSatisfy((y) => y >= 0 && y < 40);
         expect(await page.title()).toContain(`⚠ ${label}`);
       });
+    rig.journal.db.pragma('query_only = ON');
+    await rig.guard(MINUTE_MS);
+    await headerSays('out of date');
+    await both(async ({ text }) => expect(await text('.alert')).toMatch(/^The journal cannot be written/));
+    rig.journal.db.pragma('query_only = OFF');
     rig.clock.advance(HOUR_MS);
     await headerSays('stalled');
     await rig.server.close();

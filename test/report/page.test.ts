@@ -64,6 +64,9 @@ describe.skipIf(!chromiumPath)('the saved page', () => {
         ),
       );
       expect(await text('.caveats')).toMatch(/Synthetic data[\s\S]*No model was asked/);
+      expect(await text('#learning .lead')).toBe(
+        `${figures.edge.sentence} Size is at most ${figures.edge.size_ceiling_pct}%.`,
+      );
       expect(await page.locator('.checks .pill').allInnerTexts()).toEqual(
         figures.checklist.lines.map(({ passed }) => (passed ? 'passed' : 'not yet')),
       );
@@ -186,7 +189,7 @@ describe.skipIf(!chromiumPath)('the saved page', () => {
         }, id);
       for (const colorScheme of ['light', 'dark']) {
         await page.emulateMedia({ colorScheme });
-        for (const id of ['prices', 'equity'])
+        for (const id of ['prices', 'equity', 'learning'])
           await eventually(() => leftHalf(id)).toEqual({ drawn: true, dark: colorScheme === 'dark' });
       }
       expect(faults).toEqual([]);

@@ -96,6 +96,7 @@ function outageOf({ status, now, stall, contact }: Sighting): string | null {
     return `The guard has stalled, and has not moved or checked a stop${since}.`;
   }
   if (!stale) return null;
+  if ('journal' in status.troubles) return `The journal cannot be written, so this page has stopped. ${figures}`;
   if (!as_of) return `No price has come from ${venue} yet.`;
   return `Nothing usable has come from ${venue} since ${clockTime(as_of, now)}, and these figures are from then.`;
 }

@@ -1,4 +1,4 @@
-import { AreaSeries, LineSeries, LineStyle, LineType } from 'lightweight-charts';
+import { AreaSeries, type AutoscaleInfoProvider, LineSeries, LineStyle, LineType } from 'lightweight-charts';
 import { formatNumber } from '../../lib/format.ts';
 import { toRows } from '../page/columns.ts';
 import type { PageData } from '../page/data.ts';
@@ -18,8 +18,13 @@ import { card, note } from './widgets.ts';
 
 const CAPTION =
   "The estimate is the yearly Sharpe ratio of the analyst's signals after costs. While its interval includes zero, " +
-  'the signals may be worth nothing. Below it is the largest size that this evidence allowed, as margin per order in ' +
+  'the signals may be worth nothing. The lower chart is the largest size that this evidence allowed, as margin per order in ' +
   'percent of equity.';
+
+/** Starts a scale at zero, so that a size twice as large is drawn twice as high. */
+const fromZero: AutoscaleInfoProvider = (automatic) => ({
+  priceRange: { minValue: 0, maxValue: automatic()?.priceRange?.maxValue ?? 1 },
+});
 
 /** The estimate of the analyst's edge over time, with the size that it allowed below it. */
 export class EdgeChart {
@@ -39,7 +44,13 @@ export class EdgeChart {
   readonly #zero = this.#estimate.createPriceLine({ price: 0, lineStyle: LineStyle.Solid, axisLabelVisible: false });
   readonly #size = this.#chart.addSeries(
     AreaSeries,
-    { ...UNLABELLED, priceFormat: percentFormat, lineType: LineType.WithSteps, lineWidth: 2 },
+    {
+      ...UNLABELLED,
+      priceFormat: percentFormat,
+      lineType: LineType.WithSteps,
+      lineWidth: 2,
+      autoscaleInfoProvider: fromZero,
+    },
     1,
   );
   readonly #drawing = el(

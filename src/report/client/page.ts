@@ -148,7 +148,12 @@ export class ReportPage {
 }
 
 function alertBox({ text, detail }: PageAlert): HTMLElement {
-  return el('div.alert', el('p', text), detail && el('details.aside', el('summary', 'Details'), el('p', detail)));
+  const [, headline, rest] = /^(.+?\.)( .*)?$/s.exec(text) ?? [];
+  return el(
+    'div.alert',
+    el('p', el('strong', headline), rest),
+    detail && el('details.aside', el('summary', 'Details'), el('p', detail)),
+  );
 }
 
 function footer(): HTMLElement {

@@ -49,16 +49,18 @@ export function updateList(): PagedList<ListedUpdate> {
     cells: (update) => [
       when(update.created_at),
       pill(`${outcomeOf(update)}${update.version === null ? '' : `: v${update.version}`}`, OUTCOMES[outcomeOf(update)]),
-      spelledOut(update.changes.join(' · ')) || el('span.faint', spelledOut(update.reason)),
+      spelledOut(update.changes.map(changeText).join(' · ')) || el('span.faint', spelledOut(update.reason)),
       el('span.small', update.effects[0]),
     ],
     details: (update) => [
-      update.changes.length > 0 && part('Changes', lines(update.changes)),
+      update.changes.length > 0 && part('Changes', lines(update.changes.map(changeText))),
       update.effects.length > 0 && part('Has it helped?', lines(update.effects)),
       ...groundsOf(update),
     ],
   });
 }
+
+const changeText = (line: string) => line.replace(/^\+ /, 'Added rule ').replace(/^- /, 'Dropped rule ');
 
 const lines = (texts: string[]) => el('ul', ...texts.map((text) => el('li.prose', spelledOut(text))));
 
@@ -76,7 +78,7 @@ function groundsOf({ reason, evidence, version, changed_params }: ListedUpdate):
   const tested = [comparisonsOf(evidence), tries.length > 0 && part('Tries', lines(tries.map(tryText)))];
   if (version === null || changed_params.length > 0) return [why, ...tested];
   if (tries.length === 0) return [why];
-  const title = 'Parameters were also tried in this update, and were not adopted';
+  const title = 'The reasoning, and parameters that were tried and were not adopted';
   return [el('details.aside', el('summary', title), el('div.column', why, ...tested))];
 }
 

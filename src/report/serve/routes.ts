@@ -48,7 +48,12 @@ export function answerWith(
 ): RequestListener {
   const { journal, setup, clock, pulse } = daemon;
   const stall = () => stallOf(pulse(), setup.timeframeMs, clock.now());
-  const status = () => statusOf(journal, setup, clock.now(), guardEveryMs);
+  const status = (): Status => {
+    const stored = statusOf(journal, setup, clock.now(), guardEveryMs);
+    // A journal that cannot be written cannot hold the alert about that. It shows as a round that was not stored.
+    const unstored = (pulse()?.guardAt ?? 0) > (Date.parse(stored.last_guard_at ?? '') || 0);
+    return unstored ? { ...stored, troubles: { ...stored.troubles, journal: '' } } : stored;
+  };
   // A restart may bring other settings, which change the history without a new row in the journal.
   const revision = () => (journal.db.memory ? null : `${pulse()?.startedAt}-${journal.store(ReportStore).revision()}`);
 
