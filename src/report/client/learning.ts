@@ -4,6 +4,7 @@ import { clamp } from '../../lib/numbers.ts';
 import type { Figures } from '../figures/figures.ts';
 import type { LearningFigures } from '../figures/learning.ts';
 import type { PageData } from '../page/data.ts';
+import { AnalystsChart } from './analysts.ts';
 import { el, patch, svg } from './dom.ts';
 import { EdgeChart } from './edge.ts';
 import { ruleList, termList, updateList } from './playbook.ts';
@@ -13,6 +14,7 @@ import { card, note, pill, section } from './widgets.ts';
 /** The page's section on learning: the parameters over time, the proposals, the rules and the signal scores. */
 export class LearningSection {
   readonly #edge = new EdgeChart();
+  readonly #analysts = new AnalystsChart();
   readonly #params = el('div.params');
   readonly #updates = updateList();
   readonly #updatesNote = note();
@@ -25,6 +27,7 @@ export class LearningSection {
     el(
       'div.stack',
       this.#edge.node,
+      this.#analysts.node,
       card(
         'Parameters',
         this.#params,
@@ -39,6 +42,7 @@ export class LearningSection {
   show(data: PageData): void {
     const { learning, summary, signals, mistakes } = data.figures;
     this.#edge.show(data);
+    this.#analysts.show(data);
     const { params, updates, update_count, rules, rule_count } = learning;
     patch(this.#params, ...params.map((param) => paramView(param, summary)));
     this.#updates.show(updates);

@@ -3,8 +3,10 @@ import type { Journal } from '../../journal/journal.ts';
 import { ReportStore } from '../../journal/report.ts';
 import type { EdgeDay } from '../../journal/scorecards.ts';
 import { edgeHistory } from '../../learn/edge/report.ts';
+import { rosterOf } from '../../learn/roster.ts';
 import type { CurvePoint } from '../figures/curve.ts';
 import { computeFigures, type Figures } from '../figures/figures.ts';
+import { type AnalystRow, analystCurves, analystsOf } from '../views/analysts.ts';
 import { type DecisionView, decisionsOf } from '../views/decisions.ts';
 import { type TradeDetails, tradeDetailsOf } from '../views/trade-details.ts';
 import { type ChartCandles, chartCandles } from './candles.ts';
@@ -24,6 +26,8 @@ export interface PageData {
   curve: Columnar<CurvePoint>;
   candles: ChartCandles;
   edge: Columnar<EdgeDay>;
+  /** This is null while nobody challenges the analyst in charge. */
+  analysts: (ReturnType<typeof analystCurves> & { records: AnalystRow[] }) | null;
   trades: TradeDetails[];
   decisions: Columnar<ListedDecision>;
   /** Notes that tell the reader which trades and decisions were dropped to keep the page small. */
@@ -45,6 +49,8 @@ export function readPage(journal: Journal, setup: Setup, now: number, most: Page
   const { figures, curve } = computeFigures(journal, setup, now);
   const candles = chartCandles(journal, setup.timeframeMs);
   const edge = toColumns(edgeHistory(journal, setup));
+  const challenged = rosterOf(setup).length > 1;
+  const analysts = challenged ? { ...analystCurves(journal, setup), records: analystsOf(journal, setup) } : null;
   const details = tradeDetailsOf(journal, most.trades);
   const views = decisionsOf(journal, most.decisions);
   const circumstances = journal.store(ReportStore).circumstances(Date.parse(views[0]?.time ?? '') || 0);
@@ -66,6 +72,7 @@ export function readPage(journal: Journal, setup: Setup, now: number, most: Page
       curve: toColumns(curve),
       candles,
       edge,
+      analysts,
       trades,
       decisions: toColumns(decisions),
       leftOut: {
