@@ -1,7 +1,7 @@
 // What a simulated venue charges and where it fills. The paper broker and the signal backtest share these rules, and
 // docs/simulator.md lists them.
 import { DAY_MS } from '../lib/time.ts';
-import { type Holding, type OrderSide, type Side, signOf } from './position.ts';
+import { type Holding, type OrderSide, profitAt, type Side, signOf } from './position.ts';
 import { crosses, stopPriceAt } from './stops.ts';
 
 export const MAINTENANCE_MARGIN_PCT = 0.5;
@@ -47,6 +47,10 @@ export function liquidationFill({ side, entryPrice }: Holding, price: number, le
 }
 
 export const takerFee = (quantity: number, price: number, feePct: number): number => (quantity * price * feePct) / 100;
+
+/** Returns a trade's result if it exits at `price`. `booked` is its result so far, which includes fees and funding. */
+export const netAtExit = (position: Holding, booked: number, price: number, feePct: number): number =>
+  booked + profitAt(position, price, position.quantity) - takerFee(position.quantity, price, feePct);
 
 /** Returns what a position pays at one funding time. It is negative if the position is paid. */
 export const fundingCost = ({ side, quantity }: Holding, price: number, rate: number): number =>

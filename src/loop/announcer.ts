@@ -2,9 +2,9 @@ import { equityBase, ownProfit } from '../domain/account.ts';
 import type { ExitToFollow, Lot, PositionTerms } from '../domain/actions.ts';
 import type { EventOf, LoopEvent } from '../domain/events.ts';
 import { exitDeadline, targetPrice } from '../domain/exits.ts';
-import { takerFee } from '../domain/fills.ts';
+import { netAtExit } from '../domain/fills.ts';
 import { restingLevel } from '../domain/order.ts';
-import { type Position, profitAt, signOf } from '../domain/position.ts';
+import { type Position, signOf } from '../domain/position.ts';
 import { onStep, tighter } from '../domain/stops.ts';
 import type { Trade } from '../domain/trade.ts';
 import { roundFloatError } from '../lib/numbers.ts';
@@ -151,7 +151,6 @@ export class Announcer {
     // The guard closes at its own level, so that level applies even while the venue holds an older stop.
     const resting = restingLevel(store.account.orders);
     const stopPrice = level(tighter(side, position.stopPrice, resting ?? position.stopPrice));
-    const exitFee = takerFee(quantity, stopPrice, setup.contract.takerFeePct);
     const target = targetPrice(position, params);
     const deadline = exitDeadline(position, clock.now(), rules);
     return {
@@ -161,7 +160,7 @@ export class Announcer {
       entryPrice,
       stopPrice,
       stopRests: resting !== undefined,
-      netAtStop: trade.netPnl + profitAt(position, stopPrice, quantity) - exitFee,
+      netAtStop: netAtExit(position, trade.netPnl, stopPrice, setup.contract.takerFeePct),
       trailsFrom: trailing ? null : level(entryPrice * (1 + (signOf(side) * params.trail_activate_pct) / 100)),
       givebackPct: params.trail_giveback_pct,
       takeProfit: Number.isFinite(target) ? level(target) : null,
