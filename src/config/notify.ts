@@ -21,18 +21,7 @@ const userId = z.preprocess(
 const listOf = <Item extends z.ZodType>(item: Item) =>
   z.preprocess((value) => (typeof value === 'string' ? value.trim().split(/[\s,]+/) : [value].flat()), z.array(item));
 
-const messageKind = choice(
-  'entry',
-  'exit',
-  'stop',
-  'blocked',
-  'playbook',
-  'breaker',
-  'control',
-  'daemon',
-  'outage',
-  'record',
-);
+const messageKind = choice('entry', 'exit', 'stop', 'blocked', 'playbook', 'breaker', 'control', 'daemon', 'outage');
 export type MessageKind = z.infer<typeof messageKind>;
 
 const summaryError = 'a UTC time of day such as "08:00", or false';

@@ -19,7 +19,7 @@ import { Commands, type ObeyUnstored } from './commands/commands.ts';
 import { Listener } from './commands/listener.ts';
 import { createHeartbeat } from './heartbeat.ts';
 import { OutboxSender } from './outbox-sender.ts';
-import { audienceOf, foldOf } from './policy.ts';
+import { foldOf, isSent } from './policy.ts';
 import { isPrivateChat, notifySettings, type TelegramSettings } from './settings.ts';
 import { takeDueSummary } from './summary.ts';
 
@@ -75,8 +75,8 @@ export class Notifier {
   /** Queues an event's message. Inside a transaction, it is stored or lost together with the event's own records. */
   enqueue(event: LoopEvent): void {
     const { clock, config, setup } = this.#parts;
-    const channels = audienceOf(event, this.#channels, config.notify.mute);
-    if (channels.length === 0) return;
+    const channels = this.#channels;
+    if (channels.length === 0 || !isSent(event, config.notify.mute)) return;
     const text = this.#storable(describeInLines(event, setup));
     const notice = { event: nameOf(event), happenedAt: timeOf(event) ?? clock.now(), text, fold: foldOf(event) };
     try {
@@ -183,6 +183,5 @@ const nameOf = ({ type }: LoopEvent): string => (type === 'entry' ? 'fill' : typ
 /** Returns when a trade's event happened, which is long ago if a stop fired while the daemon was down. */
 function timeOf(event: LoopEvent): number | undefined {
   if (event.type === 'entry') return event.time;
-  if (event.type === 'fill') return event.fill.time;
   return event.type === 'close' ? event.trade.closedAt : undefined;
 }

@@ -1,34 +1,29 @@
-// Which events become notifications, on which channels, and which are merged when they repeat.
+// Which events become notifications, and which are merged when they repeat.
 import type { MessageKind } from '../../config/notify.ts';
 import { isInDoubt, type LoopEvent } from '../../domain/events.ts';
 import type { Fold } from '../../journal/outbox.ts';
 import { MINUTE_MS } from '../../lib/time.ts';
 import { isUrgent } from '../../messages/urgency.ts';
-import type { Channel } from './channels/channel.ts';
 
 const QUIET_MS = 30 * MINUTE_MS;
 const URGENT_QUIET_MS = 5 * MINUTE_MS;
 
-/** Returns the channels that get an event. */
-export function audienceOf(event: LoopEvent, channels: Channel[], muted: readonly MessageKind[]): Channel[] {
+export function isSent(event: LoopEvent, muted: readonly MessageKind[]): boolean {
   const kind = kindOf(event);
-  if (kind === null || (muted.includes(kind) && !needsAPerson(event))) return [];
-  return kind === 'record' ? channels.filter(({ forPrograms }) => forPrograms) : channels;
+  return kind !== null && (!muted.includes(kind) || needsAPerson(event));
 }
 
-/** Returns null for an event that is only logged. A `record` repeats what an action's own message tells a person. */
+/** Returns null for an event that is only logged, such as one that repeats what an action's own message says. */
 function kindOf(event: LoopEvent): MessageKind | null {
   switch (event.type) {
     case 'decision': {
       const { decision } = event;
       // If a hold replaces a failed answer, an alert or the daily summary reports the failure.
       if (decision.signal.action === 'hold') return null;
-      return decision.executed || isInDoubt(event) ? 'record' : 'blocked';
+      return decision.executed || isInDoubt(event) ? null : 'blocked';
     }
     case 'fill':
-      return event.role === 'exit' ? 'record' : null;
     case 'review':
-      return 'record';
     case 'challenger':
       return null;
     case 'size':
@@ -42,7 +37,7 @@ function kindOf(event: LoopEvent): MessageKind | null {
     case 'close':
       return 'exit';
     case 'control':
-      return event.command === 'close' ? 'record' : 'control';
+      return event.command === 'close' ? null : 'control';
     case 'started':
     case 'stopped':
       return 'daemon';

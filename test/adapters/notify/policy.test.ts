@@ -28,22 +28,22 @@ const aTrade = [
 const posted = (chat) =>
   chat.received.flatMap(({ service, body }) => (service === 'json' ? JSON.parse(body).event : []));
 
-test('a person gets one message for each action, and a program the records behind it too', async () => {
+test('every channel gets one message for each action', async () => {
   const { chat, send } = await harness({ services: ['telegram', 'json'] });
   await send(...aTrade);
   expect(chat.texts('telegram').map((text) => text.split(/\n|:/)[1])).toEqual(['OPEN LONG', 'CLOSE LONG']);
-  expect(posted(chat)).toEqual(['decision', 'fill', 'decision', 'fill', 'close', 'review']);
+  expect(posted(chat)).toEqual(['fill', 'close']);
 });
 
 test('muting a kind leaves the others', async () => {
-  const { chat, send } = await harness({ services: ['json'], given: { notify: { mute: 'Record, stop' } } });
+  const { chat, send } = await harness({ services: ['json'], given: { notify: { mute: 'Daemon, stop' } } });
   await send(...aTrade, stop(), blocked('conflict'));
   expect(posted(chat)).toEqual(['fill', 'close', 'decision']);
   expect(() => parseConfig({ notify: { mute: ['urgent'] } })).toThrow(/notify\.mute.*one of entry, exit/s);
 });
 
 test('with every kind muted, what needs a person still arrives, and so does its end', async () => {
-  const mute = 'entry exit stop blocked playbook breaker control daemon outage record';
+  const mute = 'entry exit stop blocked playbook breaker control daemon outage';
   const { chat, send } = await harness({ services: ['json'], given: { notify: { mute } } });
   const breaker = (name) => ({ type: 'breaker', breaker: name, on: true, until: null });
   await send(...aTrade, stop(), blocked('conflict'), playbook('adopted'), started, trouble('news', true));

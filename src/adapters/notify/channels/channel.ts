@@ -15,8 +15,6 @@ export interface Channel {
   readonly name: 'telegram' | 'webhook';
   /** The most messages to send in a minute. It stays under the service's limit, because some answer a flood with a ban. */
   readonly perMinute: number;
-  /** True if a program reads it, which also gets the records behind each action. */
-  readonly forPrograms?: boolean;
   /** Throws `SendError`. */
   send(message: Message, signal?: AbortSignal): Promise<void>;
 }

@@ -14,7 +14,6 @@ export interface WebhookFormat {
   /** The hosts that are known to use this format. */
   hosts?: RegExp;
   perMinute: number;
-  forPrograms?: boolean;
   /** The text must arrive as it is: no markup is rendered, and no one is pinged. */
   request(message: Message, to: Destination): HttpRequest;
   /** For a service that reports failure inside a successful reply. */

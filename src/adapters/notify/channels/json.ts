@@ -4,7 +4,6 @@ import { hmac, type WebhookFormat } from './format.ts';
 
 export const json: WebhookFormat = {
   perMinute: 60,
-  forPrograms: true,
   request(message, { url, secret }) {
     const body = JSON.stringify({
       event: message.event,

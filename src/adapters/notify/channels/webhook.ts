@@ -29,7 +29,6 @@ export function webhookChannel({ url, format: name, secret }: WebhookSettings, c
   return {
     name: 'webhook',
     perMinute: format.perMinute,
-    forPrograms: format.forPrograms,
     async send(message, signal) {
       const reply = await request(
         fetch,
