@@ -47,7 +47,8 @@ export class Audit {
   /** A violation seen inside a request, where throwing would only fail that request. */
   #found: unknown;
   #unprotected: { at: number; ms: number } | null = null;
-  #trade: { firstFill: string; best: number; gaveBack: boolean; stopId?: string | undefined } | null = null;
+  #trade: { firstFill: string; best: number; gaveBack: boolean; stopId?: string | undefined; lostId?: string } | null =
+    null;
   #round = { startMs: 0, wasCovered: true, sentProtection: false };
   readonly #rig: Rig;
   /** The bot's open trade, and when its last one ended, by the venue's records. */
@@ -98,7 +99,9 @@ export class Audit {
     this.#round.sentProtection ||= request.method === 'POST';
     if (!isOrder(request)) return;
     if (/ex\d+$/.test(id)) {
-      const needed = this.exitExcused || this.disturbed || this.#trade?.gaveBack || this.#exitDue();
+      // If the venue will neither take a second stop nor cancel the first, an add cannot be covered.
+      const uncoverable = this.refusesSecondStop && this.deniesCancels && !this.isCovered();
+      const needed = this.exitExcused || this.disturbed || uncoverable || this.#trade?.gaveBack || this.#exitDue();
       ensure(Boolean(needed), 'needless exit', `${id} had no signal, crossed stop or refusal behind it`);
     }
     if (!isEntry(id)) return;
@@ -220,10 +223,11 @@ export class Audit {
     const before = this.#rig.venue.stops('BTC').find(({ id }) => id === trade.stopId);
     // No venue accepts a stop at a level that the price has passed.
     if (before && Math.sign(bot) * (this.#rig.venue.price() - before.triggerPrice) <= 0) {
-      trade.stopId = undefined;
+      Object.assign(trade, { stopId: undefined, lostId: before.id });
       return;
     }
-    if (!stop) return;
+    // The bot may be cancelling its older stops just as the venue fires the newest one and fails to fill it.
+    if (!stop || stop.id < (trade.lostId ?? '')) return;
     trade.stopId = stop.id;
     if (before?.status !== 'canceled' || this.cancelledByHand.has(before.id)) return;
     if (Math.sign(bot) * (stop.triggerPrice - before.triggerPrice) >= 0) return;

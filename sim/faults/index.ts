@@ -1,4 +1,5 @@
 // The fault simulation: the whole daemon on a simulated venue, under faults that a seed chooses.
+import { setImmediate } from 'node:timers/promises';
 import { type Invariant, Violation } from './invariants.ts';
 import { emptyTally, Run, type RunOptions, type Tally, venueOf } from './run.ts';
 
@@ -26,6 +27,8 @@ export async function simulate(
       ].join('\n');
       onFailure({ seed, invariant: known ? error.invariant : 'crash', report });
     });
+    // A run never leaves the microtask queue, and its memory is freed only once the event loop turns.
+    await setImmediate();
   }
   return tally;
 }

@@ -119,9 +119,10 @@ export class ExecutionEngine {
    */
   #mayBeOutdated(): boolean {
     const { exitWanted, orders } = this.#parts.store.account;
-    const { current, showsClosed } = this.reconciler;
+    const { current, showsClosed, hasRead } = this.reconciler;
     if (current || showsClosed || isExitCommand(exitWanted?.reason)) return false;
-    return this.reconciler.venue !== null || orders.some(({ role, status }) => role === 'stop' && status === 'working');
+    // An account that is still not current after a read has seen a stop of the bot's that it does not know.
+    return hasRead || orders.some(({ role, status }) => role === 'stop' && status === 'working');
   }
 
   /** An exit is sent before any read, unless the stop may have fired so that what is held is the owner's. */

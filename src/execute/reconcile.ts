@@ -35,6 +35,8 @@ export class Reconciler {
    * restored backup may describe an earlier trade.
    */
   current = false;
+  /** Whether any read of the venue's orders and position has succeeded since the start. */
+  hasRead = false;
   /** Set when the broker is known to have new entries. */
   ledgerChanged = false;
   #ledgerReadAt = Number.NEGATIVE_INFINITY;
@@ -75,6 +77,7 @@ export class Reconciler {
     this.#unexplained = null;
     const venue = await this.#broker.book();
     this.venue = venue;
+    this.hasRead = true;
     account.foreignOrders =
       venue.otherPositions + venue.orders.filter(({ id }) => !this.#orderManager.isOurs(id)).length;
     this.current ||= this.#knowsEveryStop(venue);

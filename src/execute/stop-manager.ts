@@ -62,7 +62,7 @@ export class StopManager {
     const { position } = account;
     if (position) {
       position.stopPrice = tighter(position.side, position.stopPrice, stop.price);
-      if (stop.tradeId === null) this.#store.orderChanged(stop, { tradeId: position.tradeId });
+      if (stop.tradeId !== position.tradeId) this.#store.orderChanged(stop, { tradeId: position.tradeId });
     }
     // OKX refuses a stop that fires for more than is held, so the old stop stays until the venue has shown an entry's
     // size.
@@ -78,14 +78,8 @@ export class StopManager {
 
   /** Places a stop of the right size and level, unless one rests already. It reads nothing and cancels nothing. */
   async place(risk: AtRisk): Promise<Placement> {
-    const side = exitSide(risk.side);
-    const { quantity } = risk;
-    const resting = this.#store.account.orders.filter(
-      (order) => isResting(order) && order.side === side && !this.#isOfEarlierTrade(order),
-    );
-    const tightest = resting.reduce((level, stop) => tighter(risk.side, level, stop.price), risk.stopPrice);
-
-    const sized = resting.filter((stop) => stop.quantity === quantity);
+    const tightest = this.#dueLevel(risk);
+    const sized = this.#resting(risk).filter((stop) => stop.quantity === risk.quantity);
     const level = this.#onStep(risk, tightest);
     const tightEnough = sized.findLast(({ price }) => price === level || tighter(risk.side, price, tightest) === price);
     if (tightEnough?.status === 'working') return { stop: tightEnough, error: null };
@@ -122,7 +116,7 @@ export class StopManager {
   async #moveOld(risk: AtRisk, refused: Placement): Promise<Placement> {
     const old = this.#working().findLast(({ side }) => side === exitSide(risk.side));
     if (!old) return refused;
-    const price = this.#onStep(risk, tighter(risk.side, risk.stopPrice, refused.stop.price));
+    const price = this.#onStep(risk, tighter(risk.side, this.#dueLevel(risk), refused.stop.price));
     if (this.#broker.amendStop) {
       const changes = { price, quantity: risk.quantity, exitReason: risk.stopReason };
       return { stop: old, error: await this.#orderManager.amendStop(old, changes) };
@@ -136,15 +130,30 @@ export class StopManager {
     return replaced;
   }
 
-  /** A restored backup can hold the stop of a trade that has since closed, and its level must not carry over. */
-  #isOfEarlierTrade({ tradeId, createdAt }: Order): boolean {
+  /**
+   * A restored backup can hold the stop of a trade that has since closed, and its level must not carry over. A stop that
+   * really rests does carry over, as when an add lands just after its position was closed.
+   */
+  #isLeftover({ status, tradeId, createdAt }: Order): boolean {
     const { position } = this.#store.account;
+    if (status === 'working') return false;
     if (tradeId !== null) return tradeId !== position?.tradeId;
     return position !== null && createdAt < position.openedAt - 2 * this.#broker.doubtMs;
   }
 
   #onStep({ side }: AtRisk, level: number): number {
     return onStep(side, level, this.#broker.contract.priceStep);
+  }
+
+  /** Returns the position's own level, or that of a resting stop if it is tighter. */
+  #dueLevel(risk: AtRisk): number {
+    return this.#resting(risk).reduce((level, stop) => tighter(risk.side, level, stop.price), risk.stopPrice);
+  }
+
+  /** Returns the stops that rest on this position, or may do so. */
+  #resting({ side }: AtRisk): Order[] {
+    const { orders } = this.#store.account;
+    return orders.filter((order) => isResting(order) && order.side === exitSide(side) && !this.#isLeftover(order));
   }
 
   #working(): Order[] {

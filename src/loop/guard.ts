@@ -47,7 +47,15 @@ export class Guard {
     // A price is of no use before the account is known to be current.
     if (!this.#engine.reconciler.current || this.#parts.venue.canExitNow()) await this.settle();
     const priceFault = await this.feed.poll();
+    const { account } = this.#store;
+    const { price, priceAt } = account;
+    const priced = !priceFault && this.#engine.reconciler.current;
+    const entryPrice = account.position?.entryPrice;
     await this.settle();
+    // An entry that was booked only now has missed this round's price, which may trail its stop or take its profit.
+    const entered = account.position !== null && account.position.entryPrice !== entryPrice;
+    if (entered && priced && account.priceAt === priceAt && this.see({ time: priceAt, price, swept: false }))
+      await this.settle();
     return priceFault;
   }
 

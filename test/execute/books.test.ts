@@ -5,7 +5,7 @@ import { command } from '../../src/loop/control.ts';
 import { paperDaemon } from '../support/daemon.ts';
 import { VENUE_IDS } from '../support/exchange.ts';
 import { signal } from '../support/replay.ts';
-import { holding, isOrder, isPositionRead, started } from './support.ts';
+import { holding, isOrder, isPositionRead, isStop, started } from './support.ts';
 
 const NOON = Date.UTC(2025, 5, 2, 12, 0, 2);
 
@@ -127,6 +127,27 @@ describe.each(VENUE_IDS)('a restored backup on %s', (id) => {
     await live.start();
     await live.rounds(2);
     live.expectGuarded(live.venue.position()?.quantity, 49_980);
+  });
+
+  it("sends no earlier trade's stop while reads fail before it has caught up", async () => {
+    const live = await holding(id);
+    live.venue.cancelByHand(live.venue.restingStops()[0].id);
+    live.once(isStop, { kind: 'drop-request' });
+    await live.guard();
+    const restore = live.backUp();
+    live.venue.closeByHand();
+    await live.moveTo(49_500);
+    await live.guard(MINUTE_MS);
+    await live.say('open_long');
+    const stops = live.sent(isStop).length;
+
+    restore();
+    await live.start();
+    let positionReads = 0;
+    const fails = (request) => (isPositionRead(request) ? ++positionReads > 1 : /fills|userTrades/.test(request.path));
+    live.always(fails, { kind: 'status', status: 503 });
+    await live.rounds(2);
+    expect(live.sent(isStop)).toHaveLength(stops);
   });
 
   it('does not drop a flatten that comes while the venue cannot be read', async () => {

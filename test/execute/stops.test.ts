@@ -115,6 +115,25 @@ describe.each(VENUE_IDS)('stops on %s', (id) => {
     expect(live.sent(({ reply }) => reply.status === 429)).toEqual([]);
   });
 
+  it('keeps the resting level when an add lands just after its position was closed', async () => {
+    const live = await holding(id);
+    await live.moveTo(49_500);
+    live.once(isOrder, () => void live.venue.closeByHand());
+    await live.say('add_long');
+    await live.guard();
+    expect(live.trades()).toMatchObject([{ exit_reason: 'manual' }]);
+    live.expectGuarded(live.venue.position()?.quantity, 49_000);
+  });
+
+  it('trails the stop in the very round that books a late entry', async () => {
+    const live = await started(id);
+    live.always(({ method }) => method === 'GET' && live.sent(isOrder).length > 0, { kind: 'status', status: 503 });
+    await live.say('open_long');
+    live.venue.setFault();
+    await live.moveTo(52_000);
+    live.expectGuarded(0.04, 51_480);
+  });
+
   it('puts back a stop that was cancelled by hand', async () => {
     const live = await holding(id);
     live.venue.cancelByHand(live.venue.restingStops()[0].id);

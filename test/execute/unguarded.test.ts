@@ -170,6 +170,20 @@ describe('on Binance', () => {
     expect(live.venue.restingStops()).toMatchObject([{ quantity: 0.04 }]);
   });
 
+  it('a stop that must be replaced after a restore keeps its level', async () => {
+    const live = await holding('binance', { venue: { rejectSecondStop: true } });
+    live.once(isStop, { kind: 'drop-request' });
+    await live.moveTo(51_500);
+    const restore = live.backUp();
+    live.venue.changeContract({ step: 0.003 });
+    await live.moveTo(53_000);
+    await live.moveTo(52_600);
+    restore();
+    await live.start();
+    await live.rounds(2);
+    expect(live.venue.restingStops()).toMatchObject([{ triggerPrice: 52_470 }]);
+  });
+
   it('stops that cannot be cancelled bring an alert, stay few, and block the next entry', async () => {
     const live = await holding('binance');
     live.venue.configure({ denyCancels: true });
