@@ -2,6 +2,7 @@ import { inBlackout } from '../domain/blackouts.ts';
 import { VenueError } from '../domain/broker.ts';
 import type { Candle } from '../domain/candles.ts';
 import type { Blocker, Decision } from '../domain/decision.ts';
+import { withAvoidingRule } from '../domain/entry-rules.ts';
 import type { DecisionInput, Signal } from '../domain/signal.ts';
 import { floorTo, MINUTE_MS } from '../lib/time.ts';
 import { Perception } from '../perceive/perception.ts';
@@ -76,7 +77,7 @@ export class Cycle {
 
     const answer = await analyst.decide(input);
     const decision = answer.ok
-      ? this.#decision(time, input, answer.value)
+      ? this.#decision(time, withAvoidingRule(input, answer.value), answer.value)
       : this.#standIn(time, input, answer.failure === 'budget' ? 'budget' : 'analyst_failed', answer.detail);
     decision.costUsd = answer.costUsd;
     decision.callId = answer.callId;
