@@ -15,8 +15,20 @@ import { feedAt } from './mock-feed.ts';
 
 const SAMPLES = 6;
 
+const HOLD = {
+  reason: 'No trend.',
+  technical_view: 'neutral',
+  news_view: 'neutral',
+  direction: 'none',
+  confidence: 50,
+  action: 'hold',
+};
+const LOCAL_REPLY = JSON.stringify({
+  choices: [{ finish_reason: 'stop', message: { role: 'assistant', content: JSON.stringify(HOLD) } }],
+});
+
 /**
- * A real daemon with everything switched on: real orders on a simulated venue, Claude, news, Telegram and the page.
+ * A real daemon with everything switched on: real orders on a simulated venue, Claude, three challengers, news, Telegram and the page.
  * It decides every minute and guards every second, so an hour here is days at the defaults. It reads /proc, so Linux only.
  */
 export async function benchProcess({
@@ -29,7 +41,10 @@ export async function benchProcess({
   const venue = await createVenue({ exchange, logRequests: false }).listen();
   const claude = await createClaudeSim({ record: false }).listen();
   const chat = await createChat();
-  const feed = createServer((_request, response) => response.end(feedAt(Date.now()))).listen(0, '127.0.0.1');
+  // The feed's server also stands in for a local model, so that the daemon loads both SDKs.
+  const feed = createServer(({ method }, response) =>
+    response.end(method === 'POST' ? LOCAL_REPLY : feedAt(Date.now())),
+  ).listen(0, '127.0.0.1');
   await once(feed, 'listening');
   const feedPort = (feed.address() as AddressInfo).port;
 
@@ -40,6 +55,11 @@ export async function benchProcess({
     guard_interval: '1s',
     exchange: { id: exchange, base_url: venue.url },
     analyst: { max_daily_cost_usd: 100 },
+    challengers: [
+      { name: 'opus', model: 'claude-opus-5-6' },
+      { name: 'bare', playbook: false },
+      { name: 'local', kind: 'openai', model: 'local', base_url: `http://127.0.0.1:${feedPort}/v1` },
+    ],
     limits: { capital: 5000, loss_streak: { pause: '1m' } },
     playbook: { update: { reviews: 1 } },
     news: { feeds: [`http://127.0.0.1:${feedPort}/rss`], every: '1m' },

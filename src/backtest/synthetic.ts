@@ -37,10 +37,13 @@ export function syntheticMarket({
   seed,
   days,
   stepMs = 5 * MINUTE_MS,
+  trendlessDays = 0,
 }: {
   seed: number;
   days: number;
   stepMs?: number;
+  /** The market begins with this many days of a pure random walk. */
+  trendlessDays?: number;
 }): History {
   const random = seededRandom(seed);
   const stepDays = stepMs / DAY_MS;
@@ -52,6 +55,7 @@ export function syntheticMarket({
 
   for (let time = START; time < START + days * DAY_MS; time += stepMs) {
     if (random.next() < stepDays / REGIME_DAYS) trend = Math.floor(random.next() * 3) - 1;
+    if (time < START + trendlessDays * DAY_MS) trend = 0;
     heat += -heat * (stepDays / 3) + 0.25 * Math.sqrt(stepDays) * random.normal();
     const open = candles.at(-1)?.close ?? 60_000;
     candles.push(

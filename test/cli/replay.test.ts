@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { createClaudeSim } from '../../sim/claude/index.ts';
@@ -34,6 +34,7 @@ describe('demo', () => {
     const cwd = scratch();
     const { status, stdout } = await cli(['demo'], { cwd });
     expect(status).toBe(0);
+    expect(stdout).toMatch(/"planted", cheats.*size falls.*planted is now in charge.*size rises/s);
     for (const part of [/synthetic/, /trailing_stop +When/, /rejected/i, /adopted/i, /looptrader init/])
       expect(stdout).toMatch(part);
     expect(readdirSync(cwd)).toEqual(['looptrader-demo.html']);
@@ -124,6 +125,37 @@ describe('replay', () => {
     await done;
     expect(child.signalCode).toBe(signal);
     expect(readdirSync(options.cwd, { recursive: true }).sort()).toEqual(['c.csv', 'data', 'data/replies.db']);
+  });
+
+  it('quotes and pays for challengers from shares of one budget, and `analysts` compares them', async () => {
+    const { claude, options, args } = await withClaude();
+    writeFileSync(join(options.cwd, 'bot.yaml'), 'challengers:\n  - { name: opus, model: claude-opus-5-6 }\n');
+    const run = (...more) => cli([...args, '--config', 'bot.yaml', '--frozen', '--json', ...more], options);
+    const greedy = { usage: { input_tokens: 100_000 } };
+    claude.always('decide', ({ body }) => (body.model.includes('opus') ? greedy : undefined));
+
+    const short = await run('--budget', '3');
+    expect(short).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/45 decisions by claude.* and 45 decisions by opus/),
+    });
+    const result = JSON.parse(short.stdout);
+    expect(result).toMatchObject({ decisions: 45, left_by_budget: null });
+    expect(result.model_paid_usd).toBeLessThanOrEqual(3);
+    expect(result.notes.at(-1)).toMatch(/The challenger opus was not asked after/);
+
+    claude.always('decide');
+    const resumed = await run('--yes', '--db', 'r.db');
+    expect(resumed).toMatchObject({ status: 0, stderr: expect.stringMatching(/USD for \d+ decisions by opus, after/) });
+    expect(claude.asked('decide')).toHaveLength(90);
+    const rows = await cliJson(['analysts', '--db', 'r.db'], options);
+    expect(rows).toMatchObject([
+      { name: 'claude-sonnet-5-6', in_charge: true, days: 2, remembered: true },
+      { name: 'opus', in_charge: false, days: 2, edge: { verdict: 'too_early' } },
+      { name: 'rules', in_charge: false, model_cost_usd: 0 },
+    ]);
+    expect(rows[1].return_after_model_cost_pct).toBeLessThan(rows[0].return_after_model_cost_pct);
+    expect(await cliJson(['analysts', 'promote', 'opus', '--db', 'r.db'], options)).toMatchObject({ pending: true });
   });
 
   it('with Claude needs consent, ends with the budget, and gives one result however often it is run', async () => {

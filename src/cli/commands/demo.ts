@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { PLANTED, plantedDecisions } from '../../backtest/planted.ts';
 import { syntheticMarket } from '../../backtest/synthetic.ts';
 import { loadSettings } from '../../config/load.ts';
 import { setupOf } from '../../config/setup.ts';
@@ -22,7 +23,7 @@ interface DemoOptions extends CommonOptions {
   yes?: boolean;
 }
 
-/** Runs the whole loop on a synthetic market with the rules analyst, and saves its page. */
+/** Runs the whole loop on a synthetic market with the rules analyst and a planted challenger, and saves its page. */
 export default async function demo(options: DemoOptions): Promise<void> {
   const settings = await loadSettings(options.config);
   await checkOutputs(options);
@@ -31,16 +32,33 @@ export default async function demo(options: DemoOptions): Promise<void> {
     analyst: 'rules',
     symbol: 'BTC/USDT:USDT',
     timeframeMs: HOUR_MS,
+    roster: ['rules', PLANTED].map((name) => ({ name, analyst: name, promotable: true })),
   });
-  const proposals: EventOf<'playbook'>[] = [];
-  const collect = (event: LoopEvent) => void (event.type === 'playbook' && proposals.push(event));
-  const { result, journal } = await backtest(settings, setup, syntheticMarket(options), options, collect);
+  const market = syntheticMarket({ ...options, trendlessDays: options.days / 2 });
+  const planted = {
+    withChallengers: true,
+    decidesFor: PLANTED,
+    decide: () => plantedDecisions(market.series, options.seed),
+  };
 
-  show(options, { ...result, synthetic: true, seed: options.seed }, () => [
-    `Demo: ${options.days} days of a synthetic market (seed ${options.seed}), traded by the rules analyst. No key, network or cost.`,
+  const proposals: EventOf<'playbook'>[] = [];
+  const evidence: string[] = [];
+  const collect = (event: LoopEvent) => {
+    if (event.type === 'playbook') proposals.push(event);
+    if (event.type === 'size' || event.type === 'promotion') evidence.push(...bulleted(event, setup));
+  };
+  const { result, journal } = await backtest(settings, setup, market, { ...options, ...planted }, collect);
+
+  show(options, { ...result, synthetic: true, seed: options.seed, planted: PLANTED }, () => [
+    `Demo: ${options.days} days of a synthetic market (seed ${options.seed}). No key, network or cost.`,
+    `The rules analyst begins in charge. Its challenger, "${PLANTED}", cheats: it is shown part of the next day's move.`,
+    'No real analyst can do that, so its results show the mechanism and say nothing about profit.',
     '',
     'The last trades, each with the lesson from its review:',
     ...tradeTable(tradesOf(journal, 8)),
+    '',
+    'Size follows the evidence, and so does the choice of analyst:',
+    ...(evidence.length > 0 ? evidence : ['  Neither has changed. Try more --days.']),
     '',
     'The playbook changes only when a replay of the recorded signals supports it:',
     ...examples(proposals, setup),
@@ -68,7 +86,8 @@ function examples(proposals: EventOf<'playbook'>[], setup: Setup): string[] {
   };
   const shown = proposals.filter((proposal) => proposal === last('rejected') || proposal === last('adopted'));
   if (shown.length === 0) return ['  Nothing was proposed. Try more --days.'];
-  return shown.flatMap((proposal) =>
-    describeInLines(proposal, setup).map((line, index) => (index === 0 ? `- ${line}` : `    ${line}`)),
-  );
+  return shown.flatMap((proposal) => bulleted(proposal, setup));
 }
+
+const bulleted = (event: LoopEvent, setup: Setup): string[] =>
+  describeInLines(event, setup).map((line, index) => (index === 0 ? `- ${line}` : `    ${line}`));
