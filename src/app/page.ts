@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { setupOf } from '../config/setup.ts';
 import { Journal } from '../journal/journal.ts';
+import { standingOf } from '../learn/roster.ts';
 import { Failure } from '../lib/errors.ts';
 import { SECOND_MS } from '../lib/time.ts';
 import type { ServedDaemon } from '../report/serve/routes.ts';
@@ -37,7 +38,8 @@ export async function servingMeanwhile<Opened>(context: DaemonContext, opening: 
   const journal = new Journal(existsSync(path) ? path : undefined);
   const configured = setupOf(config);
   // A new capital applies only once the daemon has carried the account over to it.
-  const setup = { ...configured, capital: journal.setup()?.capital ?? configured.capital };
+  const { capital } = journal.setup() ?? configured;
+  const setup = { ...configured, capital, analyst: standingOf(journal, configured).inCharge };
   const server = await servePage(context, { journal, setup, clock, pulse: () => null });
   try {
     return await opening;

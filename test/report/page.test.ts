@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { Journal } from '../../src/journal/journal.ts';
 import { HOUR_MS } from '../../src/lib/time.ts';
 import { saveReport } from '../../src/report/page/file.ts';
-import { scratch } from '../support/cli.ts';
+import { cli, scratch } from '../support/cli.ts';
 import { replayOf, warmedUp } from '../support/replay.ts';
 import { chromiumPath, DEVICES } from './browser.ts';
 import { claudeReplay, LONG_PROSE, NOW, oneTrade, syntheticReplay } from './journals.ts';
@@ -12,11 +12,12 @@ import { useBrowser } from './reader.ts';
 
 /** The colours of an entry's mark, and of an exit's at a gain and at a loss, in the light scheme. */
 const MARKS = { entry: '43,95,208', gain: '15,123,90', loss: '194,59,59' };
+const SECOND_ANALYST = '155,111,211';
 
-/** Returns the middle of the leftmost patch of a colour in the price chart, or null if there is none. */
-const markAt = (page, colour) =>
+/** Returns the middle of the leftmost patch of a colour in a chart, or null if there is none. */
+const markAt = (page, colour, chart = '#prices canvas') =>
   page
-    .locator('#prices canvas')
+    .locator(chart)
     .first()
     .evaluate((canvas, colour) => {
       const { width, height } = canvas;
@@ -230,6 +231,21 @@ describe.skipIf(!chromiumPath)('the saved page', () => {
       await press(page.getByRole('button', { name: `Analyst failed ${failed}` }));
       await press('.decisions summary');
       await eventually('.decisions .opened').toContain('the analyst gave no usable answer');
+      expect([await overflow(), faults]).toEqual([0, []]);
+    }
+  });
+
+  it("draws each analyst's curve beside its record, and owns up to the demo's planted one", async () => {
+    const cwd = scratch();
+    const { status } = await cli(['demo', '--days', '30', '--report', 'demo.html'], { cwd });
+    expect(status).toBe(0);
+    for (const device of Object.keys(DEVICES)) {
+      const { page, eventually, overflow, faults } = await open(pathToFileURL(join(cwd, 'demo.html')).href, device);
+      const card = page.locator('.card', { hasText: 'Analysts side by side' });
+      expect((await card.locator('tbody td:first-child').allInnerTexts()).join()).toMatch(/in charge.*,/);
+      expect(await card.innerText()).toMatch(/rules[\s\S]*planted[\s\S]*is shown part of the next day's move/);
+      for (const colour of [MARKS.entry, SECOND_ANALYST])
+        await eventually(() => markAt(card, colour, 'canvas')).not.toBeNull();
       expect([await overflow(), faults]).toEqual([0, []]);
     }
   });
