@@ -11,7 +11,7 @@ import { readNews } from '../src/adapters/files/news.ts';
 import { print } from '../src/cli/support/output.ts';
 import { Journal } from '../src/journal/journal.ts';
 import { seededRandom } from '../src/lib/random.ts';
-import { chromiumPath, launch, visit } from '../test/report/browser.ts';
+import { chromiumPath, launch } from '../test/report/browser.ts';
 import { hasShared, shared } from '../test/support/shared.ts';
 import { BIN, scratchFolder } from './measure.ts';
 
@@ -52,15 +52,21 @@ async function measureFile(browser: Browser, cwd: string, label: string): Promis
   cli(cwd, 'report', '--db', 'run.db');
   const savedMs = performance.now() - began;
   const path = join(cwd, 'report.html');
-  const { page } = await visit(browser, pathToFileURL(path).href);
+  const page = await browser.newPage();
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send('Performance.enable', { timeDomain: 'threadTicks' });
+  await page.goto(pathToFileURL(path).href);
+  await page.waitForSelector('h1');
   const drawnMs = await page.evaluate(
     'new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))',
   );
+  const { metrics } = await devtools.send('Performance.getMetrics');
+  const cpuSeconds = metrics.find(({ name }) => name === 'TaskDuration')?.value;
   const cut = (await page.locator('#decisions .card > .note').textContent()) || 'Nothing left out.';
   await page.close();
   const megabytes = (statSync(path).size / 1e6).toFixed(2);
   print(
-    `${label}: ${megabytes} MB, saved in ${savedMs.toFixed(0)} ms, drawn in ${Number(drawnMs).toFixed(0)} ms. ${cut}`,
+    `${label}: ${megabytes} MB, saved in ${savedMs.toFixed(0)} ms, drawn in ${Number(drawnMs).toFixed(0)} ms with ${cpuSeconds?.toFixed(2)} s of CPU. ${cut}`,
   );
 }
 

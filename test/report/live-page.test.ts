@@ -52,7 +52,7 @@ describe.skipIf(!chromiumPath)('the live page', () => {
       );
       const { leverage } = rig.config.limits;
       const expected = [
-        (entryPrice - stop) * quantity,
+        (entryPrice - stop + (entryPrice + stop) * 0.0005) * quantity,
         50_000 * quantity,
         (entryPrice * quantity) / leverage,
         leverage,

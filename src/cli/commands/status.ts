@@ -63,7 +63,7 @@ function positionFacts({ position }: Status, { symbol, mode }: Setup): [string, 
   return [
     ['Position', `${held}, ${signed(position.open_pnl)} USDT open, ${count(position.adds, 'add')}`],
     ['Stop', sendsOrders(mode) ? `${stop}; ${confirmed}` : stop],
-    ['At the stop', `${signed(position.stop_pnl)} USDT before fees`],
+    ['At the stop', `${signed(position.stop_pnl)} USDT after fees`],
     ['Value', `${money(position.value)} USDT, on a margin of ${money(position.margin)} at ${position.leverage}x`],
     ['Opened because', position.thesis],
   ];

@@ -27,7 +27,7 @@ export function positionCard(sighting: Sighting): HTMLElement {
     return el('div.card.position', title, side, facts([...account, ['Started with', money(capital)]]));
   }
   const { stop_pnl } = position;
-  const riskShare = el('span.small', ` ${percent((-100 * stop_pnl) / equity)}`);
+  const riskShare = el('span.small', ` ${percent((-100 * stop_pnl) / equity, 2)}`);
   return el(
     'div.card.position',
     title,
@@ -47,7 +47,7 @@ export function positionCard(sighting: Sighting): HTMLElement {
       ['Margin', money(position.margin)],
       ['Leverage', `${position.leverage}×`],
     ]),
-    note(stopNote(position, sighting), ' The risk is counted at the stop and before fees; a gap can cost more.'),
+    note(stopNote(position, sighting), ' The risk is counted at the stop, with fees; a gap can cost more.'),
     el('details.aside', el('summary', 'Why it was opened'), el('p.prose', position.thesis)),
   );
 }

@@ -10,9 +10,9 @@ import {
 } from '../../domain/account.ts';
 import { dailyLossPct, drawdownPct, liftDrawdown, rebase } from '../../domain/breakers.ts';
 import { riskBlockers } from '../../domain/entry-rules.ts';
+import { netAtExit } from '../../domain/fills.ts';
 import { isHistory, sendsOrders } from '../../domain/modes.ts';
 import { restingLevel } from '../../domain/order.ts';
-import { profitAt } from '../../domain/position.ts';
 import type { Setup } from '../../domain/setup.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { currentPlaybook } from '../../learn/history.ts';
@@ -99,7 +99,7 @@ export function statusOf(journal: Journal, setup: Setup, now: number, guardEvery
     /** The older of the last price's time and the last reading of the position on the venue. */
     as_of: isoOrNull(asOf),
     stale: isStale(asOf),
-    position: positionOf(account, health, limits.leverage, equity),
+    position: positionOf(journal, setup, account, health, equity),
     daily_loss_pct: at < breakers.dayEndsAt ? roundFloatError(dailyLossPct(breakers, base)) : 0,
     drawdown_pct: roundFloatError(drawdownPct(breakers, base)),
     losses_in_a_row: breakers.lossesInARow,
@@ -118,7 +118,14 @@ export function statusOf(journal: Journal, setup: Setup, now: number, guardEvery
   };
 }
 
-function positionOf(account: Account, health: DaemonHealth | undefined, leverage: number, equity: number) {
+function positionOf(
+  journal: Journal,
+  setup: Setup,
+  account: Account,
+  health: DaemonHealth | undefined,
+  equity: number,
+) {
+  const { leverage } = setup.limits;
   const { position, price, orders } = account;
   if (!position) return null;
   const stopLevel = restingLevel(orders);
@@ -132,8 +139,13 @@ function positionOf(account: Account, health: DaemonHealth | undefined, leverage
     stop_price: stopPrice,
     stop_resting: stopLevel !== undefined,
     stop_confirmed_at: isoOrNull(stop && Math.max(stop.sentAt, health?.stopSeenAt ?? 0)),
-    /** The position's profit before costs if the stop fills at its level. Its negative is the money at risk. */
-    stop_pnl: profitAt(position, stopPrice, position.quantity),
+    /** The trade's result if the stop fills at its level, after fees and funding. Its negative is the money at risk. */
+    stop_pnl: netAtExit(
+      position,
+      journal.trades.get(position.tradeId)?.netPnl ?? 0,
+      stopPrice,
+      setup.contract.takerFeePct,
+    ),
     trailing: position.trailing,
     best_price: position.bestPrice,
     adds: position.adds,
