@@ -21,6 +21,7 @@ import { Journal } from '../../src/journal/journal.ts';
 import { type Change, changesSince } from '../../src/learn/forward.ts';
 import { segmentOf } from '../../src/learn/gate/signal-history.ts';
 import { createLearner } from '../../src/learn/learner.ts';
+import { PINNED } from '../../src/learn/versions.ts';
 import { mean, returnsOf, sharpe } from '../../src/lib/statistics.ts';
 import { DAY_MS, floorTo, HOUR_MS, YEAR_DAYS } from '../../src/lib/time.ts';
 
@@ -57,7 +58,12 @@ export function decisionOn(recorded: RecordedSignal, playbook: Playbook): Decisi
   return decision;
 }
 
-export async function runWorld({ series, signals }: World, setup: Setup, way: Way): Promise<WorldResult> {
+export async function runWorld(
+  { series, signals }: World,
+  setup: Setup,
+  way: Way,
+  pinned = false,
+): Promise<WorldResult> {
   const start = startParams(setup.playbook.params);
   const account = new SignalBacktest(start, setup);
   const history = { series, funding: [] };
@@ -68,6 +74,7 @@ export async function runWorld({ series, signals }: World, setup: Setup, way: Wa
   }
 
   const journal = new Journal();
+  journal.state.set(PINNED, pinned);
   const clock = new ReplayClock();
   clock.time = START;
   const emit: Emit = ({ type }) => {

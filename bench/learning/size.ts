@@ -13,8 +13,10 @@ import { benchSetup, runWorld, type WorldResult } from './run.ts';
  */
 const CASES = [
   { name: 'no skill', min: 2, skills: () => [0] },
-  { name: 'no skill, min: 0', min: 0, share: 0.4, skills: () => [0] },
-  { name: 'weak skill', min: 2, share: 0.4, skills: ({ weak }: BenchMarket) => [weak] },
+  { name: 'no skill, min: 0', min: 0, share: 0.2, skills: () => [0] },
+  { name: 'weak skill', min: 2, share: 0.2, skills: ({ weak }: BenchMarket) => [weak] },
+  // A pinned playbook learns no parameters, which leaves what the ceiling alone costs.
+  { name: 'weak skill, pinned', min: 2, pinned: true, skills: ({ weak }: BenchMarket) => [weak] },
   { name: 'good skill', min: 2, skills: ({ good }: BenchMarket) => [good] },
   { name: 'skill fades', min: 2, skills: ({ good }: BenchMarket) => [good, 0] },
 ];
@@ -28,11 +30,11 @@ export async function benchSize(worlds: number, firstSeed: number): Promise<void
   for (let seed = firstSeed; seed < firstSeed + worlds; seed++) {
     const market = markets[seed % markets.length] as BenchMarket;
     const series = market.prices(seededRandom(seed));
-    for (const [{ min, skills, share = 1 }, pairs] of results) {
+    for (const [{ min, skills, share = 1, pinned }, pairs] of results) {
       if (pairs.length >= share * worlds) continue;
       const world = { series, signals: plantedSignals(series, skills(market), seededRandom(-seed)) };
       const setup = benchSetup({ base_pos_pct: { min } });
-      const [frozen, gated] = [await runWorld(world, setup, 'frozen'), await runWorld(world, setup, 'gated')];
+      const [frozen, gated] = [await runWorld(world, setup, 'frozen'), await runWorld(world, setup, 'gated', pinned)];
       pairs.push({ market: market.name, frozen, gated });
     }
   }

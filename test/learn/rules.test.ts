@@ -2,8 +2,13 @@ import { describe, expect, it } from 'vitest';
 import { decisionOf, plainSnapshot } from '../../sim/learning/decisions.ts';
 import { walk } from '../../sim/learning/worlds.ts';
 import { holds, parseCondition } from '../../src/domain/condition.ts';
+import { trialRun } from '../../src/learn/gate/measure.ts';
+import { JournalSignalHistory } from '../../src/learn/gate/signal-history.ts';
+import { writeRule } from '../../src/learn/rules/revise.ts';
+import { inForce, publish } from '../../src/learn/versions.ts';
 import { seededRandom } from '../../src/lib/random.ts';
 import { DAY_MS, HOUR_MS } from '../../src/lib/time.ts';
+import { replayOf, signal, warmedUp } from '../support/replay.ts';
 import { bot, rule, START } from './support.ts';
 
 const onGoodNews = (kind) => rule({ kind, text: `${kind} good news`, when: 'news_view = bullish' });
@@ -138,5 +143,35 @@ describe('the list', () => {
     const { rules } = made.learner.playbook();
     expect(rules).toHaveLength(10);
     expect(rules[0].text).toMatch(/^One line x{190}…$/);
+  });
+});
+
+describe('a supported rule', () => {
+  /** The analyst opens a long on good news, closes it, and then opens one on neutral news. */
+  async function tradeUnder(fields) {
+    const script = [signal('open_long', { news_view: 'bullish' }), 'close', 'open_long', 'close'];
+    const before = ({ journal, setup }) => {
+      const { rule: written } = writeRule(onGoodNews('avoid'), START);
+      const score = { ...written.score, source: `rules ${HOUR_MS}` };
+      const rules = [{ ...written, score, supported: true, ...fields }];
+      publish(journal, setup, { ...inForce(journal, setup), rules });
+    };
+    return replayOf({ series: warmedUp(Array(6).fill(100)), script, before });
+  }
+
+  it('blocks the entry that it says to avoid, in the loop and in the backtest, and is still scored', async () => {
+    const { decisions, trades, journal, setup, events } = await tradeUnder({});
+    expect(decisions[0]).toMatchObject({ blocked_by: 'rule', blocked_detail: 'Rule r1: avoid good news' });
+    expect(trades).toHaveLength(1);
+    expect(inForce(journal, setup).rules[0].score.count).toBe(1);
+
+    const backtest = trialRun(inForce(journal, setup).params, setup);
+    await new JournalSignalHistory(journal, null).play(START, START + 5 * DAY_MS, [backtest]);
+    const opened = events.filter(({ type }) => type === 'close').map(({ trade }) => trade.openedAt);
+    expect(backtest.run().trades.map(({ openedAt }) => openedAt)).toEqual(opened);
+  });
+
+  it.each([{ supported: false }, { kind: 'do' }])('blocks nothing with %o', async (fields) => {
+    expect((await tradeUnder(fields)).trades).toHaveLength(2);
   });
 });
