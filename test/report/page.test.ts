@@ -237,10 +237,11 @@ describe.skipIf(!chromiumPath)('the saved page', () => {
 
   it("draws each analyst's curve beside its record, and owns up to the demo's planted one", async () => {
     const cwd = scratch();
-    const { status } = await cli(['demo', '--days', '30', '--report', 'demo.html'], { cwd });
+    const { status } = await cli(['demo', '--days', '90', '--report', 'demo.html'], { cwd });
     expect(status).toBe(0);
     for (const device of Object.keys(DEVICES)) {
       const { page, eventually, overflow, faults } = await open(pathToFileURL(join(cwd, 'demo.html')).href, device);
+      expect(await page.locator('.caveats').innerText()).toContain('An analyst that cheats');
       const card = page.locator('.card', { hasText: 'Analysts side by side' });
       expect((await card.locator('tbody td:first-child').allInnerTexts()).join()).toMatch(/in charge.*,/);
       expect(await card.innerText()).toMatch(/rules[\s\S]*planted[\s\S]*is shown part of the next day's move/);

@@ -1,4 +1,5 @@
 import { type ModelMemory, type PartFigures, UNNAMED_ANALYST } from '../../backtest/figures.ts';
+import { PLANTED } from '../../backtest/planted.ts';
 import { REPLAY_RECORD, type Tally } from '../../backtest/tally.ts';
 import type { FundingRate } from '../../domain/broker.ts';
 import { BLOCKERS, type Blocker } from '../../domain/decision.ts';
@@ -55,6 +56,11 @@ export function caveatsOf(journal: Journal, summary: Summary): Caveat[] {
       title: 'No model was asked',
       text: 'These signals come from "rules", a fixed baseline. They do not show how a model would do.',
     },
+    planted_analyst: summary.mode === 'demo' &&
+      analysts.some(({ analyst }) => analyst === PLANTED) && {
+        title: 'An analyst that cheats',
+        text: `"${PLANTED}" is shown part of the next day's move, to demonstrate a promotion. No real analyst can earn this.`,
+      },
     mixed_analysts: analysts.length > 1 && {
       title: 'More than one analyst',
       text: `The results mix ${analysts.map(({ analyst, decisions }) => `${analyst} (${count(decisions, 'decision')})`).join(' and ')}.`,
