@@ -1,8 +1,8 @@
 import { setFlagsFromString } from 'node:v8';
 
 /**
- * V8 grows its young heap for throughput, which a daemon that mostly waits has no use for. Keeping it small lowers the
- * daemon's peak by about 18 MiB. Call this before the daemon's libraries load.
+ * Stops V8's young heap from growing any further. A daemon that mostly waits has no use for the throughput, and saves
+ * about 18 MiB if it calls this before its libraries load. A sweep, whose garbage dies at once, saves about 60 MiB.
  */
 export function favourMemory(): void {
   setFlagsFromString('--semi-space-growth-factor=1');

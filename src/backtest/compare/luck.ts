@@ -46,10 +46,12 @@ export function bestOnShifts(
   }).sort((a, b) => a - b);
 }
 
-/** Moves each signal `offset` candles earlier. Those that fall off the start come in again at the end. */
+/** Moves each signal that can trade `offset` candles earlier. Those that fall off the start come in again at the end. */
 function rotate(signals: readonly RecordedSignal[], offset: number): RecordedSignal[] {
-  return signals.map(({ time, price }, index) => {
+  const rotated: RecordedSignal[] = [];
+  signals.forEach(({ time, price }, index) => {
     const moved = signals[(index + offset) % signals.length] as RecordedSignal;
-    return recordedSignal(moved, moved.closes, time, price);
+    if (canTrade(moved)) rotated.push(recordedSignal(moved, moved.closes, time, price));
   });
+  return rotated;
 }

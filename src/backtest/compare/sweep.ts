@@ -64,15 +64,20 @@ export class Sweep {
       // A literal gives every variant's settings one shape, which keeps the backtest's property reads fast.
       const { capital, limits, contract, slippagePct, timeframeMs, fitSignal } = settings;
       const backtest = new SignalBacktest(params, { capital, limits, contract, slippagePct, timeframeMs, fitSignal });
-      return { backtest, capital, equities: [capital], exits: [] as number[] };
+      return { backtest, capital, equities: this.input.times.map(() => capital), exits: [] as number[] };
     });
-    for (const day of this.#days) {
+    for (const [index, day] of this.#days.entries()) {
       for (const { backtest, capital, equities, exits } of runs) {
         const { state, trades } = backtest;
         // Nobody resumes a backtest, so once the drawdown breaker has tripped and it is flat, its equity stays as it is.
         if (state.position || state.breakers.drawdownTrippedAt === null) backtest.play(day);
         if (day.endsFlat) backtest.finish();
-        equities.push(capital + state.breakers.profit);
+        equities[index + 1] = capital + state.breakers.profit;
+        // The backtest needs only its day in progress, and a second curve for every variant would fill the heap.
+        while (state.dayEnds.length > 1) {
+          state.dayEnds.shift();
+          state.equities.shift();
+        }
         for (let trade = trades.shift(); trade; trade = trades.shift()) exits.push(trade.closedAt);
       }
     }

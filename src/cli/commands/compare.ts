@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { journalPath, openRecorded } from '../../app/journal.ts';
+import { favourMemory } from '../../app/memory.ts';
 import { signalFitter } from '../../app/signals.ts';
 import { compareVariants } from '../../backtest/compare/compare.ts';
 import { type FinishedRun, sideBySide } from '../../backtest/compare/finished-runs.ts';
@@ -70,6 +71,7 @@ async function compareSettings(options: CompareOptions): Promise<void> {
   if (row > experiment.variants.length)
     throw new InputError(`--row is ${row}, but the grid has ${count(experiment.variants.length, 'row')}.`);
 
+  favourMemory();
   const { sweep, prices, notes } = await prepareSweep(settings, experiment);
   const runnable = (variant: Experiment['baseline']) => ({
     ...variant,
