@@ -44,6 +44,7 @@ export function freshBreakers(): Breakers {
 }
 
 const fallPct = (capital: number, from: number, to: number): number => ((from - to) / (capital + from)) * 100;
+const afterFall = (capital: number, from: number, pct: number): number => from - ((capital + from) * pct) / 100;
 
 export const dailyLossPct = (state: Breakers, capital: number): number =>
   Math.max(0, fallPct(capital, state.dayStartProfit, state.profit));
@@ -75,6 +76,15 @@ export function markProfit(state: Breakers, time: number, profit: number, capita
 
   if (dailyLossPct(state, capital) >= limits.max_daily_loss_pct) state.dailyTripped = true;
   if (drawdownPct(state, capital) >= limits.max_drawdown_pct) state.drawdownTrippedAt ??= time;
+}
+
+/** Returns the profit above which, for the rest of the day, `markProfit` finds no deeper drawdown and trips nothing. */
+export function harmlessProfit(state: Breakers, capital: number, limits: Limits): number {
+  return Math.max(
+    afterFall(capital, state.recordProfit, state.maxDrawdownPct),
+    state.dailyTripped ? -Infinity : afterFall(capital, state.dayStartProfit, limits.max_daily_loss_pct),
+    state.drawdownTrippedAt === null ? afterFall(capital, state.peakProfit, limits.max_drawdown_pct) : -Infinity,
+  );
 }
 
 export function countTrade(state: Breakers, time: number, netPnl: number, limits: Limits): void {

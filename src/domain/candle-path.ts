@@ -10,6 +10,8 @@ import { type Exposure, signOf } from './position.ts';
 
 export const openTick = (candle: Candle): Tick => ({ time: candle.time, price: candle.open, swept: false });
 
+export type CandlePrices = Omit<Candle, 'volume'>;
+
 export interface PriceVisitor {
   visit(time: number, price: number, swept: boolean): void;
 }
@@ -22,7 +24,7 @@ export interface PriceVisitor {
  * Each exit is one that a trader could really have had.
  */
 export function walkCandle(
-  candle: Candle,
+  candle: CandlePrices,
   spanMs: number,
   position: Exposure | null,
   params: Params,
@@ -56,7 +58,11 @@ const RANGE_IN_DEVIATIONS = Math.sqrt(8 / Math.PI);
  * For a candle that touches both the stop and the target, draws which came first, with the odds of a random walk that
  * has this open, close and range. The draw depends only on the candle's time, so every run makes the same one.
  */
-function targetCameFirst({ time, open, high, low, close }: Candle, { side, stopPrice }: Exposure, target: number) {
+function targetCameFirst(
+  { time, open, high, low, close }: CandlePrices,
+  { side, stopPrice }: Exposure,
+  target: number,
+) {
   const sign = signOf(side);
   const toTarget = sign * (target - open);
   const toStop = sign * (open - stopPrice);

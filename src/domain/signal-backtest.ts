@@ -1,12 +1,12 @@
 // The signal backtest trades recorded signals again under other settings. It holds no trading rule of its own: it puts
 // the prices and signals through the loop's rules in the loop's order, without orders, promises or a journal.
 import { DAY_MS, floorTo } from '../lib/time.ts';
-import { type Breakers, countTrade, freshBreakers, markProfit } from './breakers.ts';
+import { type Breakers, countTrade, freshBreakers, harmlessProfit, markProfit } from './breakers.ts';
 import type { FundingRate } from './broker.ts';
-import { type PriceVisitor, walkCandle } from './candle-path.ts';
-import { candleAt, candleEnd, type Series } from './candles.ts';
+import { type CandlePrices, type PriceVisitor, walkCandle } from './candle-path.ts';
+import { candleEnd, type Series } from './candles.ts';
 import { driftPct, entryBlocker, isAdd, sideOf } from './entry-rules.ts';
-import { exitDeadline, plannedExit } from './exits.ts';
+import { exitDeadline, plannedExit, targetPrice } from './exits.ts';
 import {
   freeMargin,
   fundingCost,
@@ -19,7 +19,7 @@ import {
 } from './fills.ts';
 import type { Limits, TradingRules } from './limits.ts';
 import type { Params } from './parameters.ts';
-import { addTo, type Exposure, entrySide, exitSide, profitAt, type Side } from './position.ts';
+import { addTo, type Exposure, entrySide, exitSide, profitAt, type Side, signOf } from './position.ts';
 import { type RecordedSignal, signalFor } from './recorded-signal.ts';
 import type { Setup } from './setup.ts';
 import type { Signal } from './signal.ts';
@@ -105,12 +105,11 @@ export class SignalBacktest implements SegmentConsumer, PriceVisitor, TradingRul
   #nextRate = 0;
   /** When the position next pays funding or meets a timed exit. */
   #dueAt = -Infinity;
-  /**
-   * The range of the prices seen since the position, its stop or a peak last changed. Until `#dueAt`, a price in this
-   * range can change nothing, and skipping those prices is most of the backtest's speed.
-   */
+  /** Until `#dueAt`, a price in this range can change nothing. Skipping those is most of the backtest's speed. */
   #calmLow = Infinity;
   #calmHigh = -Infinity;
+  /** One object stands for each candle in turn, because a new one each time was most of a sweep's garbage. */
+  readonly #candle: CandlePrices = { open: NaN, high: NaN, low: NaN, close: NaN, time: NaN };
 
   constructor(params: Params, settings: BacktestSettings, state: BacktestState = freshState()) {
     this.params = params;
@@ -147,8 +146,14 @@ export class SignalBacktest implements SegmentConsumer, PriceVisitor, TradingRul
       if (!state.position) continue;
       const calm = (lows[index] as number) >= this.#calmLow && (highs[index] as number) <= this.#calmHigh;
       if (calm && time + stepMs <= this.#dueAt) continue;
-      this.visit(time, opens[index] as number, false);
-      walkCandle(candleAt(candles, index), candleEnd(candles, index) - time, state.position, this.params, this);
+      const candle = this.#candle;
+      candle.time = time;
+      candle.open = opens[index] as number;
+      candle.high = highs[index] as number;
+      candle.low = lows[index] as number;
+      candle.close = closes[index] as number;
+      this.visit(time, candle.open, false);
+      walkCandle(candle, candleEnd(candles, index) - time, state.position, this.params, this);
     }
     state.lastClose = closeOf(times.length - 1);
     if (state.lastClose) this.#endDay(state.lastClose.price);
@@ -190,10 +195,23 @@ export class SignalBacktest implements SegmentConsumer, PriceVisitor, TradingRul
     if (reason) this.#exit(position, time, price, reason);
     else if (position.stopPrice !== stopPrice) this.#placeStop(position, time, price);
     else this.#mark(time, price);
+    if (state.position) this.#findCalmRange(position, price);
+  }
 
-    const newPeak = price === position.bestPrice || state.breakers.profit === state.breakers.peakProfit;
-    if (newPeak || price < this.#calmLow) this.#calmLow = price;
-    if (newPeak || price > this.#calmHigh) this.#calmHigh = price;
+  /** From the price just seen, the range reaches to the nearest exit, extreme of the position or level of a breaker. */
+  #findCalmRange(position: Exposure, price: number): void {
+    const { breakers } = this.state;
+    const { quantity, stopPrice, worstPrice, bestPrice } = position;
+    const sign = signOf(position.side);
+    const toLoss = (breakers.profit - harmlessProfit(breakers, this.#settings.capital, this.limits)) / quantity;
+    const toPeak = (breakers.peakProfit - breakers.profit) / quantity;
+    const toTarget = sign * (targetPrice(position, this.params) - price);
+    // The range stops just short of each level, so that rounding cannot hide a price that lies on one.
+    const margin = price * 1e-9;
+    const against = Math.max(0, Math.min(toLoss, sign * (price - stopPrice), sign * (price - worstPrice)) - margin);
+    const inFavour = Math.max(0, Math.min(toPeak, toTarget, sign * (bestPrice - price)) - margin);
+    this.#calmLow = price - (sign > 0 ? against : inFavour);
+    this.#calmHigh = price + (sign > 0 ? inFavour : against);
   }
 
   /** Pays the funding that has fallen due since the position opened, and notes when something is next due. */
@@ -208,8 +226,6 @@ export class SignalBacktest implements SegmentConsumer, PriceVisitor, TradingRul
       if (due.time > position.openedAt) this.state.realised -= fundingCost(position, price, due.rate);
     }
     this.#dueAt = Math.min(fundingAt, exitDeadline(position, time, this));
-    this.#calmLow = price;
-    this.#calmHigh = price;
   }
 
   /** The analyst answers for the position at the last close. Its signal is executed after the open has been seen. */
