@@ -113,6 +113,8 @@ it('replays a journal and its export to the same result, and sets finished runs 
   expect(recorded.notes.join(' ')).toMatch(/no model was called.*come from "rules"/);
 
   const both = await cliJson(['compare', 'a.db', 'b.db', '--report', 'runs.html'], options);
+  const alone = await cliJson(['compare', '--candles', 'c.csv', '--signals', 'b.db'], options);
+  expect(alone.buy_and_hold.max_drawdown_pct).toBeCloseTo(both.buy_and_hold.max_drawdown_pct, 6);
   expect(both.from).toBe(recorded.from);
   expect(both.runs[1].months.map(({ month }) => month)).toEqual(['2025-01', '2025-02']);
   expect(both.runs[1]).toMatchObject({ return_pct: expect.closeTo(recorded.return_pct, 6), trades: recorded.trades });
@@ -140,6 +142,25 @@ it("answers from a paper bot's folder while the bot runs", async () => {
   const { status, stdout, stderr } = await cli(['compare', '--set', 'hard_stop_pct=2,4'], { cwd });
   expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
   expect(stdout).toMatch(/^2 variants.*\ntoday .*\nToo few trades to tell/s);
+});
+
+it('warns of a model whose cutoff is unknown, misses no news for its signals, and says when nothing beats today', async () => {
+  const cwd = market(1);
+  const signals = readFileSync(join(cwd, 's.csv'), 'utf8').replace(/$/gm, ',llama').replace('llama', 'analyst');
+  writeFileSync(join(cwd, 's.csv'), signals);
+  const { stdout } = await cli(['compare', '--candles', 'c.csv', '--signals', 's.csv', '--set', 'hard_stop_pct=2'], {
+    cwd,
+  });
+  expect(stdout).toMatch(/the ranking suggests no change.*cutoff/s);
+  expect(stdout).not.toContain('News is missing');
+});
+
+it.each([
+  [{ set: ['hard_stop_pct=2,'] }, '3'],
+  [{ set: ['hard_stop_pct=2,3'] }, 'take_profit_pct=4,6'],
+  [{}, 'btc.csv'],
+])('explains a stray word %#', async (options, word) => {
+  await expect(compare(options, [word])).rejects.toThrow(`"${word}" is not a journal`);
 });
 
 const hundred = Array.from({ length: 101 }, (_, index) => 1 + index / 100).join();

@@ -1,4 +1,5 @@
 // Ranks variants on the earlier part of a history, measures them on the later part, and asks whether the best is luck.
+import { firstAtOrAfter } from '../../domain/candles.ts';
 import { maxDrawdown, returnsOf } from '../../lib/statistics.ts';
 import { iso } from '../../lib/time.ts';
 import { ENOUGH_TRADES, figuresOf, splitAtCutoff } from '../figures.ts';
@@ -28,7 +29,7 @@ export type Measured = VariantComparison['today'];
 /** Returns the comparison as `--json` prints it, and the variants in the order of its runs. */
 export function compareVariants<V extends Variant & { given: GivenSettings }>(input: ComparisonInput<V>) {
   const { sweep, variants, today, prices, analyst, onProgress } = input;
-  const { times } = sweep.input;
+  const { times, series } = sweep.input;
   const splitAt = splitTime(sweep);
   let done = 0;
   const onRun = () => onProgress?.(++done / (variants.length + luckRuns(variants.length)));
@@ -48,7 +49,9 @@ export function compareVariants<V extends Variant & { given: GivenSettings }>(in
   const ranked = runs.toSorted((a, b) => b.figures.earlier.sharpe - a.figures.earlier.sharpe);
   const sharpes = runs.map(({ figures }) => figures.sharpe);
   const best = (ranked[0] as (typeof runs)[number]).figures;
-  const held = { times, equities: prices, exits: [], maxDrawdownPct: 100 * maxDrawdown(returnsOf(prices)) };
+  // Daily prices alone would hide the falls within a day, which the variants' drawdowns include.
+  const closes = [prices[0] as number, ...series.close.subarray(firstAtOrAfter(series.time, times[0] as number))];
+  const held = { times, equities: prices, exits: [], maxDrawdownPct: 100 * maxDrawdown(returnsOf(closes)) };
 
   const comparison = {
     analyst,

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { isJournalPath } from '../../app/history.ts';
 import { journalPath, openRecorded } from '../../app/journal.ts';
 import { favourMemory } from '../../app/memory.ts';
 import { signalFitter } from '../../app/signals.ts';
@@ -8,6 +9,7 @@ import { type FinishedRun, sideBySide } from '../../backtest/compare/finished-ru
 import { Sweep } from '../../backtest/compare/sweep.ts';
 import { asHold, recordedSignal, signalAt } from '../../backtest/recorded-signals.ts';
 import { loadSettings, type Settings } from '../../config/load.ts';
+import { knowledgeCutoff } from '../../domain/model-catalog.ts';
 import { PARAM_NAMES, startParams } from '../../domain/parameters.ts';
 import type { Analyst } from '../../domain/ports.ts';
 import type { RecordedSignal } from '../../domain/recorded-signal.ts';
@@ -44,7 +46,7 @@ const DEFAULT_ROWS = 10;
 const NOT_SWEPT =
   /^(?:mode|data_dir|language|timeframe|guard_interval|proxy|exchange|analyst|news|notify|web|playbook\.(?:update|approval))\b/;
 /** These caveats describe the trades of one run, and the comparison reports them for each row. */
-const CAVEATS_OF_ONE_RUN = ['few_trades', 'drawdown_breaker', 'untraded', 'training_data'];
+const CAVEATS_OF_ONE_RUN = ['few_trades', 'drawdown_breaker', 'untraded'];
 
 /** Tries variants of the settings on one set of signals, or sets finished runs side by side. */
 export default async function compareCommand(options: CompareOptions, journals: string[]): Promise<void> {
@@ -90,7 +92,7 @@ async function compareSettings(options: CompareOptions): Promise<void> {
   });
   progress.done();
 
-  const text = variantsText(comparison);
+  const text = variantsText(comparison, limit ?? DEFAULT_ROWS);
   const written: string[] = [];
   if (report) {
     const curves = sweep.run([ranked[0] ?? today, today]).map(({ equities }) => equities);
@@ -149,7 +151,13 @@ async function prepareSweep(settings: Settings, { baseline, history, period, sig
   const run = { frozen: true, from: period.from, decide: listen };
   const { result, journal } = await backtest({ ...settings, config: baseline.config }, baseline.setup, history, run);
   const days = journal.equity.daily();
-  const caveats = caveatsOf(journal, result).filter(({ name }) => !CAVEATS_OF_ONE_RUN.includes(name));
+  const leftOut = [
+    ...CAVEATS_OF_ONE_RUN,
+    // With a known cutoff each row has its own figures for it. Recorded signals were given without this run's news.
+    knowledgeCutoff(baseline.setup.analyst) !== null && 'training_data',
+    recording && 'news',
+  ];
+  const caveats = caveatsOf(journal, result).filter(({ name }) => !leftOut.includes(name));
   journal.close();
   if (days.length < 2) throw new InputError('The period holds one decision and no candle after it to trade on.');
   return {
@@ -165,6 +173,15 @@ async function prepareSweep(settings: Settings, { baseline, history, period, sig
 }
 
 function compareJournals(options: CompareOptions, [first = '', ...others]: string[]): void {
+  const stray = [first, ...others].find(
+    (word) => !isJournalPath(word) && (options.set || /\.(?:csv|json)$/i.test(word)),
+  );
+  if (stray) {
+    throw new InputError(
+      `"${stray}" is not a journal. A file of candles goes after --candles, and each key needs its own --set with no ` +
+        'spaces in it, like --set hard_stop_pct=2,3 --set take_profit_pct=4,6.',
+    );
+  }
   const allowed = ['config', 'json', 'report', 'from', 'to'];
   const extra = Object.keys(options).find((flag) => !allowed.includes(flag));
   if (extra || others.length === 0) {

@@ -37,7 +37,7 @@ export function variantsPage(
   times: readonly number[],
   levels: readonly (readonly number[])[],
 ): string {
-  const { method, verdict, findings } = variantsText(comparison);
+  const { method, verdict, findings } = variantsText(comparison, MAX_ROWS);
   return pageOf('Settings compared', [
     html`<p class="verdict">${verdict}</p>`,
     paragraphs([method, ...findings]),

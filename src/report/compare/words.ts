@@ -51,7 +51,8 @@ export function variantTable(comparison: VariantComparison, limit: number): Text
   return { header: header.slice(0, width), rows: rows.map((cells) => cells.slice(0, width)) };
 }
 
-export function variantsText(comparison: VariantComparison) {
+/** `shown` is the number of rows that the table beside this text has room for. */
+export function variantsText(comparison: VariantComparison, shown: number) {
   const { runs, today, variants, from, split_at: splitAt, to, analyst } = comparison;
   const best = runs[0] as VariantComparison['runs'][number];
   const stopped = runs.filter((run) => run.drawdown_tripped_at !== null && run.drawdown_tripped_at < splitAt).length;
@@ -61,12 +62,18 @@ export function variantsText(comparison: VariantComparison) {
   return {
     method:
       `${count(variants, 'variant')}, ranked by Sharpe ratio on the earlier part, ${day(from)} to ${day(splitAt)}. ` +
-      `The later part, to ${day(to)}, played no role in the ranking.`,
+      `The later part, to ${day(to)}, played no role in the ranking.` +
+      (variants > shown ? ` The table shows the first ${shown}.` : ''),
     verdict: verdictOf(comparison, best),
     findings: [
       name !== '' &&
-        `The first row, ${name}, made ${gain(best.later.return_pct)} in the later part, against ` +
-          `${gain(today.later.return_pct)} for today's settings${todayStopped}.`,
+        (best.earlier.sharpe > today.earlier.sharpe
+          ? `The first row, ${name}, made ${gain(best.later.return_pct)} in the later part, against ` +
+            `${gain(today.later.return_pct)} for today's settings${todayStopped}.`
+          : "No row has a higher Sharpe ratio than today's settings in the earlier part, so the ranking suggests no change."),
+      name !== '' &&
+        comparison.luck.verdict === 'real' &&
+        "The verdict is on the signals' timing. It does not show that the first row is better than the others or today's.",
       stopped > 0 &&
         `The drawdown breaker stopped ${stopped} of ${count(variants, 'variant')} before the later part. ` +
           '--set max_drawdown_pct=100 lets them trade on.',
