@@ -1,8 +1,10 @@
-import { spawnSync } from 'node:child_process';
-import { copyFileSync, rmSync, writeFileSync } from 'node:fs';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { syntheticMarket } from '../src/backtest/synthetic.ts';
 import { print, table } from '../src/cli/support/output.ts';
+import { DEFAULT_CONFIG_PATH } from '../src/config/load.ts';
 import { candleAt } from '../src/domain/candles.ts';
 import { packagePath } from '../src/lib/paths.ts';
 import { HOUR_MS, iso, MINUTE_MS } from '../src/lib/time.ts';
@@ -14,6 +16,7 @@ const PYTHON = process.env.PYTHON ?? 'python3';
 const BASELINE = process.env.BENCH_BASELINE ?? packagePath('bench/bare-loop.mjs');
 
 const FILES = {
+  month: { days: 30, stepMs: HOUR_MS },
   small: { days: 730, stepMs: HOUR_MS },
   double: { days: 1460, stepMs: HOUR_MS },
   large: { days: 365, stepMs: MINUTE_MS },
@@ -34,50 +37,91 @@ const row = (name: string, { seconds, peakMib }: Cost, base: Cost) => [
   peakMib.toFixed(0),
 ];
 
+/** The commands that read a journal. `DB` stands for its path, and the others are given it with `--db`. */
+const READERS = [
+  ...[
+    ...['status', 'why', 'profit', 'analysts', 'trades', 'trades --json', 'decisions', 'decisions --json'],
+    ...['decisions show 1', 'playbook', 'playbook log', 'playbook diff 1 1', 'export', 'export decisions', 'report'],
+    'backup made',
+  ].map((line) => `${line} --db DB`),
+  'compare DB DB',
+  'compare --candles DB --signals DB --set hard_stop_pct=2,3,4',
+  'playbook import DB',
+];
+
+/** The commands whose work does not grow with any input. Those that need a bot get a paper one. */
+const FIXED = [
+  ...['--help', 'init --yes --analyst rules --config made', 'gate', 'demo', 'run --once', 'status', 'pause', 'resume'],
+  ...['close --yes', 'flatten --yes', 'playbook export', 'playbook pin', 'playbook unpin', 'analysts promote rules'],
+];
+
 /** Times each command as a whole process. */
-export function benchCommands({ quick }: { quick: boolean }): void {
+export async function benchCommands({ quick }: { quick: boolean }): Promise<void> {
   const cwd = scratchFolder();
   for (const [name, size] of Object.entries(FILES)) writeCandles(join(cwd, `${name}.csv`), size);
-  copyFileSync(packagePath('config/btc.yaml'), join(cwd, 'bot.yaml'));
-  const runs = quick ? 1 : 7;
-  print(`Markets from seed ${SEED}; each time is the median of ${runs}.`);
+  const [runs, slowRuns] = quick ? [1, 1] : [5, 3];
+  print(`Markets from seed ${SEED}; each time is the median of up to ${runs}.`);
 
-  overCandles('17,520 hourly candles', 'small', ['', '--db two-years.db', '--report page.html'], cwd, runs);
-  overCandles('35,040 hourly candles', 'double', [''], cwd, Math.min(runs, 3));
-  overCandles('525,600 one-minute candles', 'large', ['--timeframe 1h'], cwd, Math.min(runs, 5));
+  overCandles('17,520 hourly candles', 'small', ['', '--db two-years.db', '--report page.html'], cwd, runs, slowRuns);
+  overCandles('35,040 hourly candles', 'double', [''], cwd, slowRuns, 1);
+  overCandles('525,600 one-minute candles', 'large', ['--timeframe 1h'], cwd, slowRuns, 1);
+  timeProcess(looptrader('replay --candles month.csv --db one-month.db --yes'), cwd, 1);
 
+  using _venue = await startPaperBot(cwd);
   const bare = timeProcess([process.execPath, '-e', '0'], cwd, 3 * runs);
-  const lines = [
-    '--help',
-    'init --yes --analyst rules --config PLACE.yaml',
-    'status --config bot.yaml',
-    'pause --config bot.yaml',
-    'resume --config bot.yaml',
-    ...['status', 'trades', 'trades --json', 'decisions', 'decisions --json', 'playbook log', 'export', 'report'].map(
-      (line) => `${line} --db two-years.db`,
-    ),
-    'gate',
-    'demo',
-  ];
-  const rows = lines.map((line) =>
-    row(line, timeProcess(line.includes('PLACE') ? fresh(line) : looptrader(line), cwd, runs), bare),
-  );
-  print('', ...table(['command', 'seconds', 'x node -e 0', 'peak MiB'], [row('node -e 0', bare, bare), ...rows]));
+  const overLines = (title: string, lines: string[], db = '') => {
+    const rows = lines.map((line) => {
+      const command = looptrader(line.replaceAll('DB', db));
+      const cost = timeProcess(line.includes('made') ? fresh(command) : command, cwd, db ? slowRuns : runs);
+      return row(line.replace(' --db DB', ''), cost, bare);
+    });
+    print('', ...table([title, 'seconds', 'x node -e 0', 'peak MiB'], [row('node -e 0', bare, bare), ...rows]));
+  };
+  overLines('no input', FIXED);
+  overLines('a journal of one month', READERS, 'one-month.db');
+  overLines('a journal of two years', READERS, 'two-years.db');
   rmSync(cwd, { recursive: true });
 }
 
-/** `init` overwrites nothing, so each of its runs needs the last one's file gone. */
-const fresh = (line: string) => ['sh', '-c', 'rm -f PLACE.yaml; exec "$@"', 'sh', ...looptrader(line)];
+/** Configures a bot on a simulated venue, which needs a process of its own because timing a command blocks this one. */
+async function startPaperBot(cwd: string): Promise<Disposable> {
+  const args = [packagePath('sim/venue/main.ts'), '--exchange', 'okx', '--port', '0'];
+  const venue = spawn(process.execPath, args, { stdio: ['ignore', 'pipe', 'inherit'] });
+  const [greeting] = await once(venue.stdout, 'data');
+  const [url] = /http\S+/.exec(String(greeting)) ?? [];
+  if (!url) throw new Error(`The simulated venue did not name its address: ${greeting}`);
+  const config = {
+    exchange: { id: 'okx', base_url: url },
+    analyst: { kind: 'rules' },
+    news: { feeds: [] },
+    web: { port: false },
+  };
+  // The commands inherit this environment, and must not write to the chat of whoever runs the benchmark.
+  Object.assign(process.env, { TELEGRAM_BOT_TOKEN: '', WEBHOOK_URL: '', HEARTBEAT_URL: '' });
+  mkdirSync(join(cwd, 'config'));
+  writeFileSync(join(cwd, DEFAULT_CONFIG_PATH), JSON.stringify(config));
+  return venue;
+}
 
-function overCandles(title: string, name: string, learning: string[], cwd: string, runs: number): void {
+/** `init` and `backup` overwrite nothing, so each of their runs needs the last one's file gone. */
+const fresh = (command: string[]) => ['sh', '-c', 'rm -f made; exec "$@"', 'sh', ...command];
+
+function overCandles(
+  title: string,
+  name: string,
+  learning: string[],
+  cwd: string,
+  runs: number,
+  slowRuns: number,
+): void {
   const file = `${name}.csv`;
   const base = timeProcess([process.execPath, BASELINE, file], cwd, runs);
-  const lines = ['snapshot', 'replay --frozen', ...learning.map((flags) => `replay ${flags}`.trim())];
-  const rows = lines.map((line) => row(line, timeProcess(looptrader(`${line} --candles ${file}`), cwd, runs), base));
-  if (name !== 'large') {
-    const cost = timeProcess(looptrader(`${SWEEP} --candles ${file}`), cwd, Math.min(runs, 3));
-    rows.push(row('compare, 1,000 variants', cost, base));
-  }
+  const time = (line: string, times: number) => timeProcess(looptrader(`${line} --candles ${file}`), cwd, times);
+  const rows = [
+    ...['snapshot', 'replay --frozen'].map((line) => row(line, time(line, runs), base)),
+    ...learning.map((flags) => `replay ${flags}`.trim()).map((line) => row(line, time(line, slowRuns), base)),
+  ];
+  if (name !== 'large') rows.push(row('compare, 1,000 variants', time(SWEEP, slowRuns), base));
   if (name !== 'double' && spawnSync(PYTHON, ['-c', 'import vectorbt']).status === 0) {
     const peer = [PYTHON, packagePath('bench/peer.py'), file];
     spawnSync(PYTHON, peer.slice(1), { cwd });
