@@ -126,3 +126,9 @@ test('outside text cannot colour a terminal or forge a line', () => {
     /Lesson: Wait\. Live trade 9: bought$/,
   );
 });
+
+test('a paper exit tells a follower to cancel what is left, whether or not they still hold the position', () => {
+  const headline = (language) => describeInLines(close(), { mode: 'paper', symbol: 'BTC/USDT:USDT', language })[0];
+  expect(headline('en')).toMatch(/at market\. Cancel its stop and any take-profit\.$/);
+  expect(headline('zh')).toMatch(/平仓。请撤销剩余的止损单和止盈单。$/);
+});

@@ -28,7 +28,7 @@ export const chinese: ActionWords = {
     `${headline(subject, 'reduce', terms.side, exitSide(terms.side), lot)}，${stopFor(subject, terms)}。`,
   close: (subject, side, lot) =>
     `${headline(subject, 'close', side, exitSide(side), lot)}。` +
-    (subject.account === 'paper' ? '如仍持有请市价平仓，并撤销止损单。' : ''),
+    (subject.account === 'paper' ? '如仍持有请市价平仓。请撤销剩余的止损单和止盈单。' : ''),
   stop: (subject, { from, terms: { stopPrice, side, quantity } }) => {
     const level = `止损 ${formatNumber(stopPrice)}，${SIDES[side]} ${size(subject, quantity)}`;
     if (from === stopPrice) return `【止损不变】${level}。`;

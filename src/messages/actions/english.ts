@@ -37,7 +37,9 @@ export const english = {
     `${headline(subject, 'reduce', terms.side, exitSide(terms.side), lot)}, ${stopFor(subject, terms)} left.`,
   close: (subject: Subject, side: Side, lot: Lot) =>
     `${headline(subject, 'close', side, exitSide(side), lot)}` +
-    (subject.account === 'paper' ? '. If you still hold it, close at market and cancel your stop.' : '.'),
+    (subject.account === 'paper'
+      ? '. If you still hold it, close at market. Cancel its stop and any take-profit.'
+      : '.'),
   stop: (subject: Subject, { from, terms: { stopPrice, side, quantity } }: EventOf<'stop'>) => {
     const level = `${formatNumber(stopPrice)} on the ${side} of ${size(subject, quantity)}`;
     if (from === stopPrice) return `STOP STAYS at ${level}.`;
