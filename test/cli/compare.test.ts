@@ -111,6 +111,7 @@ it('replays a journal and its export to the same result, and sets finished runs 
     for (const result of again) expectSameFigures(result, original);
   }
   expect(recorded.notes.join(' ')).toMatch(/no model was called.*come from "rules"/);
+  expect([rules, recorded].map(({ notes }) => notes.join().includes('News is missing'))).toEqual([true, false]);
 
   const both = await cliJson(['compare', 'a.db', 'b.db', '--report', 'runs.html'], options);
   const alone = await cliJson(['compare', '--candles', 'c.csv', '--signals', 'b.db'], options);

@@ -101,6 +101,8 @@ export async function backtest(
 
     const summary = summaryOf(journal, setup);
     const dropped = analysts.challengers?.dropped ?? new Map<string, DroppedChallenger>();
+    // Recorded signals were given without this run's news, so they cannot have missed it.
+    const recorded = decide && !options.decidesFor;
     const result = {
       ...summary,
       ...tally,
@@ -113,7 +115,9 @@ export async function backtest(
         replaced,
       })),
       notes: [
-        ...caveatsOf(journal, summary).map(caveatLine),
+        ...caveatsOf(journal, summary)
+          .filter(({ name }) => !(recorded && name === 'news'))
+          .map(caveatLine),
         ...dropped
           .entries()
           .map(
