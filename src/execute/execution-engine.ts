@@ -102,7 +102,11 @@ export class ExecutionEngine {
     this.#triedQuantity = 0;
     if (this.#mayExitUnread()) await this.#exit();
     await this.#reconcile();
-    if (this.#mayBeOutdated()) return this.#error;
+    if (this.#mayBeOutdated()) {
+      // The resting stop is too small for an add that a crash cut off, and one more stop can only reduce risk.
+      if (this.#parts.store.account.orders.some(({ role }) => role === 'entry')) await this.protectEntry();
+      return this.#error;
+    }
     await this.#close();
     const refused = await this.#protect(this.#atRisk(true));
     const closed = await this.#close();

@@ -30,6 +30,18 @@ describe.each(VENUE_IDS)('a position on %s', (id) => {
     expect(live.alerts()).toContain('unsafe_shutdown');
   });
 
+  it('gets a stop for an add that a crash cut off, though every read fails after the restart', async () => {
+    const live = await holding(id);
+    live.shouldKill = (moment, target) => moment === 'after' && target === 'venue';
+    await live.say('add_long');
+    live.shouldKill = () => false;
+    await live.start();
+    live.always(({ method }) => method === 'GET', { kind: 'status', status: 503 });
+    await live.guard();
+    expect(live.venue.position().quantity).toBeGreaterThan(0.04);
+    expect(live.venue.restingStops().at(-1)).toMatchObject({ quantity: live.venue.position().quantity });
+  });
+
   it('is not opened once the daemon has been told to stop', async () => {
     const live = await started(id);
     await live.daemon.windDown(async () => false);
