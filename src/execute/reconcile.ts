@@ -40,6 +40,8 @@ export class Reconciler {
   /** Set when the broker is known to have new entries. */
   ledgerChanged = false;
   #ledgerReadAt = Number.NEGATIVE_INFINITY;
+  /** True from when a read of the ledger falls due until all that it returned is booked. */
+  #ledgerOwed = false;
   #disagreeSince: number | null = null;
   /** A difference in size that every run has shown unchanged, with nothing left to book or look up. */
   #unexplained: Unexplained | null = null;
@@ -83,7 +85,8 @@ export class Reconciler {
     this.current ||= this.#knowsEveryStop(venue);
     account.ledger ??= await this.#baseline(venue);
 
-    const read = this.#ledgerDue(venue, unexplained);
+    const read = this.#ledgerOwed || this.#ledgerDue(venue, unexplained);
+    this.#ledgerOwed = read;
     let entries: LedgerEntry[] = [];
     try {
       if (read) entries = await this.#newEntries(account.ledger);
@@ -95,6 +98,7 @@ export class Reconciler {
     if (entries.length > 0) await this.#attribution.trace(entries);
     const waiting = this.#bookEntries(entries, account.ledger);
     const complete = waiting.length === 0;
+    this.#ledgerOwed = !complete;
     this.current ||= read && complete;
     this.#retire(complete && this.#difference(venue) === 0);
 

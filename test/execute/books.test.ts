@@ -150,6 +150,20 @@ describe.each(VENUE_IDS)('a restored backup on %s', (id) => {
     expect(live.sent(isStop)).toHaveLength(stops);
   });
 
+  it('books a loss that it missed before it trades again, though the first look-up fails', async () => {
+    const live = await started(id);
+    const restore = live.backUp();
+    await live.say('open_long');
+    await live.moveTo(48_000);
+    await live.guard(MINUTE_MS);
+    restore();
+    await live.start();
+    live.once(({ path }) => path.endsWith('/order'), { kind: 'status', status: 503 });
+    await live.guard();
+    expect(live.trades()).toHaveLength(1);
+    live.expectFlat();
+  });
+
   it('does not drop a flatten that comes while the venue cannot be read', async () => {
     const live = await started(id);
     const restore = live.backUp();
