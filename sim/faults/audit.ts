@@ -159,6 +159,11 @@ export class Audit {
     return isCovered(this.#rig.venue, splitOn(this.#rig.venue));
   }
 
+  /** Called on a restore. If no stop rests, the last one's level is lost with the journal that held it. */
+  journalRestored(): void {
+    if (this.#trade && botStops(this.#rig.venue).length === 0) this.#trade.stopId = undefined;
+  }
+
   /** Checks the invariants that hold after every step. */
   check(): PositionSplit {
     this.observe();

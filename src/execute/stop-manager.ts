@@ -71,9 +71,8 @@ export class StopManager {
   }
 
   /** Returns the tightest stop that the venue has confirmed and that covers the whole size. */
-  covering({ side, quantity }: AtRisk): Order | undefined {
-    const stops = this.#working().filter((stop) => stop.side === exitSide(side) && stop.quantity >= quantity);
-    return stops.sort((a, b) => signOf(side) * (a.price - b.price)).at(-1);
+  covering(risk: AtRisk): Order | undefined {
+    return this.#working(risk).findLast(({ quantity }) => quantity >= risk.quantity);
   }
 
   /** Places a stop of the right size and level, unless one rests already. It reads nothing and cancels nothing. */
@@ -112,9 +111,9 @@ export class StopManager {
     return { stop: order, error };
   }
 
-  /** The venue has refused a second stop, so the first is amended or, where that cannot be done, replaced. */
+  /** The venue has refused a second stop, so the loosest is amended or, where that cannot be done, replaced. */
   async #moveOld(risk: AtRisk, refused: Placement): Promise<Placement> {
-    const old = this.#working().findLast(({ side }) => side === exitSide(risk.side));
+    const [old] = this.#working(risk);
     if (!old) return refused;
     const price = this.#onStep(risk, tighter(risk.side, this.#dueLevel(risk), refused.stop.price));
     if (this.#broker.amendStop) {
@@ -156,8 +155,10 @@ export class StopManager {
     return orders.filter((order) => isResting(order) && order.side === exitSide(side) && !this.#isLeftover(order));
   }
 
-  #working(): Order[] {
-    return this.#store.account.orders.filter(({ role, status }) => role === 'stop' && status === 'working');
+  /** Returns the position's confirmed stops, loosest first. */
+  #working(risk: AtRisk): Order[] {
+    const stops = this.#resting(risk).filter(({ status }) => status === 'working');
+    return stops.sort((a, b) => signOf(risk.side) * (a.price - b.price));
   }
 
   /** Whether an exit or a stop has closed the position on the venue, and only its fills are still to be booked. */

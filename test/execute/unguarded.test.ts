@@ -3,7 +3,7 @@ import { signalFor } from '../../sim/faults/rig.ts';
 import { HOUR_MS, MINUTE_MS } from '../../src/lib/time.ts';
 import { command } from '../../src/loop/control.ts';
 import { VENUE_IDS } from '../support/exchange.ts';
-import { holding, isOrder, isStop, started } from './support.ts';
+import { holding, isCancel, isOrder, isStop, started } from './support.ts';
 
 describe.each(VENUE_IDS)('a position on %s', (id) => {
   it('gets its stop in the request after the entry, though every read is then refused', async () => {
@@ -194,6 +194,15 @@ describe('on Binance', () => {
     await live.start();
     await live.rounds(2);
     expect(live.venue.restingStops()).toMatchObject([{ triggerPrice: 52_470 }]);
+  });
+
+  it('the loosest stop makes room for a new one that the venue refuses', async () => {
+    const live = await holding('binance');
+    live.once(isCancel, { kind: 'drop-request' });
+    await live.moveTo(51_500);
+    live.venue.configure({ rejectStops: true });
+    await live.moveTo(52_000);
+    expect(live.venue.restingStops()).toMatchObject([{ triggerPrice: 50_985 }]);
   });
 
   it('stops that cannot be cancelled bring an alert, stay few, and block the next entry', async () => {
