@@ -44,6 +44,8 @@ export class Audit {
   readonly cancelledByHand = new Set<string>();
   /** True from an entry that reached the venue unspoiled until the next request. */
   awaitsStop = false;
+  /** True from a restore until the bot next sends a stop. */
+  justRestored = false;
   /** A violation seen inside a request, where throwing would only fail that request. */
   #found: unknown;
   #unprotected: { at: number; ms: number } | null = null;
@@ -96,6 +98,7 @@ export class Audit {
     const accepted = this.awaitsStop && venue.orders('BTC').some(({ clientId }) => clientId === this.#lastEntryId);
     ensure(!accepted || isStop(request), 'late stop', `${request.path} came between an entry and its stop`);
     this.awaitsStop = false;
+    if (isStop(request)) this.justRestored = false;
     this.#round.sentProtection ||= request.method === 'POST';
     if (!isOrder(request)) return;
     if (/ex\d+$/.test(id)) {
@@ -159,11 +162,6 @@ export class Audit {
     return isCovered(this.#rig.venue, splitOn(this.#rig.venue));
   }
 
-  /** Called on a restore. If no stop rests, the last one's level is lost with the journal that held it. */
-  journalRestored(): void {
-    if (this.#trade && botStops(this.#rig.venue).length === 0) this.#trade.stopId = undefined;
-  }
-
   /** Checks the invariants that hold after every step. */
   check(): PositionSplit {
     this.observe();
@@ -225,6 +223,8 @@ export class Audit {
     const trade = this.#trade;
     const stop = this.#tightest(bot);
     if (!trade) return;
+    // A level that no longer rests on the venue was lost with the journal that held it.
+    if (this.justRestored && !stop) trade.stopId = undefined;
     const before = this.#rig.venue.stops('BTC').find(({ id }) => id === trade.stopId);
     // No venue accepts a stop at a level that the price has passed.
     if (before && Math.sign(bot) * (this.#rig.venue.price() - before.triggerPrice) <= 0) {

@@ -64,7 +64,7 @@ export class Operator {
     this.#rig.kill();
     this.#rig.journalDamaged = false;
     this.#backup?.restore();
-    this.#audit.journalRestored();
+    this.#audit.justRestored = true;
     this.#audit.paused = this.#backup?.paused ?? false;
     this.lostRetryAfter ||= this.#audit.heldUntilMs > this.#rig.timeMs;
     return 'the backup is restored';

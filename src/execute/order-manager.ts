@@ -62,7 +62,9 @@ export class OrderManager {
 
   /** Starts to track an order of the bot's that rests on the venue and is missing from the journal. */
   adopt(clientId: string, intent: OrderIntent): void {
-    this.#store.orderChanged(this.#create(intent), { clientId, status: 'working' });
+    const order = this.#create(intent);
+    const createdAt = parseClientId(clientId)?.time ?? order.createdAt;
+    this.#store.orderChanged(order, { clientId, createdAt, status: 'working' });
   }
 
   /** Stores the order and then sends it. If its status is not `working` afterwards, the error says why. */

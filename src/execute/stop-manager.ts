@@ -149,10 +149,15 @@ export class StopManager {
     return this.#resting(risk).reduce((level, stop) => tighter(risk.side, level, stop.price), risk.stopPrice);
   }
 
-  /** Returns the stops that rest on this position, or may do so. */
+  /**
+   * Returns the stops that rest on this position, or may do so, oldest first. Of two equal stops the newer is kept,
+   * since a list that lags can still show the one that it replaced.
+   */
   #resting({ side }: AtRisk): Order[] {
     const { orders } = this.#store.account;
-    return orders.filter((order) => isResting(order) && order.side === exitSide(side) && !this.#isLeftover(order));
+    return orders
+      .filter((order) => isResting(order) && order.side === exitSide(side) && !this.#isLeftover(order))
+      .sort((a, b) => a.createdAt - b.createdAt);
   }
 
   /** Returns the position's confirmed stops, loosest first. */

@@ -134,6 +134,21 @@ describe.each(VENUE_IDS)('stops on %s', (id) => {
     live.expectGuarded(0.04, 51_480);
   });
 
+  it('never cancels its stop in favour of an old one that a lagging list still shows', async () => {
+    const live = await holding(id);
+    live.timeMs += 5000;
+    await live.start();
+    live.once(isCancel, { kind: 'drop-reply' });
+    await live.guard();
+    await live.guard(1000);
+    live.always(({ method, path }) => method === 'GET' && /algo-pending|openAlgo/.test(path), {
+      kind: 'stale',
+      ageMs: 5000,
+    });
+    await live.guard(1000);
+    live.expectGuarded(0.04, 49_000);
+  });
+
   it('puts back a stop that was cancelled by hand', async () => {
     const live = await holding(id);
     live.venue.cancelByHand(live.venue.restingStops()[0].id);
