@@ -54,6 +54,7 @@ describe('looptrader run', () => {
       'started',
       'decision',
       'fill',
+      'entry',
       'decision',
       'fill',
       'close',

@@ -57,7 +57,9 @@ function run({ seed, replies, proposals, limits, step }, change = (history) => h
   return result.then((outcome) => ({ ...outcome, seen }));
 }
 
-const holds = (check, extra = []) => fc.assert(fc.property(anyWorld, ...extra, check), { seed: 2, numRuns: 30 });
+// Shrinking would replay thousands of worlds, so a failure is reported as it was found.
+const holds = (check, extra = []) =>
+  fc.assert(fc.property(anyWorld, ...extra, check), { seed: 2, numRuns: 30, endOnFailure: true });
 
 it('no run of model replies breaks a cap, a bound or the conflict rule', async () => {
   let entries = 0;
@@ -80,8 +82,9 @@ it('no run of model replies breaks a cap, a bound or the conflict rule', async (
     const equityAt = new Map(journal.equity.all().map(({ time, equity }) => [time, equity]));
     for (const { decision, order } of events.filter((event) => event.order)) {
       entries++;
-      const margin =
-        ((order.quantity + (decision.input.position?.quantity ?? 0)) * order.price) / world.limits.leverage;
+      // An opening can follow a stop at the same open, so the position that the analyst saw counts only for an add.
+      const held = decision.signal.action.startsWith('add') ? decision.input.position.quantity : 0;
+      const margin = ((order.quantity + held) * order.price) / world.limits.leverage;
       // Funding can fall due between the close and the fill.
       expect(margin / equityAt.get(decision.time)).toBeLessThanOrEqual(world.limits.max_single_pos_pct / 100 + 1e-4);
     }

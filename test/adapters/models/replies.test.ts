@@ -24,7 +24,8 @@ describe('a good reply', () => {
     const [{ body, schema }] = sim.requests;
     expect(Object.keys(body).sort()).toEqual(['max_tokens', 'messages', 'model', 'output_config', 'system']);
     expect(body).toMatchObject({ model: 'claude-sonnet-5-6', output_config: { effort: 'low' } });
-    expect(schema.required).toEqual(Object.keys(signal));
+    expect(schema.required.toSorted()).toEqual(Object.keys(signal).sort());
+    expect(schema.required[0]).toBe('reason');
   });
 
   it('is asked for without an effort from a model that has none', async () => {
