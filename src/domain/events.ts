@@ -118,6 +118,13 @@ export class Alerts {
     this.#emit({ type: 'trouble', trouble: alert, on: true, detail });
   }
 
+  /** Raises an alert whose cause has changed, so that it is announced even if it is active already. */
+  renew(alert: Alert, cause: string): void {
+    this.#active.delete(alert);
+    this.#announced.delete(alert);
+    this.raise(alert, cause);
+  }
+
   clear(alert: Alert): void {
     if (!this.#announced.delete(alert)) return;
     this.#active.delete(alert);

@@ -193,9 +193,16 @@ export class ExecutionEngine {
       price,
       exitReason: exitWanted.reason,
     });
-    if (error instanceof ExitBlocked) this.#parts.alerts.raise('exit_blocked', error.message);
+    if (error instanceof ExitBlocked) this.#reportBlock(error);
     else this.#error ??= error;
     return true;
+  }
+
+  /** The alert is sent again if another order takes the place of the one that it named. */
+  #reportBlock({ orders, message }: ExitBlocked): void {
+    const { alerts } = this.#parts;
+    const named = alerts.active().exit_blocked ?? '';
+    if (orders.some(({ venueId }) => !named.includes(venueId))) alerts.renew('exit_blocked', message);
   }
 
   #exitQuantity(risk: AtRisk, wantedAt: number): number {

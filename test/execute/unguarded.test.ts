@@ -240,7 +240,14 @@ describe('on Binance', () => {
     command(live.journal, 'flatten');
     await live.guard();
     expect(live.status().troubles.exit_blocked).toContain(`Cancel order ${order}`);
+
     live.venue.cancelByHand(order);
+    const next = live.venue.tradeByHand({ side: 'sell', quantity: 0.04, reduceOnly: true, limitPrice: 61_000 });
+    await live.rounds(2);
+    expect(live.status().troubles.exit_blocked).toContain(`Cancel order ${next}`);
+    expect(live.alerts().filter((alert) => alert === 'exit_blocked')).toHaveLength(2);
+
+    live.venue.cancelByHand(next);
     await live.guard();
     live.expectFlat();
     expect(live.status().troubles).toEqual({});
