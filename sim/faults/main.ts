@@ -4,11 +4,11 @@ import { type Safeguard, WITHOUT } from './safeguards.ts';
 
 function count(text: string): number {
   if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
-  throw new InvalidArgumentError('It must be a integer number from 1 to 999999999.');
+  throw new InvalidArgumentError('It must be a whole number from 1 to 999999999.');
 }
 
 const { trace, ...options } = new Command('faults')
-  .description('Runs the integer daemon through seeded faults on both simulated venues.')
+  .description('Runs the whole daemon through seeded faults on both simulated venues.')
   .option('--runs <n>', 'how many seeds', count, 200)
   .option('--from <seed>', 'the first seed', count, 1)
   .option('--trace', 'print every request, fault and log line')

@@ -114,7 +114,7 @@ export const marketRoutes: Routes = {
   },
   'GET market/ticker': (view, params) => [ticker(view, listingIn(view.world, params))],
   'GET market/tickers': (view, params) => selected(view, params).map((listing) => ticker(view, listing)),
-  'GET market/records': (view, params) => {
+  'GET market/books': (view, params) => {
     const { askPx, askSz, bidPx, bidSz, ts } = ticker(view, listingIn(view.world, params));
     return [{ asks: [[askPx, askSz, '0', '1']], bids: [[bidPx, bidSz, '0', '1']], ts }];
   },
