@@ -10,7 +10,7 @@ import { ScorecardStore } from '../journal/scorecards.ts';
 import { count } from '../lib/format.ts';
 import { DAY_MS, durationText } from '../lib/time.ts';
 import { setCeiling } from './edge/ceiling.ts';
-import { currentScorecard, edgeHistory, edgeReport } from './edge/report.ts';
+import { currentScorecard, edgeHistory, edgeReport, scoreRemainingDays } from './edge/report.ts';
 import { WINDOW_MS } from './gate/signal-history.ts';
 import { importLessons } from './lessons.ts';
 import { importPlaybook } from './portable.ts';
@@ -92,6 +92,7 @@ function importSignals(source: Bot, { journal, setup }: Bot, now: number): strin
     if (scorecard.remembered) return `The signals of ${key.analyst} stay behind, since it may remember those days.`;
     if (scorecard.until > now) return `The signals of ${key.analyst} stay behind, since they are dated in the future.`;
 
+    const ourFirstSignal = journal.store(EvidenceStore).firstSignalTime(key, 0) ?? Infinity;
     for (let day = Math.max(scorecard.from, scorecard.until - WINDOW_MS); day <= scorecard.until; day += DAY_MS) {
       // Each day has a transaction of its own, so that a running daemon never waits long for the lock.
       journal.transaction(() => copyDay(source.journal, journal, key, day));
@@ -100,9 +101,14 @@ function importSignals(source: Bot, { journal, setup }: Bot, now: number): strin
     journal.transaction(() => {
       // The estimate that began earlier is kept, and is carried on over this bot's later days.
       const ours = journal.store(ScorecardStore).get(key);
-      const longer =
-        !ours || scorecard.from < ours.from || (scorecard.from === ours.from && scorecard.until > ours.until);
-      if (longer) journal.store(ScorecardStore).save(key, scorecard, days);
+      const longer = ours
+        ? scorecard.from < ours.from || (scorecard.from === ours.from && scorecard.until > ours.until)
+        : scorecard.from <= ourFirstSignal;
+      if (!longer) return;
+      journal.store(ScorecardStore).save(key, scorecard, days);
+      // Those days are scored before the lock is released, so that no ceiling or promotion ever rests on less.
+      const carriedOn = scoreRemainingDays(journal, { ...setup, ...key });
+      journal.store(ScorecardStore).save(key, carriedOn.scorecard, carriedOn.days);
     });
     return `It brings ${count(scorecard.estimate.days, 'day')} of signals from ${key.analyst}.`;
   });

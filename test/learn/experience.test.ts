@@ -5,7 +5,7 @@ import { decisionOf, plainSnapshot } from '../../sim/learning/decisions.ts';
 import { syntheticMarket } from '../../src/backtest/synthetic.ts';
 import { copyDatabase } from '../../src/journal/database.ts';
 import { RuleStore } from '../../src/journal/rules.ts';
-import { edgeReport } from '../../src/learn/edge/report.ts';
+import { currentScorecard, edgeReport } from '../../src/learn/edge/report.ts';
 import { importJournal } from '../../src/learn/experience.ts';
 import { relevantLessons } from '../../src/learn/lessons.ts';
 import { writeRule } from '../../src/learn/rules/revise.ts';
@@ -13,9 +13,10 @@ import { inForce, publish } from '../../src/learn/versions.ts';
 import { DAY_MS } from '../../src/lib/time.ts';
 import { cli, scratch } from '../support/cli.ts';
 import { replayOf, signal } from '../support/replay.ts';
-import { bot, rule, START } from './support.ts';
+import { bot, rule, START, worldWhere } from './support.ts';
 
 const NOW = START + 51 * DAY_MS;
+const NO_MINIMUM = { start: 10, min: 0, max: 15 };
 
 /** Fifty days of the rules analyst, and a supported rule at a larger size on top. */
 async function paperBot() {
@@ -52,6 +53,30 @@ describe('importing a journal', () => {
 
     await live.update();
     expect(live.briefings[0]).toMatchObject({ held: null, trades: [] });
+  });
+
+  it("does not let an older edge raise the size that this bot's own later days have lowered", async () => {
+    const older = bot();
+    older.live(worldWhere({ low: 0, days: 50, drift: 0.002 }));
+    const live = bot({ now: older.clock.time, config: { playbook: { params: { base_pos_pct: NO_MINIMUM } } } });
+    live.live(worldWhere({ low: 101, days: 120, drift: 0.002 }));
+    const running = bot({ journal: live.journal, now: live.clock.time, overrides: live.setup });
+    await running.update();
+    expect(edgeReport(older.journal, older.setup).verdict).toMatch(/likely|strong/);
+    expect(running.params().base_pos_pct).toBe(0);
+
+    importJournal(older, running, running.clock.time);
+    running.learner.refresh();
+    expect(edgeReport(running.journal, running.setup)).toMatchObject({ verdict: 'none', size_ceiling_pct: 0 });
+    expect(running.params().base_pos_pct).toBe(0);
+  });
+
+  it('keeps the earlier signals of a bot that has not scored them yet, as after an upgrade', () => {
+    const [live, later] = [bot(), bot({ now: START + 10 * DAY_MS })];
+    live.live(worldWhere({ low: 101, days: 30 }));
+    later.live(worldWhere({ low: 0, days: 5 }));
+    importJournal(later, live, NOW);
+    expect(currentScorecard(live.journal, live.setup).from).toBe(START);
   });
 
   it('counts nothing twice when it is repeated', () => {

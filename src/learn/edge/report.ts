@@ -13,7 +13,8 @@ import { type Calibration, calibrationOf } from './calibration.ts';
 import { ceilingPct } from './ceiling.ts';
 import { scoreDays } from './score-days.ts';
 
-function scoreRemainingDays(journal: Journal, setup: Setup) {
+/** Carries the stored scorecard on to the midnight before the journal's last decision, and stores nothing. */
+export function scoreRemainingDays(journal: Journal, setup: Setup) {
   const today = floorTo(journal.decisions.lastTime() ?? 0, DAY_MS);
   return scoreDays(journal, setup, new JournalSignalHistory(journal, setup), today);
 }
