@@ -20,6 +20,7 @@ import { Scorekeeper } from './edge/scorekeeper.ts';
 import { advanceFrozen } from './frozen.ts';
 import type { MarketHistory } from './gate/signal-history.ts';
 import type { Proposer } from './proposal.ts';
+import { rosterOf } from './roster.ts';
 import { scoreRules } from './rules/score.ts';
 import { Schedule } from './schedule.ts';
 import { runUpdate } from './update.ts';
@@ -92,7 +93,9 @@ class GatedLearner implements Learner {
     this.#schedule = new Schedule(journal, setup.playbook.update, clock.now());
     this.#scorekeeper = new Scorekeeper(journal, setup, history);
     const [last] = journal.decisions.list(1);
-    if (last) this.#scorekeeper.decidedAt(last.time, setup.analyst);
+    // A single run learns before its challengers have answered, so their days cannot wait for their next answer.
+    const analysts = [setup.analyst, ...rosterOf(setup).map(({ analyst }) => analyst)];
+    if (last) for (const analyst of analysts) this.#scorekeeper.decidedAt(last.time, analyst);
     this.#price = last?.price ?? 0;
     this.#toldPct = ceilingPct(journal, setup);
     this.#read();

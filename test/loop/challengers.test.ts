@@ -130,6 +130,18 @@ describe('a challenger', () => {
     expect(rig.prompts(bare.model).at(-1).user).not.toContain(rule.text);
   });
 
+  it('is scored by a run that learns before it answers, as a single run does', async () => {
+    const rig = await contest({ challengers: [opus] });
+    await rig.candle();
+    rig.answers[OPUS] = () => new Promise(() => {});
+    rig.clock.advance(DAY_MS);
+    await rig.turn();
+    await rig.restart();
+    await rig.wired().daemon.learn();
+    const scorecard = rig.wired().journal.store(ScorecardStore).get({ analyst: OPUS, timeframeMs: HOUR_MS });
+    expect(scorecard).toMatchObject({ until: floorTo(START, DAY_MS) + DAY_MS, estimate: { days: 1 } });
+  });
+
   it('without its key keeps the daemon from starting', async () => {
     await expect(contest({ challengers: [{ name: 'gpt', kind: 'openai' }] })).rejects.toThrow(
       /challenger gpt: OPENAI_API_KEY is not set/,
