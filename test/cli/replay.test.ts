@@ -35,6 +35,8 @@ describe('demo', () => {
     const { status, stdout } = await cli(['demo'], { cwd });
     expect(status).toBe(0);
     expect(stdout).toMatch(/"planted", cheats.*size falls.*planted is now in charge.*size rises/s);
+    expect(stdout).toMatch(/^NOT A REAL RESULT.*SYNTHETIC.*PLANTED.*\nAnalyst /m);
+    for (const figure of [/^Equity .*MADE UP/m, /^Sharpe .*MADE UP/m]) expect(stdout).toMatch(figure);
     for (const part of [/synthetic/, /trailing_stop +When/, /rejected/i, /adopted/i, /looptrader init/])
       expect(stdout).toMatch(part);
     expect(readdirSync(cwd)).toEqual(['looptrader-demo.html']);

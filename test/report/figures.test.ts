@@ -28,6 +28,7 @@ describe('the verdict', () => {
     [{ trades: 29, sharpe: 9 }, 'Too few trades to tell'],
     [{}, 'In profit, but it could be luck'],
     [{ days: 730 }, 'In profit, by more than luck explains'],
+    [{ days: 730, mode: 'demo' }, 'Not a real result: synthetic prices'],
     [{ days: 730, return_after_model_cost_pct: -0.1 }, 'Not making money'],
     [{ days: 730, sharpe: -1.5, return_after_model_cost_pct: -9 }, 'Losing, by more than luck explains'],
   ])('on %o is "%s"', (change, headline) => {

@@ -240,8 +240,14 @@ describe.skipIf(!chromiumPath)('the saved page', () => {
     const { status } = await cli(['demo', '--days', '90', '--report', 'demo.html'], { cwd });
     expect(status).toBe(0);
     for (const device of Object.keys(DEVICES)) {
-      const { page, eventually, overflow, faults } = await open(pathToFileURL(join(cwd, 'demo.html')).href, device);
+      const { page, text, eventually, overflow, faults } = await open(
+        pathToFileURL(join(cwd, 'demo.html')).href,
+        device,
+      );
       expect(await page.locator('.caveats').innerText()).toContain('An analyst that cheats');
+      expect(await text('h1')).toMatch(/^Not a real result: synthetic.*planted/);
+      expect(await page.locator('.tile .number', { hasText: 'made up' }).count()).toBe(2);
+      expect(await text('#equity')).toContain('Made up');
       const card = page.locator('.card', { hasText: 'Analysts side by side' });
       expect((await card.locator('tbody td:first-child').allInnerTexts()).join()).toMatch(/in charge.*,/);
       expect(await card.innerText()).toMatch(/rules[\s\S]*planted[\s\S]*is shown part of the next day's move/);
@@ -251,13 +257,17 @@ describe.skipIf(!chromiumPath)('the saved page', () => {
     }
   });
 
-  it('shows no room for a tripped breaker, and no colour for a loss that rounds to nothing', async () => {
-    const config = { limits: { loss_streak: { trades: 1 } }, paper: { fee_pct: 0.001, slippage_pct: 0 } };
-    const run = await replayOf({ series: warmedUp([100, 100, 100]), script: ['open_long', 'close'], config });
-    const { text } = await openSaved(run);
-    expect(await text('.bar-row:has-text("Losses in a row") .value')).toBe('0 left of 1');
-    expect(await text('.tile .number .plain')).toBe('+0.00%');
-  });
+  it.each(Object.keys(DEVICES))(
+    'shows no room for a tripped breaker, and no colour for a tiny loss, by %s',
+    async (device) => {
+      const config = { limits: { loss_streak: { trades: 1 } }, paper: { fee_pct: 0.001, slippage_pct: 0 } };
+      const run = await replayOf({ series: warmedUp([100, 100, 100]), script: ['open_long', 'close'], config });
+      const { text } = await openSaved(run, device);
+      expect(await text('.bar-row:has-text("Losses in a row") .value')).toBe('0 left of 1');
+      expect(await text('.tile .number .plain')).toBe('+0.00%');
+      expect(await text('body')).not.toMatch(/made up/i);
+    },
+  );
 
   it('leaves out of its menu the charts that an empty journal does not have', async () => {
     const { page, faults } = await openSaved({ journal: new Journal(), setup: history.setup });

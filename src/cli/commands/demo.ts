@@ -63,6 +63,7 @@ export default async function demo(options: DemoOptions): Promise<void> {
     'The playbook changes only when a replay of the recorded signals supports it:',
     ...examples(proposals, setup),
     '',
+    'NOT A REAL RESULT: THE PRICES ARE SYNTHETIC, AND THE PLANTED ANALYST SEES THE FUTURE.',
     ...resultLines(result),
     '',
     ...result.notes,

@@ -8,6 +8,7 @@ export function resultLines(result: BacktestResult): string[] {
   const { analyst, candles, decisions, trades, wins, reviews, model_cost_usd: modelCost } = result;
   const afterModel = modelCost > 0 ? `, ${signed(result.return_after_model_cost_pct)}% after the model's cost` : '';
   const paid = modelCost > 0 ? `, of which ${money(result.model_paid_usd)} was paid in this run` : '';
+  const madeUp = result.mode === 'demo' ? ' (MADE UP)' : '';
   const summary = facts([
     ['Analyst', `${analyst}, taking the candles as ${result.symbol}`],
     [
@@ -18,11 +19,11 @@ export function resultLines(result: BacktestResult): string[] {
     ['Playbook', count(result.playbook_versions, 'version')],
     [
       'Equity',
-      `${money(result.start_equity)} to ${money(result.end_equity)} USDT, ${signed(result.return_pct)}%${afterModel}`,
+      `${money(result.start_equity)} to ${money(result.end_equity)} USDT, ${signed(result.return_pct)}%${afterModel}${madeUp}`,
     ],
     ['Buy and hold', `${signed(result.buy_and_hold_pct)}%`],
     ['Max drawdown', percent(result.max_drawdown_pct, 2)],
-    ['Sharpe', result.sharpe.toFixed(2)],
+    ['Sharpe', `${result.sharpe.toFixed(2)}${madeUp}`],
     [
       'Costs',
       `fees ${money(result.fees)}, funding ${money(result.funding)} USDT, model ${money(modelCost)} USD${paid}`,

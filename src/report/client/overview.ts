@@ -43,11 +43,14 @@ export function tiles({ summary }: Figures): HTMLElement {
   const { sharpe, sharpe_margin, frozen_return_pct, frozen_tripped_at, win_rate_pct, trades } = summary;
   const frozenStop = frozen_tripped_at ? `, stopped by the breaker on ${frozen_tripped_at.slice(0, 10)}` : '';
   const measured = sharpe_margin !== null && trades > 0;
+  // A demo's figures are labelled one by one and never green, so that a cropped picture of them is no claim.
+  const staged = summary.mode === 'demo';
+  const netPct = summary.return_after_model_cost_pct;
   return el(
     'div.tiles',
     tile(
       'Return after all costs',
-      change(summary.return_after_model_cost_pct, '%'),
+      staged ? madeUp(`${signed(netPct)}%`) : change(netPct, '%'),
       `buy and hold ${signed(summary.buy_and_hold_pct)}%`,
       frozen_return_pct !== null && `frozen parameters ${signed(frozen_return_pct)}%${frozenStop}`,
     ),
@@ -59,7 +62,7 @@ export function tiles({ summary }: Figures): HTMLElement {
     ),
     tile(
       'Sharpe ratio',
-      measured ? fixed(sharpe, 2) : '–',
+      measured ? (staged ? madeUp(fixed(sharpe, 2)) : fixed(sharpe, 2)) : '–',
       measured && `±${sharpe_margin.toFixed(1)} at 95% confidence`,
       measured ? 'after all costs' : 'nothing to measure yet',
     ),
@@ -77,6 +80,8 @@ export function tiles({ summary }: Figures): HTMLElement {
     ),
   );
 }
+
+const madeUp = (figure: string) => el('span', el('span.faint', figure), el('div.warn', 'made up'));
 
 function tile(label: string, value: Child, ...notes: (string | false)[]): HTMLElement {
   return el(

@@ -32,14 +32,15 @@ export function computeFigures(journal: Journal, setup: Setup, now: number) {
   const learning = learningOf(journal, setup);
   const entries = store.entries();
   const calls = modelCalls(journal);
+  const caveats = caveatsOf(journal, summary);
   // The account's drawdown covers every price seen but omits model cost. The curve includes that cost, so take the
   // deeper.
   const deepestPct = Math.max(summary.max_drawdown_pct, ...curve.map(({ drawdownPct }) => drawdownPct));
 
   const figures = {
     generated_at: iso(now),
-    verdict: verdictOf(summary, learning.parameter_changes, leadOverFrozen(summary, curve, frozen.trippedAt)),
-    caveats: caveatsOf(journal, summary),
+    verdict: verdictOf(summary, learning.parameter_changes, leadOverFrozen(summary, curve, frozen.trippedAt), caveats),
+    caveats,
     running: !isHistory(setup.mode) && now - Date.parse(status.last_guard_at ?? '') <= GUARD_PATIENCE_MS,
     status,
     limits: status.limits,

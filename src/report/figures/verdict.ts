@@ -1,5 +1,6 @@
 import { count } from '../../lib/format.ts';
 import { iso } from '../../lib/time.ts';
+import type { Caveat } from './caveats.ts';
 import type { CurvePoint } from './curve.ts';
 import { recordText, resultVerdict } from './result.ts';
 import { ENOUGH_TRADES, type Summary } from './summary.ts';
@@ -38,14 +39,29 @@ export function leadOverFrozen(
   return point?.frozenPct == null ? null : { points: point.botPct - point.frozenPct, stop };
 }
 
-export function verdictOf(summary: Summary, changedAt: readonly string[], lead: LeadOverFrozen | null): ReportVerdict {
+export function verdictOf(
+  summary: Summary,
+  changedAt: readonly string[],
+  lead: LeadOverFrozen | null,
+  caveats: readonly Caveat[] = [],
+): ReportVerdict {
   const enough = summary.trades >= ENOUGH_TRADES;
   const tooFew = {
     headline: 'Too few trades to tell',
     working: `${recordText(summary)}. With fewer than ${ENOUGH_TRADES} trades, any result is mostly luck.`,
   };
   const learning = learningSentence(summary, changedAt, lead);
-  return { ...(enough ? resultVerdict(summary) : tooFew), learning, enough_trades: enough };
+  const result = summary.mode === 'demo' ? demoVerdict(summary, caveats) : enough ? resultVerdict(summary) : tooFew;
+  return { ...result, learning, enough_trades: enough };
+}
+
+/** A demo's result is staged, so it is never judged, and the largest words on its page say so. */
+function demoVerdict(summary: Summary, caveats: readonly Caveat[]) {
+  const planted = caveats.some(({ name }) => name === 'planted_analyst');
+  return {
+    headline: `Not a real result: synthetic prices${planted ? ', and a planted analyst that sees the future' : ''}`,
+    working: `This demo shows how the bot works, and says nothing about profit. ${recordText(summary)}.`,
+  };
 }
 
 function learningSentence(summary: Summary, changedAt: readonly string[], lead: LeadOverFrozen | null): string {
