@@ -33,6 +33,9 @@ const markAt = (page, colour, chart = '#prices canvas') =>
       return found.length === 0 ? null : { x: left + 5, y: (Math.min(...rows) + Math.max(...rows)) / 2 };
     }, colour);
 
+const headingSuffix = (page) =>
+  page.locator('#equity h2').evaluate((heading) => getComputedStyle(heading, '::after').content);
+
 describe.skipIf(!chromiumPath)('the saved page', () => {
   const open = useBrowser();
   let history;
@@ -247,7 +250,8 @@ describe.skipIf(!chromiumPath)('the saved page', () => {
       expect(await page.locator('.caveats').innerText()).toContain('An analyst that cheats');
       expect(await text('h1')).toMatch(/^Not a real result: synthetic.*planted/);
       expect(await page.locator('.tile .number', { hasText: 'made up' }).count()).toBe(2);
-      expect(await text('#equity')).toContain('Made up');
+      expect(await headingSuffix(page)).toContain('made up');
+      expect(await text('#learning')).toMatch(/blocked (no signal|\d+ signals?) from planted/);
       const card = page.locator('.card', { hasText: 'Analysts side by side' });
       expect((await card.locator('tbody td:first-child').allInnerTexts()).join()).toMatch(/in charge.*,/);
       expect(await card.innerText()).toMatch(/rules[\s\S]*planted[\s\S]*is shown part of the next day's move/);
@@ -262,10 +266,10 @@ describe.skipIf(!chromiumPath)('the saved page', () => {
     async (device) => {
       const config = { limits: { loss_streak: { trades: 1 } }, paper: { fee_pct: 0.001, slippage_pct: 0 } };
       const run = await replayOf({ series: warmedUp([100, 100, 100]), script: ['open_long', 'close'], config });
-      const { text } = await openSaved(run, device);
+      const { page, text } = await openSaved(run, device);
       expect(await text('.bar-row:has-text("Losses in a row") .value')).toBe('0 left of 1');
       expect(await text('.tile .number .plain')).toBe('+0.00%');
-      expect(await text('body')).not.toMatch(/made up/i);
+      expect(`${await text('body')} ${await headingSuffix(page)}`).not.toContain('made up');
     },
   );
 
@@ -288,9 +292,12 @@ describe.skipIf(!chromiumPath)('the saved page', () => {
     expect([await markAt(page, MARKS.entry), await markAt(page, MARKS.gain)]).toEqual([null, null]);
   });
 
-  it('shows markup in a headline, reason or lesson as text, and links only to http(s)', async () => {
+  it.each(Object.keys(DEVICES))('shows outside markup as text, and links only to http(s), by %s', async (device) => {
     const markup = '</script><img src=x><b id="injected">bold</b> &amp;';
-    const { page, text, press, eventually, faults } = await openSaved(await oneTrade(markup, 'javascript:void(0)'));
+    const { page, text, press, eventually, faults } = await openSaved(
+      await oneTrade(markup, 'javascript:void(0)'),
+      device,
+    );
     await press('.trades summary');
     await eventually('.trades .opened').toContain(markup);
     const places = ['reason', 'lesson', 'tag', 'headline', 'source'];
@@ -299,7 +306,7 @@ describe.skipIf(!chromiumPath)('the saved page', () => {
     expect(await page.locator('#injected, img, .headlines a').count()).toBe(0);
     expect(faults).toEqual([]);
 
-    const linked = await openSaved(await oneTrade());
+    const linked = await openSaved(await oneTrade(), device);
     await linked.press('.trades summary');
     expect(await linked.page.locator('.headlines a').getAttribute('href')).toBe('https://news.example/story');
   });

@@ -26,7 +26,6 @@ export class EquityChart {
   readonly node: HTMLElement;
   readonly #plot = el('div.plot.tall');
   readonly #caption = note();
-  readonly #madeUp = el('strong.warn', 'Made up, not a real result');
   readonly #chart = fixedPlotIn(this.#plot);
   readonly #lines = LINES.map((line) => ({
     ...line,
@@ -50,7 +49,7 @@ export class EquityChart {
       return el('label', box, `${label} `, reading);
     });
     const legend = el('div.legend', ...keys, legendKey('━', 'bad', 'Drawdown'));
-    const card = el('div.card', el('div.toolbar', this.#madeUp, legend), this.#plot, this.#caption);
+    const card = el('div.card', el('div.toolbar', legend), this.#plot, this.#caption);
     this.node = section('equity', 'Equity', card);
     this.#chart.subscribeCrosshairMove(({ time }) => {
       this.#pointed = this.#points.find((point) => chartTime(point.time) === time);
@@ -68,8 +67,7 @@ export class EquityChart {
     this.#read(this.#pointed);
   }
 
-  show({ curve, figures }: PageData): void {
-    this.#madeUp.hidden = figures.summary.mode !== 'demo';
+  show({ curve }: PageData): void {
     this.#points = toRows(curve);
     this.node.hidden = this.#points.length < 2;
     fitInto(this.#chart, this.#plot);

@@ -49,7 +49,7 @@ export class LearningSection {
     this.#rules.show(rules);
     patch(this.#updatesNote, leftOutNote(updates.length, update_count));
     patch(this.#rulesNote, leftOutNote(rules.length, rule_count));
-    patch(this.#signals, mistakesCard(mistakes), confidenceCard(signals), conflictCard(signals));
+    patch(this.#signals, mistakesCard(mistakes), confidenceCard(signals), conflictCard(signals, summary.analyst));
   }
 }
 

@@ -62,6 +62,7 @@ export class ReportPage {
     this.#lastDecision = decisions.at(-1);
     this.#historyFault = null;
     this.#history.hidden = false;
+    this.#history.classList.toggle('demo', figures.summary.mode === 'demo');
     // A running bot's page begins with its position, and a replay's with its result.
     if (isHistory(figures.summary.mode)) this.#summary.after(this.#now);
     this.#trades.show(trades);

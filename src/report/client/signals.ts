@@ -34,9 +34,11 @@ export function confidenceCard({ confidence, horizon_candles }: SignalFigures): 
   );
 }
 
-export function conflictCard({ blocked_by_conflict: blocked, executed, horizon_candles }: SignalFigures): HTMLElement {
+/** Only the signals of the analyst in charge are scored, so the card names it. */
+export function conflictCard(signals: SignalFigures, analyst: string): HTMLElement {
+  const { blocked_by_conflict: blocked, executed, horizon_candles } = signals;
   const title = 'What the conflict rule blocked';
-  if (blocked.signals === 0) return card(title, empty('It has blocked no signal.'));
+  if (blocked.signals === 0) return card(title, empty(`It has blocked no signal from ${analyst}.`));
   const row = (label: string, { scored, hit_rate_pct, mean_move_pct, mean_move_error_pct }: SignalScore) => [
     label,
     grouped(scored),
@@ -51,7 +53,7 @@ export function conflictCard({ blocked_by_conflict: blocked, executed, horizon_c
     title,
     table(['', 'Scored', 'Right', 'Mean move'], [row('Blocked', blocked), row('Executed', executed)]),
     note(
-      `It blocked ${count(blocked.signals, 'signal')}. The move is in the signal's direction, ` +
+      `It blocked ${count(blocked.signals, 'signal')} from ${analyst}. The move is in the signal's direction, ` +
         `${count(horizon_candles, 'candle')} later, before costs, ± one standard error. ` +
         'The rule earns its keep if blocked signals do clearly worse.',
     ),
