@@ -1,4 +1,5 @@
 // The account stores that a replay plugs into the loop, in place of the daemon's.
+import type { Decision } from '../domain/decision.ts';
 import { isFinal, type Order } from '../domain/order.ts';
 import { AccountStore } from '../execute/account-store.ts';
 import { DAY_MS, floorTo } from '../lib/time.ts';
@@ -30,4 +31,17 @@ export class SummaryStore extends ReplayStore {
   protected override storeOrder(order: Order): void {
     if (order.role === 'entry' && isFinal(order)) super.storeOrder(order);
   }
+}
+
+/** The account store of a frozen replay that keeps no journal. No trade is reviewed, so it records still less. */
+export class FrozenSummaryStore extends SummaryStore {
+  /** The market's context is computed when it is read, and only a review would read it. */
+  override recordDecision({ input, ...decision }: Decision): void {
+    super.recordDecision({
+      ...decision,
+      input: input && { ...input, snapshot: { ...input.snapshot, context: undefined } },
+    });
+  }
+
+  protected override storeOrder(): void {}
 }

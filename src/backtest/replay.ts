@@ -9,7 +9,7 @@ import { Loop } from '../loop/loop.ts';
 import type { LoopParts } from '../loop/parts.ts';
 import { resampleForDecisions } from '../perceive/merge.ts';
 import { RecordedMarket, type ReplayClock } from './recorded-market.ts';
-import { ReplayStore, SummaryStore } from './replay-store.ts';
+import { FrozenSummaryStore, ReplayStore, SummaryStore } from './replay-store.ts';
 import { gapsIn, REPLAY_RECORD, type Tally } from './tally.ts';
 
 export interface ReplayParts extends Omit<LoopParts, 'market' | 'clock'> {
@@ -46,7 +46,8 @@ class Replay {
     this.#market = new RecordedMarket(this.#coarse, series, funding, clock);
     // A model's prompts are built from the journal, so it needs the full record.
     const lean = parts.lean && !parts.analyst.readsJournal;
-    this.#loop = new Loop({ ...parts, market: this.#market }, lean ? SummaryStore : ReplayStore);
+    const LeanStore = parts.frozen && !parts.challengers ? FrozenSummaryStore : SummaryStore;
+    this.#loop = new Loop({ ...parts, market: this.#market }, lean ? LeanStore : ReplayStore);
   }
 
   async run(): Promise<Tally> {
