@@ -85,6 +85,12 @@ describe.skipIf(!chromiumPath)('the saved page', () => {
       const list = page.locator('.trades');
       const losers = history.trades.filter(({ net_pnl }) => net_pnl <= 0).toSorted((a, b) => a.net_pnl - b.net_pnl);
       const [worst] = losers;
+      const longs = history.trades.filter(({ side, opened_at }) => side === 'long' && opened_at >= '2025-02-01');
+      await list.getByLabel('Side').selectOption('long');
+      await list.getByLabel('From').fill('2025-02-01');
+      expect(await text('.trades .range')).toMatch(new RegExp(` of ${longs.length}$`));
+      await list.getByLabel('Side').selectOption({ index: 0 });
+      await list.getByLabel('From').fill('');
       await list.getByLabel('Result').selectOption('lost');
       await list.getByLabel('Sort').selectOption('Worst first');
       expect(await text('.trades .range')).toMatch(new RegExp(` of ${losers.length}$`));
@@ -99,6 +105,7 @@ describe.skipIf(!chromiumPath)('the saved page', () => {
       // Each zoom keeps the trade in view, and the dates in view always name their month and year.
       const openedAt = Date.parse(worst.opened_at);
       for (const [range, days] of [
+        ['Quarter', 90],
         ['Month', 30],
         ['Week', 7],
       ]) {
