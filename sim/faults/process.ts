@@ -3,8 +3,6 @@ import type { Journal } from '../../src/journal/journal.ts';
 /** Called before and after every write. If it returns true, the process is killed at that point. */
 export type KillHook = (moment: 'before' | 'after', target: 'venue' | 'journal') => boolean;
 
-const never = new Promise<never>(() => {});
-
 /**
  * Simulates one daemon process, from its start to `kill -9`. Running code cannot be stopped, so a killed process is
  * isolated instead: the journal refuses its writes, and its next request is never sent or answered.
@@ -42,7 +40,8 @@ export class SimulatedProcess {
   /** Returns a promise that never settles, on which the code of a killed process waits. */
   hang(): Promise<never> {
     this.#hung.resolve(undefined);
-    return never;
+    // A shared promise would keep every killed process in memory.
+    return new Promise(() => {});
   }
 
   /** Resolves when the job has finished, or the process has been killed and hangs. */
