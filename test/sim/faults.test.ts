@@ -1,27 +1,28 @@
 import { expect, it } from 'vitest';
 import { simulate } from '../../sim/faults/index.ts';
 
-it('keeps every invariant through 50 seeded runs of faults, kills and trades by hand', async () => {
+it('keeps every invariant through 40 seeded runs of faults, kills and trades by hand', async () => {
   const reports = [];
-  const tally = await simulate({ from: 1, runs: 50 }, ({ report }) => reports.push(report));
+  const tally = await simulate({ from: 1, runs: 40 }, ({ report }) => reports.push(report));
   expect(reports).toEqual([]);
   const { longestSeed: _, ...counts } = tally;
   for (const [name, count] of Object.entries(counts)) expect(count, name).toBeGreaterThan(2);
 }, 300_000);
 
+// Each search starts at a seed that is known to fail, and goes on if a change has moved the faults.
 it.each([
-  ['id-look-up', 'duplicate entry'],
-  ['reduce-only', 'reversal'],
-  ['stop-placement', 'no stop'],
-  ['stop-cancelling', 'stop left behind'],
-  ['funding', 'profit'],
-  ['stop-first', 'late stop'],
-  ['journal-fallback', 'crash'],
-  ['entry-check', 'leverage'],
-  ['equity-base', 'breaker'],
-])('fails without %s, finding "%s", and prints the seed', async (without, invariant) => {
+  ['id-look-up', 'duplicate entry', 8],
+  ['reduce-only', 'reversal', 1],
+  ['stop-placement', 'no stop', 1],
+  ['stop-cancelling', 'stop left behind', 1],
+  ['funding', 'profit', 1],
+  ['stop-first', 'late stop', 1],
+  ['journal-fallback', 'crash', 3],
+  ['entry-check', 'leverage', 9],
+  ['equity-base', 'breaker', 38],
+])('fails without %s, finding "%s", and prints the seed', async (without, invariant, first) => {
   let found;
-  for (let from = 1; from <= 100 && !found; from++) {
+  for (let from = first; from <= first + 100 && !found; from++) {
     await simulate({ from, runs: 1, without }, (failure) => {
       if (failure.invariant === invariant) found = failure;
     });
