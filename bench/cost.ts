@@ -68,7 +68,7 @@ async function promptSizes(history: History): Promise<Map<Purpose | null, number
   const config = parseConfig({ limits: { max_drawdown_pct: 100 } });
   const emit = () => {};
   const setup = setupOf(config, { mode: 'replay' });
-  const parts = { setup, emit, journal: new Journal(), clock: new ReplayClock(), troubles: new Alerts(emit) };
+  const parts = { setup, emit, journal: new Journal(), clock: new ReplayClock(), alerts: new Alerts(emit) };
   const model = createModel({ ...parts, config, env: sim.env, fetch: sim.fetch });
   await replay({
     ...parts,

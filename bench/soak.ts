@@ -49,7 +49,7 @@ export async function benchSoak({ months }: { months: number }): Promise<void> {
       // The first round catches up on the minutes that this coarse clock skips; the second is an ordinary one.
       await daemon.guard();
       times.guard.push(await ownMs(() => daemon.guard()));
-      await daemon.chronicle();
+      await daemon.recordMarket();
       await daemon.refreshNews();
       if (elapsed % HOUR_MS === 0) times.cycle.push(await ownMs(() => daemon.cycle()));
       await daemon.learn();

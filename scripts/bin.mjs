@@ -4,6 +4,7 @@ import './node-version.mjs';
 import module from 'node:module';
 
 // The cache of compiled code stays beside the program, since another user could plant code in a shared temporary folder.
-module.enableCompileCache(`${import.meta.dirname}/.cache`);
+// The daemon starts only once, and would hold the cache in memory for as long as it runs.
+if (!process.argv.includes('run')) module.enableCompileCache(`${import.meta.dirname}/.cache`);
 
 await import('../src/cli/main.ts');

@@ -34,7 +34,7 @@ async function replayed(history: History, setup: Setup, way: Way): Promise<Journ
     news: archivedNews(history.headlines, setup.symbol),
     learner: createLearner({ ...common, history, proposer: rulesProposer(setup), adoptAll: way === 'adopt-all' }),
     broker: new PaperBroker(setup),
-    troubles: new Alerts(common.emit),
+    alerts: new Alerts(common.emit),
   });
   return journal;
 }

@@ -214,7 +214,7 @@ export class Audit {
   #checkBlockedExit({ store, parts }: Loop, { bot, owner }: PositionSplit): void {
     const limit = this.#rig.venue.openOrders('BTC').find(({ origin }) => origin === 'hand');
     if (!limit || bot === 0 || owner !== 0 || !store.account.exitWanted || !this.#round.sentProtection) return;
-    const named = parts.troubles.active().exit_blocked?.includes(limit.id) ?? false;
+    const named = parts.alerts.active().exit_blocked?.includes(limit.id) ?? false;
     ensure(named, 'silent block', `no alert names order ${limit.id}, which blocks the exit`);
   }
 

@@ -138,7 +138,7 @@ export class Operator {
     const twin = rig.twin();
     twin.config.limits.capital = rig.config.limits.capital;
     rig.backUp()(twin.journal);
-    const alerted = ({ daemon }: Rig) => daemon?.loop.parts.troubles.active().second_daemon !== undefined;
+    const alerted = ({ daemon }: Rig) => daemon?.loop.parts.alerts.active().second_daemon !== undefined;
     rig.timeMs += SECOND_MS;
     await twin.start().catch((error) => {
       if (!means(error, 'rate_limit')) throw error;

@@ -165,7 +165,8 @@ export class Run {
       audit.deniesCancels && ', cancels denied',
     ];
     this.#trace(`— a ${this.#faulty ? 'faulty' : 'calm'} ${job}${notes.filter(Boolean).join('')}`);
-    if (!rig.diskFull && random.chance(0.1)) await rig.run((daemon) => daemon.chronicle().then(() => daemon.learn()));
+    if (!rig.diskFull && random.chance(0.1))
+      await rig.run((daemon) => daemon.recordMarket().then(() => daemon.learn()));
     if (job === 'guard') await this.#guard(ROUND_MS);
     else {
       await this.#restart();

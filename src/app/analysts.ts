@@ -15,7 +15,7 @@ import { Challengers, type Contender } from '../loop/challengers.ts';
 import type { LoopParts } from '../loop/parts.ts';
 
 interface AnalystParts extends Omit<ModelParts, 'analyst' | 'replay'>, Pick<LearnerParts, 'history' | 'frozen'> {
-  troubles: Alerts;
+  alerts: Alerts;
   emit: Emit;
   /** A daemon that only guards asks nobody, so it needs no key. */
   guardOnly?: boolean;
@@ -35,7 +35,7 @@ export async function createAnalysts(
   setup: Setup,
   parts: AnalystParts,
 ): Promise<Pick<LoopParts, 'analyst' | 'learner' | 'challengers' | 'promoter'>> {
-  const { journal, clock, troubles, emit, history, frozen, guardOnly } = parts;
+  const { journal, clock, alerts, emit, history, frozen, guardOnly } = parts;
   const keys = guardOnly ? [setup.analyst] : rosterOf(setup).map(({ analyst }) => analyst);
   const built = new Map<string, BuiltAnalyst>();
   for (const key of keys) built.set(key, await buildAnalyst(key, setup, parts));
@@ -50,8 +50,8 @@ export async function createAnalysts(
   const learner = createLearner({ setup, journal, clock, proposer, emit, history, frozen });
   // The alerts about a model are those of the analyst in charge, and its successor raises its own.
   const onHandOver = () => {
-    troubles.clear('model');
-    troubles.clear('budget');
+    alerts.clear('model');
+    alerts.clear('budget');
   };
   const promoter = frozen || guardOnly ? undefined : new Promoter({ setup, journal, clock, learner, emit, onHandOver });
   if (built.size === 1) return { analyst: inCharge().contender, learner };
@@ -70,7 +70,7 @@ export async function createAnalysts(
 }
 
 async function buildAnalyst(key: string, shared: Setup, parts: AnalystParts): Promise<BuiltAnalyst> {
-  const { config, journal, troubles, replay, standIn } = parts;
+  const { config, journal, alerts, replay, standIn } = parts;
   if (key === 'rules' || key === standIn?.key || parts.guardOnly) {
     const rules = rulesAnalyst(shared);
     const decide = key === standIn?.key ? standIn.decide(rules) : rules.decide;
@@ -89,12 +89,12 @@ async function buildAnalyst(key: string, shared: Setup, parts: AnalystParts): Pr
     ...parts,
     analyst: challenger,
     replay: replay && { budgetUsd: replay.budgetsUsd.get(key) ?? 0, cachePath: replay.cachePath },
-    troubles: {
+    alerts: {
       raise(alert, detail) {
-        if (shared.analyst === key) troubles.raise(alert, challenger ? messageAbout(challenger, detail) : detail);
+        if (shared.analyst === key) alerts.raise(alert, challenger ? messageAbout(challenger, detail) : detail);
       },
       clear(alert) {
-        if (shared.analyst === key) troubles.clear(alert);
+        if (shared.analyst === key) alerts.clear(alert);
       },
     },
   });

@@ -145,8 +145,8 @@ export async function wire(
     logEvent(log, event, setup);
     notifier.enqueue(event);
   };
-  const troubles = new Alerts(emit, journal.state.get(DAEMON_HEALTH)?.troubles, alertDetail);
-  const parts = { ...context, journal, troubles, emit };
+  const alerts = new Alerts(emit, journal.state.get(DAEMON_HEALTH)?.troubles, alertDetail);
+  const parts = { ...context, journal, alerts, emit };
   const analysts = await createAnalysts(setup, parts);
   const news = context.guardOnly ? { at: () => NO_NEWS, refresh: async () => {} } : createNews(parts);
   const daemon = new Daemon({
@@ -156,9 +156,9 @@ export async function wire(
     market,
     ...analysts,
     emit,
-    troubles,
+    alerts,
     news,
-    broker: broker ?? new PaperBroker({ ...setup, capital }, journalStorage(journal, troubles), clock),
+    broker: broker ?? new PaperBroker({ ...setup, capital }, journalStorage(journal, alerts), clock),
     changes,
   });
   if (refusal) daemon.loop.guard.entryRefusal = refusal;

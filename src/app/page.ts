@@ -16,7 +16,7 @@ const QUICK_START_MS = 2 * SECOND_MS;
 
 /** The page is a convenience: a port that is taken does not keep the bot from guarding its position. */
 export async function servePage({ config, env, log }: DaemonContext, daemon: ServedDaemon): Promise<PageServer | null> {
-  const level = daemon.pulse() ? 'info' : 'debug';
+  const level = daemon.jobTimes() ? 'info' : 'debug';
   try {
     const server = await startServer({ ...daemon, config, env });
     if (server) log[level]({ event: 'page', url: server.url }, `The page is at ${server.url}`);
@@ -40,7 +40,7 @@ export async function servingMeanwhile<Opened>(context: DaemonContext, opening: 
   // A new capital applies only once the daemon has carried the account over to it.
   const { capital } = journal.setup() ?? configured;
   const setup = { ...configured, capital, analyst: standingOf(journal, configured).inCharge };
-  const server = await servePage(context, { journal, setup, clock, pulse: () => null });
+  const server = await servePage(context, { journal, setup, clock, jobTimes: () => null });
   try {
     return await opening;
   } finally {

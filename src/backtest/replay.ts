@@ -94,7 +94,7 @@ class Replay {
   /** True if the budget could not pay for a review or an update. To go on without it would test a different bot. */
   async #learn(): Promise<boolean> {
     await this.#loop.learn();
-    return 'budget' in this.#parts.troubles.active();
+    return 'budget' in this.#parts.alerts.active();
   }
 
   /** The prices of the candle being walked that the guard has yet to see, and whether it has seen the open. */

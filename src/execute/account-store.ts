@@ -14,7 +14,7 @@ export interface AccountStoreParts {
   journal: Journal;
   setup: Pick<Setup, 'capital' | 'timeframeMs'>;
   emit: Emit;
-  troubles: Alerts;
+  alerts: Alerts;
   clock: Clock;
 }
 
@@ -44,11 +44,11 @@ export class AccountStore {
   readonly #alerts: Alerts;
   readonly #setup: AccountStoreParts['setup'];
 
-  constructor({ journal, setup, emit, troubles, clock }: AccountStoreParts) {
+  constructor({ journal, setup, emit, alerts, clock }: AccountStoreParts) {
     this.journal = journal;
     this.#setup = setup;
     this.#emit = emit;
-    this.#alerts = troubles;
+    this.#alerts = alerts;
     this.account = journal.state.get(ACCOUNT) ?? freshAccount(clock.now());
     this.trade = this.account.position && journal.trades.get(this.account.position.tradeId);
     this.#nextTradeId = journal.trades.nextId();

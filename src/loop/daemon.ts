@@ -23,7 +23,7 @@ export interface DaemonParts extends LoopParts {
 /** The jobs that a running bot repeats, with their alerts and health times. The scheduler or a test calls them. */
 export class Daemon {
   readonly loop: Loop;
-  readonly pulse: JobTimes;
+  readonly jobTimes: JobTimes;
   #contact: VenueContact;
   #firstTryAt: number | null = null;
   readonly #announcer: Announcer;
@@ -34,7 +34,7 @@ export class Daemon {
     this.loop = new Loop({ ...parts, emit: (event) => parts.emit(this.#announcer.complete(event)) });
     const { rules, store, engine } = this.loop;
     this.#announcer = new Announcer({ ...parts, rules, store, engine });
-    this.pulse = { startedAt: parts.clock.now(), guardAt: null, cycleAt: null };
+    this.jobTimes = { startedAt: parts.clock.now(), guardAt: null, cycleAt: null };
     this.#contact = parts.journal.state.get(DAEMON_HEALTH) ?? {};
   }
 
@@ -52,7 +52,7 @@ export class Daemon {
 
   /** Runs one guard round and stores the health record. It is called every few seconds. */
   guard(): Promise<void> {
-    const { journal, learner, troubles, clock } = this.#parts;
+    const { journal, learner, alerts, clock } = this.#parts;
     const { guard, cycle, store, engine } = this.loop;
     return guard.exclusive(async () => {
       const beganAt = clock.now();
@@ -61,13 +61,13 @@ export class Daemon {
       this.#contact = contactAfter(this.#contact, engine.reconciler.venue, store.account.orders, beganAt);
       this.#announcer.run();
       const staleReason = guard.feed.outage() ?? cycle.doubt ?? this.#clockBehind();
-      if (staleReason) troubles.raise('market_data', staleReason);
-      else troubles.clear('market_data');
+      if (staleReason) alerts.raise('market_data', staleReason);
+      else alerts.clear('market_data');
 
       const guardAt = clock.now();
-      this.pulse.guardAt = guardAt;
+      this.jobTimes.guardAt = guardAt;
       if (store.failing) return;
-      store.write(() => journal.state.set(DAEMON_HEALTH, { guardAt, troubles: troubles.active(), ...this.#contact }));
+      store.write(() => journal.state.set(DAEMON_HEALTH, { guardAt, troubles: alerts.active(), ...this.#contact }));
       store.save();
     });
   }
@@ -93,7 +93,7 @@ export class Daemon {
     }
     if (this.undecided()) return;
     this.#firstTryAt = null;
-    this.pulse.cycleAt = clock.now();
+    this.jobTimes.cycleAt = clock.now();
   }
 
   /** Runs the queued reviews and then the playbook update, if any is due. */
@@ -103,7 +103,7 @@ export class Daemon {
   }
 
   /** Records funding rates, one-minute candles and the balance. It is called every minute. */
-  async chronicle(): Promise<void> {
+  async recordMarket(): Promise<void> {
     for (const record of [recordFunding, recordMinutes, recordBalance]) {
       await record(this.loop).catch((error) => {
         if (!(error instanceof VenueError)) this.#journalFailed(error);
@@ -139,7 +139,7 @@ export class Daemon {
   }
 
   alert(trouble: Alert, detail: string): void {
-    this.#parts.troubles.raise(trouble, detail);
+    this.#parts.alerts.raise(trouble, detail);
   }
 
   /** Turns a journal error in any job into an alert and a block on new risk. */

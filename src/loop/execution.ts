@@ -89,8 +89,8 @@ export class Execution {
 
   /** Describes a fault with the stops, if there is one. A stop that cannot be moved could not be resized for an add. */
   #stopFault(): string | undefined {
-    const { engine, troubles } = this.#parts;
-    return engine.straysRest() ? 'An old stop still rests on the venue.' : troubles.active().stop_failed;
+    const { engine, alerts } = this.#parts;
+    return engine.straysRest() ? 'An old stop still rests on the venue.' : alerts.active().stop_failed;
   }
 
   #block(decision: Decision, state: EntryState, priceFault: string | null): Block | null {

@@ -26,7 +26,7 @@ export async function carryOutFlatten(
   command: ExitCommand = 'flatten',
 ): Promise<Leftover | null> {
   const { engine, store, parts } = daemon.loop;
-  const obstacle = () => parts.troubles.active().exit_blocked ?? parts.troubles.active().venue_config;
+  const obstacle = () => parts.alerts.active().exit_blocked ?? parts.alerts.active().venue_config;
   do await daemon.guard();
   while (!engine.settled() && !obstacle() && (await wait()));
 

@@ -140,25 +140,25 @@ export class Guard {
   }
 
   #report(error: VenueError | null): void {
-    const { troubles, clock } = this.#parts;
+    const { alerts, clock } = this.#parts;
     const { foreignSize, foreignOrders } = this.#store.account;
-    if (foreignSize === 0 && foreignOrders === 0) troubles.clear('foreign_activity');
-    else troubles.raise('foreign_activity', { kind: 'foreign', size: foreignSize, orders: foreignOrders });
+    if (foreignSize === 0 && foreignOrders === 0) alerts.clear('foreign_activity');
+    else alerts.raise('foreign_activity', { kind: 'foreign', size: foreignSize, orders: foreignOrders });
 
     const { rivalOrder } = this.#engine.orderManager;
-    if (rivalOrder) troubles.raise('second_daemon', { kind: 'rival_order', clientId: rivalOrder });
-    else troubles.clear('second_daemon');
+    if (rivalOrder) alerts.raise('second_daemon', { kind: 'rival_order', clientId: rivalOrder });
+    else alerts.clear('second_daemon');
 
-    if (this.entryRefusal) troubles.raise('venue_config', this.entryRefusal.message);
+    if (this.entryRefusal) alerts.raise('venue_config', this.entryRefusal.message);
     if (!error) {
       this.#failingSince = null;
-      troubles.clear('venue');
-      if (!this.entryRefusal) troubles.clear('venue_config');
+      alerts.clear('venue');
+      if (!this.entryRefusal) alerts.clear('venue_config');
       return;
     }
     this.#failingSince ??= clock.now();
     if (error instanceof CancelDenied) return;
-    if (error.kind === 'config') troubles.raise('venue_config', error.message);
-    else if (clock.now() - this.#failingSince >= OUTAGE_MS) troubles.raise('venue', error.message);
+    if (error.kind === 'config') alerts.raise('venue_config', error.message);
+    else if (clock.now() - this.#failingSince >= OUTAGE_MS) alerts.raise('venue', error.message);
   }
 }

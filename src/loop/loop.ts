@@ -48,7 +48,7 @@ export class Loop {
     this.engine = new ExecutionEngine({
       ...parts,
       store: this.store,
-      alerts: parts.troubles,
+      alerts: parts.alerts,
       params: () => rules.params,
     });
     this.venue = venueOf(parts.broker, this.store.account, this.engine);

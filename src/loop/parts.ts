@@ -27,7 +27,7 @@ export interface LoopParts {
   promoter?: Promoter;
   broker: Broker;
   emit: Emit;
-  troubles: Alerts;
+  alerts: Alerts;
 }
 
 /** The loop's parts, with those that the loop builds for its jobs to share. */

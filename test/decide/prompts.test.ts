@@ -43,7 +43,7 @@ async function replayed({ series, headlines, from }, given = {}, overrides = {})
   const setup = setupOf(config, { mode: 'replay', ...overrides });
   const sim = createClaudeSim();
   const emit = () => {};
-  const parts = { setup, emit, journal: new Journal(), clock: new ReplayClock(), troubles: new Alerts(emit) };
+  const parts = { setup, emit, journal: new Journal(), clock: new ReplayClock(), alerts: new Alerts(emit) };
   parts.clock.time = from;
   const model = createModel({ ...parts, config, env: sim.env, fetch: sim.fetch });
   const history = { series, funding: [{ time: series.time[0], rate: 0 }] };
@@ -108,7 +108,7 @@ it.each([
   for (let step = 0; step < 40; step++) {
     if (step % 17 === 16) await rig.restart();
     const { daemon } = rig.wired();
-    await daemon.chronicle();
+    await daemon.recordMarket();
     await daemon.learn();
     await daemon.cycle();
     await daemon.guard();

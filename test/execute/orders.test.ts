@@ -151,7 +151,7 @@ describe.each(VENUE_IDS)('the books on %s', (id) => {
     const before = live.status();
     live.venue[transfer](amount);
     await live.guard();
-    await live.run((daemon) => daemon.chronicle());
+    await live.run((daemon) => daemon.recordMarket());
     await live.guard();
     const { daily_loss_pct, drawdown_pct } = before;
     expect(live.status()).toMatchObject({ state: 'active', daily_loss_pct, drawdown_pct });

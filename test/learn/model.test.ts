@@ -17,7 +17,7 @@ it('takes a model through the SDK from a malformed answer and a bad idea to an a
   );
   const emit = () => {};
   const access = { config: parseConfig({}), env: sim.env, fetch: sim.fetch };
-  const model = createModel({ ...access, journal, clock, troubles: new Alerts(emit) });
+  const model = createModel({ ...access, journal, clock, alerts: new Alerts(emit) });
   const learner = createLearner({ setup, journal, clock, emit, proposer: modelProposer(model, setup) });
   await learner.update();
 

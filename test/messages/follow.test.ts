@@ -68,9 +68,9 @@ function paperBot(random, market, onMessage) {
   const learner = { playbook: () => playbook, refresh() {}, observe() {}, due: () => false, reviewed() {} };
   const news = { at: () => NO_NEWS, refresh: async () => {} };
   function start() {
-    const troubles = new Alerts(emit);
-    const broker = new PaperBroker(setup, journalStorage(journal, troubles), market);
-    const parts = { setup, journal, clock: market, market, analyst, learner, news, broker, emit, troubles };
+    const alerts = new Alerts(emit);
+    const broker = new PaperBroker(setup, journalStorage(journal, alerts), market);
+    const parts = { setup, journal, clock: market, market, analyst, learner, news, broker, emit, alerts };
     return { broker, daemon: new Daemon(parts) };
   }
   return { journal, notifier, playbook, start };

@@ -50,7 +50,7 @@ export async function servedDaemon({ web = {}, env = {}, config: given = {} } = 
   config.web.port = 0;
   const partsNow = () => {
     const { journal, setup, daemon } = rig.wired();
-    return { config, env, journal, setup, clock: rig.clock, pulse: () => daemon.pulse };
+    return { config, env, journal, setup, clock: rig.clock, jobTimes: () => daemon.jobTimes };
   };
   const parts = partsNow();
   let server = await startServer(parts);

@@ -45,7 +45,7 @@ export async function paperDaemon({ startAt, venue: venueOptions = {}, config: g
     async turn() {
       const { daemon } = wired;
       await daemon.guard();
-      await daemon.chronicle();
+      await daemon.recordMarket();
       await daemon.learn();
       await daemon.cycle();
     },

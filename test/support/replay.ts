@@ -92,7 +92,7 @@ export async function replayOf({
   const history = { series, funding };
   const tally = await replay({
     ...{ setup, journal, clock, series, funding, emit, broker, frozen, lean },
-    troubles: new Alerts(emit),
+    alerts: new Alerts(emit),
     analyst: script ? scripted(script, setup) : rulesAnalyst(setup),
     news: news ?? archivedNews(headlines, setup.symbol),
     learner: createLearner({

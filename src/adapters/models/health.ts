@@ -31,10 +31,10 @@ export class ModelHealth {
   #unusableInARow = 0;
   #pause: CallPause | null = null;
   #spentPeriod: number | null = null;
-  readonly #troubles: ModelAlerts;
+  readonly #alerts: ModelAlerts;
 
-  constructor(troubles: ModelAlerts) {
-    this.#troubles = troubles;
+  constructor(alerts: ModelAlerts) {
+    this.#alerts = alerts;
   }
 
   /** Returns why calls of this purpose are paused, or null if they are not. */
@@ -49,7 +49,7 @@ export class ModelHealth {
     if (kind === 'lost' && ++this.#lostSinceReply >= LOST_BEFORE_WAITING) {
       this.#pause = { until: now + WAIT_AFTER_LOSSES_MS, detail, decisionsToo: false };
     }
-    this.#troubles.raise('model', detail);
+    this.#alerts.raise('model', detail);
   }
 
   /** `flaw` says what made the reply unusable, if anything did. */
@@ -58,18 +58,18 @@ export class ModelHealth {
     this.#pause = null;
     this.#lostSinceReply = 0;
     this.#unusableInARow = flaw === null ? 0 : this.#unusableInARow + 1;
-    if (flaw === null) this.#troubles.clear('model');
+    if (flaw === null) this.#alerts.clear('model');
     if (this.#unusableInARow < UNUSABLE_BEFORE_ALERT) return;
-    this.#troubles.raise('model', `${this.#unusableInARow} replies in a row were unusable; the last time, ${flaw}`);
+    this.#alerts.raise('model', `${this.#unusableInARow} replies in a row were unusable; the last time, ${flaw}`);
   }
 
   outOfBudget(period: number, detail: string): void {
     this.#spentPeriod = period;
-    this.#troubles.raise('budget', detail);
+    this.#alerts.raise('budget', detail);
   }
 
   /** A small call may still fit after a large one did not, so only a new budget period clears the alert. */
   withinBudget(period: number): void {
-    if (period !== this.#spentPeriod) this.#troubles.clear('budget');
+    if (period !== this.#spentPeriod) this.#alerts.clear('budget');
   }
 }

@@ -33,7 +33,7 @@ export interface ModelSettings {
 export interface ModelParts extends ModelSettings {
   journal: Journal;
   clock: Clock;
-  troubles: ModelAlerts;
+  alerts: ModelAlerts;
   /** A replay has one budget in place of the daily cap, and a file of the replies that it has already paid for. */
   replay?: { budgetUsd: number; cachePath: string };
 }
@@ -48,7 +48,7 @@ export const createModel = (parts: ModelParts): Model =>
   buildModel(parts, journalCallLog(parts.journal, parts.analyst?.name ?? null));
 
 function buildModel(parts: Omit<ModelParts, 'journal'>, calls: CallLog): Model {
-  const { config, env, clock, troubles, replay, fetch } = parts;
+  const { config, env, clock, alerts, replay, fetch } = parts;
   const analyst = parts.analyst ?? config.analyst;
   const timeframeMs = durationMs(config.timeframe);
   const provider = createProvider(parts);
@@ -59,7 +59,7 @@ function buildModel(parts: Omit<ModelParts, 'journal'>, calls: CallLog): Model {
     redact: redactor(env, config),
     calls,
     clock,
-    health: new ModelHealth(troubles),
+    health: new ModelHealth(alerts),
     budget: replay ? totalBudget(calls, replay.budgetUsd) : dailyBudget(calls, analyst.max_daily_cost_usd),
     cache: replay ? new ReplyCache(new ReplyStore(replay.cachePath), provider.host) : null,
     // In a replay, each candle waits for its answer and the next one follows at once.
@@ -73,7 +73,7 @@ function buildModel(parts: Omit<ModelParts, 'journal'>, calls: CallLog): Model {
 export async function checkModel(settings: ModelSettings): Promise<CheckResult> {
   const name = (settings.analyst ?? settings.config.analyst).kind === 'claude' ? 'Claude' : 'model';
   try {
-    const model = buildModel({ ...settings, clock: Date, troubles: new Alerts(() => {}) }, NO_CALL_LOG);
+    const model = buildModel({ ...settings, clock: Date, alerts: new Alerts(() => {}) }, NO_CALL_LOG);
     const answer = await model.ask({
       purpose: 'windows',
       system: 'This is a connection test. Answer with the two numbers that you are given.',

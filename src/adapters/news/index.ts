@@ -21,7 +21,7 @@ const MAX_CANDIDATES = 2000;
 interface NewsDependencies extends NewsSettings {
   journal: Pick<Journal, 'state' | 'store' | 'transaction'>;
   clock: Clock;
-  troubles: Alerts;
+  alerts: Alerts;
 }
 
 interface PolledSource {
@@ -68,7 +68,7 @@ class LiveNews implements News {
 
   /** Polls the sources that are due, and never throws. A call made meanwhile waits for the same requests. */
   async refresh(): Promise<void> {
-    const { clock, troubles } = this.#parts;
+    const { clock, alerts } = this.#parts;
     for (const polled of this.#sources) {
       if (polled.polling || !isDue(polled.state, clock.now())) continue;
       polled.polling = this.#poll(polled).finally(() => {
@@ -77,9 +77,9 @@ class LiveNews implements News {
     }
     await Promise.all(this.#sources.map(({ polling }) => polling));
 
-    if (!this.#allDown(clock.now())) return troubles.clear('news');
+    if (!this.#allDown(clock.now())) return alerts.clear('news');
     const faults = this.#sources.map(({ source, state }) => `${hostOf(source)}: ${state?.failing?.fault}`);
-    troubles.raise('news', `Every news source is failing. ${[...new Set(faults)].join('; ')}.`);
+    alerts.raise('news', `Every news source is failing. ${[...new Set(faults)].join('; ')}.`);
   }
 
   async #poll(polled: PolledSource): Promise<void> {

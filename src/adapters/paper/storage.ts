@@ -7,14 +7,14 @@ import type { PaperState, PaperStorage } from './broker.ts';
 const PAPER: StateKey<PaperState> = 'paper';
 
 /** Keeps the paper account in the journal. On a full disk it lives on in memory, so its stop still works. */
-export function journalStorage(journal: Journal, troubles: Alerts): PaperStorage {
+export function journalStorage(journal: Journal, alerts: Alerts): PaperStorage {
   return {
     load: () => journal.state.get(PAPER),
     save(state) {
       try {
         journal.state.set(PAPER, state);
       } catch (error) {
-        troubles.raise('journal', messageOf(error));
+        alerts.raise('journal', messageOf(error));
       }
     },
   };

@@ -109,7 +109,7 @@ async function modelWindowsProposer(options: GateOptions, priceCount: number): P
   analyst.max_daily_cost_usd = options.budget ?? analyst.max_daily_cost_usd;
   useProxy(config, env);
   // A journal in memory keeps these calls out of the daemon's records and its daily budget.
-  const model = createModel({ config, env, journal: new Journal(), clock: Date, troubles: new Alerts(() => {}) });
+  const model = createModel({ config, env, journal: new Journal(), clock: Date, alerts: new Alerts(() => {}) });
   const quote = `This puts up to ${count(options.tries, 'question')} to ${model.name}, for at most ${analyst.max_daily_cost_usd} USD.`;
   return isFree(analyst) || (await agreeToSpend(quote, options)) ? modelWindows(model, options, priceCount) : null;
 }

@@ -36,7 +36,7 @@ async function runOnce(context: DaemonContext): Promise<void> {
   void signalled().then(() => shutDown(wired).finally(() => process.exit(1)));
   if (daemon.settingsChanged) daemon.announce();
   await daemon.guard();
-  await daemon.chronicle();
+  await daemon.recordMarket();
   await decideNow(daemon);
   const settled = await guardUntilSettled(daemon);
   await daemon.loop.learn(true);
@@ -74,13 +74,13 @@ async function runUntilStopped(context: DaemonContext): Promise<void> {
   const stall = Promise.withResolvers<string>();
   const ending = Promise.race([signalled(), stall.promise]);
 
-  const page = await servePage(context, { ...wired, pulse: () => daemon.pulse });
+  const page = await servePage(context, { ...wired, jobTimes: () => daemon.jobTimes });
   daemon.announce();
   // The position is brought up to date before anything is decided, and the funding rate is known.
   const guarded = daemon.guard().catch(() => {});
-  const ready = guarded.then(() => daemon.chronicle()).catch(() => {});
+  const ready = guarded.then(() => daemon.recordMarket()).catch(() => {});
   const heartbeat = async () => {
-    if (!stallOf(daemon.pulse, wired.setup.timeframeMs, clock.now())) await notifier.heartbeat();
+    if (!stallOf(daemon.jobTimes, wired.setup.timeframeMs, clock.now())) await notifier.heartbeat();
   };
   const round = { everyMs: config.guard_interval };
   const minute = (second: number) => ({ everyMs: MINUTE_MS, offsetMs: second * SECOND_MS });
@@ -90,7 +90,7 @@ async function runUntilStopped(context: DaemonContext): Promise<void> {
       { name: 'guard', ...round, stallMs: GUARD_STALL_MS, run: () => daemon.guard() },
       { name: 'cycle', ...afterClose, stallMs: CYCLE_STALL_MS, run: () => ready.then(() => daemon.cycle()) },
       { name: 'learning', ...round, run: () => daemon.learn() },
-      { name: 'chronicle', ...minute(7), run: () => ready.then(() => daemon.chronicle()) },
+      { name: 'recording', ...minute(7), run: () => ready.then(() => daemon.recordMarket()) },
       { name: 'news', ...minute(45), run: () => daemon.refreshNews() },
       { name: 'notifications', everyMs: SECOND_MS, run: () => notifier.deliver() },
       { name: 'heartbeat', ...minute(20), run: heartbeat },

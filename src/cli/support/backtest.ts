@@ -64,7 +64,7 @@ export async function backtest(
   try {
     const clock = new ReplayClock();
     clock.time = series.time[0] ?? 0;
-    const troubles = new Alerts(emit);
+    const alerts = new Alerts(emit);
     const cachePath = repliesPath(settings.config);
     if (rules.length > 0) {
       const reason = 'The playbook that this replay was given.';
@@ -74,7 +74,7 @@ export async function backtest(
       ...settings,
       journal,
       clock,
-      troubles,
+      alerts,
       emit,
       history,
       frozen,
@@ -91,7 +91,7 @@ export async function backtest(
       from,
       ...analysts,
       emit,
-      troubles,
+      alerts,
       frozen,
       news: headlines.length > 0 ? archivedNews(headlines, setup.symbol) : { at: () => NO_NEWS },
       broker: new PaperBroker(setup),

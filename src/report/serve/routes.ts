@@ -17,7 +17,7 @@ export interface ServedDaemon {
   setup: Setup;
   clock: Clock;
   /** Returns null while the daemon waits for the venue to start. */
-  pulse(): JobTimes | null;
+  jobTimes(): JobTimes | null;
 }
 
 /** What an open page asks for every few seconds. It fetches the rest when `revision` changes. */
@@ -46,16 +46,17 @@ export function answerWith(
   cache: PageCache,
   guardEveryMs: number,
 ): RequestListener {
-  const { journal, setup, clock, pulse } = daemon;
-  const stall = () => stallOf(pulse(), setup.timeframeMs, clock.now());
+  const { journal, setup, clock, jobTimes } = daemon;
+  const stall = () => stallOf(jobTimes(), setup.timeframeMs, clock.now());
   const status = (): Status => {
     const stored = statusOf(journal, setup, clock.now(), guardEveryMs);
     // A journal that cannot be written cannot hold the alert about that. It shows as a round that was not stored.
-    const unstored = (pulse()?.guardAt ?? 0) > (Date.parse(stored.last_guard_at ?? '') || 0);
+    const unstored = (jobTimes()?.guardAt ?? 0) > (Date.parse(stored.last_guard_at ?? '') || 0);
     return unstored ? { ...stored, troubles: { ...stored.troubles, journal: '' } } : stored;
   };
   // A restart may bring other settings, which change the history without a new row in the journal.
-  const revision = () => (journal.db.memory ? null : `${pulse()?.startedAt}-${journal.store(ReportStore).revision()}`);
+  const revision = () =>
+    journal.db.memory ? null : `${jobTimes()?.startedAt}-${journal.store(ReportStore).revision()}`;
 
   async function answer({ method, url = '', headers }: IncomingMessage, response: ServerResponse): Promise<void> {
     const [path] = url.split('?');
@@ -86,7 +87,7 @@ export function answerWith(
         return wanted ? sendData(response, cache, wanted) : sendText(response, 404, 'There is no journal yet.');
       }
       case '/metrics': {
-        const metrics = metricsOf(journal, status(), pulse(), stall() === null);
+        const metrics = metricsOf(journal, status(), jobTimes(), stall() === null);
         return sendText(response.setHeader('Content-Type', 'text/plain; version=0.0.4; charset=utf-8'), 200, metrics);
       }
       default:

@@ -20,7 +20,7 @@ function runLoop({ model, journal, clock }, history, parts = {}) {
   const emit = () => {};
   clock.time = history.series.time[0];
   return replay({
-    ...{ ...history, setup, journal, clock, emit, troubles: new Alerts(emit) },
+    ...{ ...history, setup, journal, clock, emit, alerts: new Alerts(emit) },
     news: archivedNews(history.headlines, setup.symbol),
     broker: new PaperBroker(setup),
     analyst: modelAnalyst(model, setup, journal),

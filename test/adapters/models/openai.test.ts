@@ -30,8 +30,8 @@ function openai(analyst = {}, { env = KEYS, respond = () => completion() } = {})
     return respond(sent.at(-1));
   };
   const config = parseConfig({ analyst: { kind: 'openai', ...analyst } });
-  const troubles = new Alerts(() => {});
-  const model = createModel({ config, env, fetch, journal: new Journal(), clock: Date, troubles });
+  const alerts = new Alerts(() => {});
+  const model = createModel({ config, env, fetch, journal: new Journal(), clock: Date, alerts });
   return { sent, ask: () => model.ask(question()) };
 }
 

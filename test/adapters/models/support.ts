@@ -111,9 +111,9 @@ export function rig({ settings = {}, sim = createClaudeSim(), journal = new Jour
   const config = parseConfig(settings);
   const clock = { time: MIDNIGHT, now: () => clock.time };
   const events = [];
-  const troubles = new Alerts((event) => events.push(event));
+  const alerts = new Alerts((event) => events.push(event));
   const wire = env ? { env } : { env: sim.env, fetch: sim.fetch };
-  const model = createModel({ config, journal, clock, troubles, replay, ...wire });
+  const model = createModel({ config, journal, clock, alerts, replay, ...wire });
   const told = () => events.map(({ trouble, on }) => `${trouble} ${on ? 'on' : 'off'}`);
   const ask = (asked = question()) => model.ask(asked);
   return { sim, journal, calls: journal.store(CallStore), config, clock, events, told, model, ask };

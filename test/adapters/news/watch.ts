@@ -14,8 +14,8 @@ export function watch(settings, { env = {}, fetch = globalThis.fetch, config = {
   const events: unknown[] = [];
   const clock = { time: START, now: () => clock.time };
   const boot = () => {
-    const troubles = new Alerts((event) => events.push(event));
-    return createNews({ config: parseConfig({ news: settings, ...config }), env, journal, clock, troubles, fetch });
+    const alerts = new Alerts((event) => events.push(event));
+    return createNews({ config: parseConfig({ news: settings, ...config }), env, journal, clock, alerts, fetch });
   };
   const bot = {
     journal,
