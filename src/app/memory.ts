@@ -7,3 +7,12 @@ import { setFlagsFromString } from 'node:v8';
 export function favourMemory(): void {
   setFlagsFromString('--semi-space-growth-factor=1');
 }
+
+/**
+ * Also has V8 collect its old heap sooner, which saves a daemon another 6 MiB and would slow a sweep. Call it before the
+ * daemon's libraries load.
+ */
+export function favourDaemonMemory(): void {
+  favourMemory();
+  setFlagsFromString('--optimize-for-size');
+}

@@ -20,7 +20,7 @@ export function declareTrade(program: Command): void {
     .command('run')
     .description('run the daemon')
     .option('--once', 'guard, decide the newest closed candle, finish queued work, and exit')
-    .hook('preAction', async () => (await import('../../app/memory.ts')).favourMemory())
+    .hook('preAction', async () => (await import('../../app/memory.ts')).favourDaemonMemory())
     .action(lazily(() => import('../commands/run.ts')));
 
   program
